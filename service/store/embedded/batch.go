@@ -1,0 +1,100 @@
+package embedded
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"grind/service/xp"
+)
+
+// batch implements xp.Batch by writing sorted files directly, one for each layer.
+type batch struct {
+	group      *Group
+	open       map[layer]*table
+	key, value []byte
+}
+
+type table struct {
+	*sstable.Writer
+	path string
+}
+
+func (b *batch) table(l layer) (*table, error) {
+	if t := b.open[l]; t != nil {
+		return t, nil
+	}
+	g := b.group
+	g.mu.Lock()
+	g.tables++
+	path := filepath.Join(g.dir, fmt.Sprintf("load-%d.sst", g.tables))
+	g.mu.Unlock()
+
+	file, err := vfs.Default.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return nil, err
+	}
+	options := g.stores[0].ledger.tableOptions
+	if l.variant != everyLedger {
+		options = g.stores[l.variant].state.tableOptions
+	}
+	b.open[l] = &table{Writer: sstable.NewWriter(objstorageprovider.NewFileWritable(file), options), path: path}
+	return b.open[l], nil
+}
+
+func (b *batch) AddGrants(slice int, player string, grants []xp.Grant) error {
+	if len(grants) == 0 {
+		return nil
+	}
+	t, err := b.table(layer{slice, everyLedger})
+	for i := 0; i < len(grants) && err == nil; i++ {
+		grant := &grants[i]
+		b.key, b.value = appendGrantKey(b.key[:0], player, grant), appendTotal(b.value[:0], grant.Mini, grant.Amount)
+		err = t.Set(b.key, b.value)
+	}
+	return err
+}
+
+// AddRows writes the kinds of row in the order of their key bytes.
+func (b *batch) AddRows(variant, slice int, player string, changes xp.Changes) error {
+	if len(changes.Checkpoints)+len(changes.Levels)+len(changes.Increments) == 0 && changes.Rollup == nil {
+		return nil
+	}
+	t, err := b.table(layer{slice, variant})
+	if err != nil {
+		return err
+	}
+	key := func(row byte, mini string) []byte { return appendStateKey(b.key[:0], player, row, mini) }
+	for _, checkpoint := range changes.Checkpoints {
+		b.key, b.value = appendCheckpoint(b.key[:0], b.value[:0], player, checkpoint)
+		err = errors.Join(err, t.Set(b.key, b.value))
+	}
+	for _, row := range changes.Levels {
+		b.key, b.value = key(levelRow, row.Mini), appendLevel(b.value[:0], row)
+		err = errors.Join(err, t.Set(b.key, b.value))
+	}
+	for _, increment := range changes.Increments {
+		b.key, b.value = key(counterRow, increment.Mini), binary.AppendVarint(b.value[:0], increment.XP)
+		err = errors.Join(err, t.Merge(b.key, b.value))
+	}
+	if changes.Rollup != nil {
+		b.key, b.value = key(rollupRow, ""), appendRollup(b.value[:0], *changes.Rollup)
+		err = errors.Join(err, t.Set(b.key, b.value))
+	}
+	return err
+}
+
+func (b *batch) Close() (err error) {
+	for l, t := range b.open {
+		err = errors.Join(err, t.Close())
+		b.group.mu.Lock()
+		b.group.ready[l] = append(b.group.ready[l], t.path)
+		b.group.mu.Unlock()
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+// Package embedded keeps accounts on disk in Pebble, laid out as a wide-column database would lay them out.
+//
+// A Store is two LSM trees. The ledger stays in one layer of files for each slice of time, as under time-window
+// compaction, and a read skips the files whose times it does not need. The small rows that are rewritten or read
+// newest first live in a second tree, under ordinary leveled compaction.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+
+	"grind/service/xp"
+)
+
+const (
+	cacheBytes = 32 << 20
+	blockBytes = 16 << 10
+	settlePoll = 20 * time.Millisecond
+)
+
+// Store is one variant's database.
+type Store struct {
+	ledger, state tree
+	// Pebble has no compare-and-set, so SwapLevel holds the lock that its key hashes to.
+	swapLocks [64]sync.Mutex
+}
+
+type tree struct {
+	*pebble.DB
+	tableOptions sstable.WriterOptions
+}
+
+// Create makes a new store in dir.
+func Create(dir string) (*Store, error) {
+	cache := pebble.NewCache(cacheBytes)
+	defer cache.Unref()
+
+	options := commonOptions(cache)
+	options.BlockPropertyCollectors = []func() pebble.BlockPropertyCollector{newTimeCollector}
+	options.DisableAutomaticCompactions = true
+	ledger, err := createTree(filepath.Join(dir, "ledger"), options)
+	if err != nil {
+		return nil, err
+	}
+
+	options = commonOptions(cache)
+	options.Merger = &pebble.Merger{Name: "grind.sum", Merge: newSum}
+	state, err := createTree(filepath.Join(dir, "state"), options)
+	if err != nil {
+		return nil, errors.Join(err, ledger.Close())
+	}
+	return &Store{ledger: ledger, state: state}, nil
+}
+
+func commonOptions(cache *pebble.Cache) *pebble.Options {
+	options := &pebble.Options{
+		Cache:                 cache,
+		ErrorIfExists:         true,
+		FormatMajorVersion:    pebble.FormatFlushableIngestExcises,
+		Logger:                errorsOnly{pebble.DefaultLogger},
+		MaxOpenFiles:          4096,
+		DisableTableStats:     true,
+		L0CompactionThreshold: 2,
+		L0StopWritesThreshold: math.MaxInt32, // layers are expected: they are what is being measured
+	}
+	options.Experimental.ReadSamplingMultiplier = -1 // or reads would start compactions while they are timed
+	options.Levels[0] = pebble.LevelOptions{BlockSize: blockBytes, IndexBlockSize: blockBytes, BlockRestartInterval: 64}
+	options.TargetFileSizes[0] = 16 << 20
+	return options
+}
+
+func createTree(dir string, options *pebble.Options) (tree, error) {
+	options.EnsureDefaults()
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return tree{}, fmt.Errorf("creating the embedded store: %w", err)
+	}
+	return tree{DB: db, tableOptions: options.MakeWriterOptions(0, db.TableFormat())}, nil
+}
+
+type errorsOnly struct{ pebble.Logger }
+
+func (errorsOnly) Infof(string, ...any) {}
+
+// Account returns a player's rows. The name must not hold a NUL.
+func (s *Store) Account(player string) xp.Account { return account{store: s, player: player} }
+
+// Flush moves recent writes from memory into files.
+func (s *Store) Flush() error { return errors.Join(s.ledger.Flush(), s.state.Flush()) }
+
+// Settle waits until no compaction has run for a while.
+func (s *Store) Settle(ctx context.Context) error {
+	for finished := int64(-1); ; {
+		compactions := s.state.Metrics().Compact
+		if compactions.NumInProgress == 0 && compactions.Count == finished {
+			return nil
+		}
+		finished = compactions.Count
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(settlePoll):
+		}
+	}
+}
+
+// Close releases the store. Its files stay.
+func (s *Store) Close() error { return errors.Join(s.ledger.Close(), s.state.Close()) }

@@ -1,0 +1,93 @@
+package xp
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Changes is the net effect of some writes on one account, ready for a store to load in bulk: each list is in key
+// order and holds a key once.
+type Changes struct {
+	Grants      []Grant
+	Rollup      *Rollup
+	Checkpoints []Checkpoint
+	Levels      []LevelRow
+	Increments  Totals
+}
+
+// Batch takes changes for a bulk load. Within a slice of time, players must come in the order of their names.
+type Batch interface {
+	// AddGrants adds ledger rows for every variant that keeps a ledger.
+	AddGrants(slice int, player string, grants []Grant) error
+	// AddRows adds all but the ledger rows for one variant.
+	AddRows(variant, slice int, player string, changes Changes) error
+	Close() error
+}
+
+// Recorder is an Account that notes what is written through it. It is not safe for concurrent use.
+type Recorder struct {
+	Account
+	pending    Changes
+	increments Tally
+}
+
+// Take returns the changes since the last call. They are valid until the next write.
+func (r *Recorder) Take() Changes {
+	p := r.pending
+	taken := Changes{
+		Grants:      lastOfEach(p.Grants, CompareGrants),
+		Rollup:      p.Rollup,
+		Checkpoints: lastOfEach(p.Checkpoints, CompareCheckpoints),
+		Levels:      lastOfEach(p.Levels, func(a, b LevelRow) int { return strings.Compare(a.Mini, b.Mini) }),
+		Increments:  r.increments.totals,
+	}
+	r.pending = Changes{Grants: p.Grants[:0], Checkpoints: p.Checkpoints[:0], Levels: p.Levels[:0]}
+	r.increments.totals = r.increments.totals[:0]
+	return taken
+}
+
+// lastOfEach sorts rows by key and keeps the last write of each.
+func lastOfEach[Row Grant | Checkpoint | LevelRow](rows []Row, compare func(a, b Row) int) []Row {
+	slices.SortStableFunc(rows, compare)
+	kept := rows[:0]
+	for i, row := range rows {
+		if i+1 == len(rows) || compare(row, rows[i+1]) != 0 {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// AppendGrant implements Account.
+func (r *Recorder) AppendGrant(ctx context.Context, grant Grant) error {
+	r.pending.Grants = append(r.pending.Grants, grant)
+	return r.Account.AppendGrant(ctx, grant)
+}
+
+// PutRollup implements Account.
+func (r *Recorder) PutRollup(ctx context.Context, rollup Rollup) error {
+	r.pending.Rollup = &rollup
+	return r.Account.PutRollup(ctx, rollup)
+}
+
+// PutCheckpoint implements Account.
+func (r *Recorder) PutCheckpoint(ctx context.Context, checkpoint Checkpoint) error {
+	r.pending.Checkpoints = append(r.pending.Checkpoints, checkpoint)
+	return r.Account.PutCheckpoint(ctx, checkpoint)
+}
+
+// SwapLevel implements Account.
+func (r *Recorder) SwapLevel(ctx context.Context, seen, next LevelRow) (bool, error) {
+	swapped, err := r.Account.SwapLevel(ctx, seen, next)
+	if swapped {
+		r.pending.Levels = append(r.pending.Levels, next)
+	}
+	return swapped, err
+}
+
+// Increment implements Account.
+func (r *Recorder) Increment(ctx context.Context, mini string, amount int64) error {
+	r.increments.Add(mini, amount)
+	return r.Account.Increment(ctx, mini, amount)
+}

@@ -1,0 +1,133 @@
+package eventfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// cqlsh writes a quote as \" where CSV has "". Its files are known by its spelling of a time. An escaped quote
+// passes through the CSV parser as a character that no text holds.
+var cqlshTime = regexp.MustCompile(`\d \d\d:\d\d:\d\d(\.\d+)?[+-]\d{4}\b`)
+
+const escapedQuote = "\uFFFF"
+
+type csvRows struct {
+	path   string
+	source *csvSource
+	reader *csv.Reader
+	layout csvLayout
+}
+
+func newCSVRows(path string, text *bufio.Reader, head []byte, note func(string)) (rows, error) {
+	layout, err := findLayout(path, string(head))
+	if err != nil {
+		return nil, err
+	}
+	if layout.header == nil {
+		note(fmt.Sprintf("%s has no header, so its columns were read as %s.", path, strings.Join(columnNames(), ", ")))
+	}
+	r := &csvRows{path: path, layout: layout, source: &csvSource{text: text, cqlsh: cqlshTime.Match(head)}}
+	for range layout.linesAbove {
+		if _, err := text.ReadString('\n'); err != nil {
+			break // a header and nothing else
+		}
+	}
+	r.reader = newCSVReader(r.source, layout.separator)
+	return r, nil
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	reader.TrimLeadingSpace = separator != '\t' // it would swallow empty fields
+	return reader
+}
+
+func (c *csvRows) next(r *row) error {
+	for {
+		c.source.sinceRecord = 0
+		fields, err := c.reader.Read()
+		if err != nil {
+			return c.readFault(err, r.line)
+		}
+		line, _ := c.reader.FieldPos(0)
+		r.line = c.layout.linesAbove + line
+		used := usedFields(fields)
+		if used == 0 || slices.Equal(fields, c.layout.header) { // joined exports repeat their header
+			continue
+		}
+		if used > c.layout.width {
+			return faultAt(c.path, r.line, "column %d: the line has more columns than the header; put quotes round a value that holds %q",
+				c.layout.width+1, c.layout.separator)
+		}
+		r.places = c.layout.places
+		for col, place := range r.places {
+			if r.values[col] = ""; place > 0 && place <= len(fields) {
+				r.values[col] = c.unescape(fields[place-1])
+			}
+		}
+		return nil
+	}
+}
+
+// usedFields is the number of fields up to the last that is not blank.
+func usedFields(fields []string) int {
+	n := len(fields)
+	for n > 0 && strings.TrimSpace(fields[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
+func (c *csvRows) unescape(field string) string {
+	if c.source.cqlsh {
+		field = strings.ReplaceAll(field, escapedQuote, `"`)
+	}
+	if quoted, found := strings.CutPrefix(field, "'"); found && looksLikeFormula(quoted) {
+		return quoted
+	}
+	return field
+}
+
+func (c *csvRows) readFault(err error, lastLine int) error {
+	if errors.Is(err, io.EOF) {
+		return err
+	}
+	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+		return faultAt(c.path, c.layout.linesAbove+syntax.StartLine, "column %d (in characters): %w", syntax.Column, syntax.Err)
+	}
+	return faultAt(c.path, max(lastLine, c.layout.linesAbove)+1, "%w", err)
+}
+
+// csvSource feeds the CSV parser a line at a time, so that it can undo cqlsh's escapes and stop a runaway record.
+type csvSource struct {
+	text        *bufio.Reader
+	cqlsh       bool
+	unread      []byte
+	sinceRecord int
+}
+
+func (s *csvSource) Read(p []byte) (int, error) {
+	if len(s.unread) == 0 {
+		line, err := s.text.ReadSlice('\n')
+		if len(line) == 0 {
+			return 0, err
+		}
+		if s.sinceRecord += len(line); s.sinceRecord > maxLineBytes {
+			return 0, errLongLine
+		}
+		if s.unread = line; s.cqlsh && bytes.IndexByte(line, '\\') >= 0 {
+			s.unread = []byte(strings.NewReplacer(`\\`, `\`, `\"`, escapedQuote).Replace(string(line)))
+		}
+	}
+	n := copy(p, s.unread)
+	s.unread = s.unread[n:]
+	return n, nil
+}

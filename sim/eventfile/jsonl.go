@@ -1,0 +1,101 @@
+package eventfile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+type jsonRows struct {
+	path    string
+	lines   *bufio.Scanner
+	line    int
+	columns map[string]column // by key as written; -1 for one that means nothing
+}
+
+func newJSONRows(path string, text io.Reader) rows {
+	lines := bufio.NewScanner(text)
+	lines.Buffer(make([]byte, headBytes), maxLineBytes)
+	return &jsonRows{path: path, lines: lines, columns: map[string]column{}}
+}
+
+func (j *jsonRows) next(r *row) error {
+	for j.lines.Scan() {
+		j.line++
+		if text := j.lines.Text(); strings.TrimSpace(text) != "" {
+			return j.parse(text, r)
+		}
+	}
+	err := j.lines.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
+		err = errLongLine
+	}
+	if err != nil {
+		return faultAt(j.path, j.line+1, "%w", err)
+	}
+	return io.EOF
+}
+
+func (j *jsonRows) parse(text string, r *row) error {
+	*r = row{line: j.line}
+	object := gjson.Parse(text)
+	if !object.IsObject() || !gjson.Valid(text) {
+		return faultAt(j.path, j.line, "not valid JSON Lines: each line must be one whole JSON object")
+	}
+	var fault error
+	var unmet []string
+	object.ForEach(func(key, value gjson.Result) bool {
+		c, met := j.columns[key.Str]
+		if !met {
+			if c, _ = findColumn(key.Str); len(j.columns) < maxKeysRemembered {
+				j.columns[strings.Clone(key.Str)] = c
+			}
+			if c < 0 {
+				unmet = append(unmet, key.Str)
+			}
+		}
+		if c < 0 {
+			return true
+		}
+		repeated := r.places[c] != 0
+		r.places[c] = value.Index + 1
+		if r.values[c], fault = scalar(value); repeated {
+			fault = errors.New("the key comes twice")
+		}
+		if fault != nil {
+			fault = r.fault(j.path, c, fault)
+		}
+		return fault == nil
+	})
+	for _, key := range unmet {
+		if err := misspelling(key, r.places); err != nil {
+			return cmp.Or(fault, faultAt(j.path, j.line, "%w", err))
+		}
+	}
+	return fault
+}
+
+const maxKeysRemembered = 1000
+
+// scalar returns a value's text. It sees through mongoexport's wrappers, such as {"$date": ...}.
+func scalar(value gjson.Result) (string, error) {
+	switch value.Type {
+	case gjson.String, gjson.Null:
+		return value.Str, nil
+	case gjson.Number:
+		return value.Raw, nil // as written: a float64 would round a long id
+	case gjson.JSON:
+		if inner := value.Map(); len(inner) == 1 {
+			for key, wrapped := range inner {
+				if strings.HasPrefix(key, "$") && (!wrapped.IsObject() || key == "$date") {
+					return scalar(wrapped)
+				}
+			}
+		}
+	}
+	return "", errors.New("must be a string or a number")
+}

@@ -1,0 +1,164 @@
+package eventfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/zeebo/xxh3"
+
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+const (
+	maxMinis = 50_000
+	// maxAmountOverall keeps every sum in an int64, even a counter's that takes each redelivery.
+	maxAmountOverall = 1e18
+)
+
+// parser turns rows into records, and keeps what must be known of the whole file.
+type parser struct {
+	path           string
+	times          timeParser
+	players, minis dictionary
+
+	lines, nameless, undated, early int64
+	amounts                         int64
+	first, last                     units.Time
+}
+
+func newParser(path string, order DateOrder) *parser {
+	return &parser{path: path, times: timeParser{order: order}, first: units.Forever, last: units.Beginning}
+}
+
+// each emits a record for every row.
+func (p *parser) each(file rows, emit func(*record) error) error {
+	var r row
+	for {
+		if err := file.next(&r); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		parsed := &record{line: r.line}
+		for c := range columns {
+			if err := p.parseValue(parsed, c, strings.TrimSpace(r.values[c])); err != nil {
+				return r.fault(p.path, c, err)
+			}
+		}
+		p.lines++
+		if err := emit(parsed); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *parser) parseValue(r *record, c column, text string) (err error) {
+	switch c {
+	case eventID:
+		return p.parseID(r, text)
+	case player:
+		r.Player, err = p.players.number(text, traffic.MaxPlayers)
+	case mini:
+		r.mini, err = p.minis.number(text, maxMinis)
+	case amount:
+		if r.Amount, err = parseAmount(text); err != nil {
+			return err
+		}
+		if p.amounts += max(r.Amount, -r.Amount); p.amounts > maxAmountOverall {
+			return errors.New("the amounts so far add up to more than 10^18")
+		}
+	case occurredAt:
+		r.Time, err = p.times.parse(text)
+		p.first, p.last = min(p.first, r.Time), max(p.last, r.Time)
+	case deliveredAt:
+		if text == "" {
+			r.At = r.Time
+			p.undated++
+		} else if r.At, err = p.times.parse(text); r.At < r.Time {
+			p.early++
+		}
+	}
+	return err
+}
+
+// parseID keeps a UUID as it is, and hashes any other id to 128 bits.
+func (p *parser) parseID(r *record, text string) error {
+	if text == "" {
+		p.nameless++
+		r.ID, r.nameless = xxh3.HashString128("\x00line "+strconv.Itoa(r.line)).Bytes(), true
+		return nil
+	}
+	if len(text) == 36 {
+		if id, err := uuid.Parse(text); err == nil {
+			r.ID = id
+			return nil
+		}
+	}
+	name, err := parseName(text)
+	r.ID, r.eventName = xxh3.HashString128(name).Bytes(), strings.Clone(name)
+	return err
+}
+
+// notes lists what was assumed, or is odd enough to be a mistake.
+func (p *parser) notes() (notes []string) {
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, p.path+": "+fmt.Sprintf(format, args...))
+		}
+	}
+	note(p.undated == p.lines, "no line has a delivered_at, so no message is late.")
+	note(p.nameless == p.lines, "no line has an event_id, so each is its own event and none is a redelivery.")
+	note(p.times.zoneless, "times without a zone were read as UTC.")
+	note(p.early > 0, "%d of %d lines were delivered before they occurred; they were played as written.", p.early, p.lines)
+	for _, names := range []dictionary{p.players, p.minis} {
+		one, other, found := names.caseTwins()
+		note(found, "%q and %q differ only in letter case, and were kept apart.", one, other)
+	}
+	return notes
+}
+
+// dictionary numbers names in the order that they are met.
+type dictionary struct {
+	names   []string
+	numbers map[string]int // by every spelling met
+}
+
+func (d *dictionary) number(text string, limit int) (int, error) {
+	if n, met := d.numbers[text]; met {
+		return n, nil
+	}
+	text = strings.Clone(text) // or it would keep its whole line alive
+	name, err := parseName(text)
+	if err != nil {
+		return 0, err
+	}
+	if d.numbers == nil {
+		d.numbers = map[string]int{}
+	}
+	n, met := d.numbers[name]
+	if !met {
+		if n = len(d.names); n == limit {
+			return 0, fmt.Errorf("the file has more than %d different values here", limit)
+		}
+		d.names, d.numbers[name] = append(d.names, name), n
+	}
+	d.numbers[text] = n
+	return n, nil
+}
+
+func (d *dictionary) caseTwins() (one, other string, found bool) {
+	folded := make(map[string]string, len(d.names))
+	for _, name := range d.names {
+		lower := strings.ToLower(name)
+		if twin, met := folded[lower]; met {
+			return twin, name, true
+		}
+		folded[lower] = name
+	}
+	return "", "", false
+}

@@ -1,0 +1,106 @@
+// Package progress tells a person how far a run has got: bars with the time left on a terminal, plain lines
+// anywhere else.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+)
+
+// Reporter shows one step at a time. The zero value shows nothing.
+type Reporter struct {
+	Out      io.Writer
+	Terminal bool
+}
+
+// Note prints a line between steps.
+func (r Reporter) Note(text string) {
+	if r.Out != nil {
+		_, _ = fmt.Fprintln(r.Out, text) // progress that cannot be shown is no reason to stop
+	}
+}
+
+// Advance counts work done. It is cheap, and safe for concurrent use.
+type Advance func(n int64)
+
+// Step shows work while it runs, as a share of total.
+func (r Reporter) Step(label string, total int64, work func(Advance) error) error {
+	var done atomic.Int64
+	show, every := r.lines(label, max(total, 1))
+	if r.Terminal {
+		show, every = r.bar(label, max(total, 1))
+	}
+
+	finished := make(chan error)
+	go func() { finished <- work(func(n int64) { done.Add(n) }) }()
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			show(min(done.Load(), total-1), running)
+		case err := <-finished:
+			if err != nil {
+				show(done.Load(), stopped)
+			} else {
+				show(total, completed)
+			}
+			return err
+		}
+	}
+}
+
+type state int
+
+const (
+	running state = iota
+	completed
+	stopped
+)
+
+type display func(done int64, s state)
+
+func (r Reporter) lines(label string, total int64) (display, time.Duration) {
+	began := time.Now()
+	return func(done int64, s state) {
+		spent := time.Since(began)
+		switch {
+		case s == completed:
+			r.Note(fmt.Sprintf("%s: done in %s", label, spent.Round(100*time.Millisecond)))
+		case s == stopped:
+			r.Note(fmt.Sprintf("%s: stopped at %d%%", label, 100*done/total))
+		case done > 0:
+			left := time.Duration(float64(spent) * float64(total-done) / float64(done))
+			r.Note(fmt.Sprintf("%s: %d%%, about %s left", label, 100*done/total, left.Round(time.Second)))
+		}
+	}, 10 * time.Second
+}
+
+func (r Reporter) bar(label string, total int64) (display, time.Duration) {
+	bars := mpb.New(mpb.WithOutput(r.Out), mpb.WithWidth(28))
+	bar := bars.AddBar(total,
+		mpb.PrependDecorators(decor.Name(label, decor.WC{W: 28, C: decor.DindentRight})),
+		mpb.AppendDecorators(
+			decor.Percentage(decor.WC{W: 5}),
+			decor.Name("  "),
+			decor.OnComplete(decor.AverageETA(decor.ET_STYLE_GO), ""),
+			decor.OnComplete(decor.Name(" left"), "done"),
+		))
+	return func(done int64, s state) {
+		switch s {
+		case running:
+			bar.SetCurrent(done)
+			return
+		case completed:
+			bar.SetCurrent(total)
+		case stopped:
+			bar.Abort(false)
+		}
+		bars.Wait()
+	}, 100 * time.Millisecond
+}
