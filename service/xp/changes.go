@@ -28,6 +28,9 @@ type Batch interface {
 // Recorder is an Account that notes what is written through it. It is not safe for concurrent use.
 type Recorder struct {
 	Account
+	// SkipGrants leaves the ledger out of the changes, for when another variant's is recorded.
+	SkipGrants bool
+
 	pending    Changes
 	increments Tally
 }
@@ -61,7 +64,9 @@ func lastOfEach[Row Grant | Checkpoint | LevelRow](rows []Row, compare func(a, b
 
 // AppendGrant implements Account.
 func (r *Recorder) AppendGrant(ctx context.Context, grant Grant) error {
-	r.pending.Grants = append(r.pending.Grants, grant)
+	if !r.SkipGrants {
+		r.pending.Grants = append(r.pending.Grants, grant)
+	}
 	return r.Account.AppendGrant(ctx, grant)
 }
 

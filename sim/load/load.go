@@ -27,6 +27,16 @@ type Plan interface {
 	Do(ctx context.Context, op int) error
 }
 
+// Turn is a Plan whose writes must all land in the end.
+type Turn interface {
+	Plan
+	// Finish makes, untimed, the writes that were not sent or not acknowledged, and returns how many that took.
+	Finish(ctx context.Context) (int64, error)
+}
+
+// Round gives each of several targets, by number, its turn at the same operations.
+type Round func(target int) Turn
+
 // Config says how hard to drive a plan.
 type Config struct {
 	Rate    float64 // operations a second
@@ -46,9 +56,8 @@ type ticket struct {
 	due  time.Time
 }
 
-// Run plays a plan and adds what happened to tally. It sends operations from the start of the plan, each once,
-// and returns how many it sent.
-func Run(ctx context.Context, clock Clock, config Config, plan Plan, tally *Tally) int {
+// Run plays a plan and adds what happened to tally. It sends each operation at most once.
+func Run(ctx context.Context, clock Clock, config Config, plan Plan, tally *Tally) {
 	lanes := make([]chan ticket, config.Workers)
 	var workers sync.WaitGroup
 	for i := range lanes {
@@ -97,7 +106,6 @@ func Run(ctx context.Context, clock Clock, config Config, plan Plan, tally *Tall
 	}
 	workers.Wait()
 	tally.endRun(start, plannedEnd, clock.Now(), held)
-	return sent
 }
 
 func perform(ctx context.Context, clock Clock, timeout time.Duration, plan Plan, t ticket, tally *Tally) {

@@ -91,8 +91,13 @@ func (b *batch) AddRows(variant, slice int, player string, changes xp.Changes) e
 
 func (b *batch) Close() (err error) {
 	for l, t := range b.open {
-		err = errors.Join(err, t.Close())
+		if closeErr := t.Close(); closeErr != nil {
+			err = errors.Join(err, closeErr)
+			continue
+		}
+		written, _ := t.Metadata() // it fails only before Close
 		b.group.mu.Lock()
+		b.group.bulkBytes += int64(written.Size)
 		b.group.ready[l] = append(b.group.ready[l], t.path)
 		b.group.mu.Unlock()
 	}

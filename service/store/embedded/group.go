@@ -23,9 +23,10 @@ type Group struct {
 	stores      []*Store
 	keepsLedger []bool
 
-	mu     sync.Mutex
-	tables int                // files made so far, which names the next
-	ready  map[layer][]string // written and waiting for Commit
+	mu        sync.Mutex
+	bulkBytes int64
+	tables    int                // files made so far, which names the next
+	ready     map[layer][]string // written and waiting for Commit
 }
 
 // layer is the files of one slice of time for one tree. They do not overlap each other.

@@ -34,14 +34,11 @@ func (g *Group) DiskBytes(variant int) int64 {
 	return store.ledger.bytes() + store.state.bytes()
 }
 
-// SharedDiskBytes is the size of all the files, with the shared ledger counted once.
-func (g *Group) SharedDiskBytes() int64 {
-	var ledger, states int64
-	for _, store := range g.stores {
-		ledger = max(ledger, store.ledger.bytes())
-		states += store.state.bytes()
-	}
-	return ledger + states
+// BulkBytes is the size of all the files that batches have written, with the shared ledger counted once.
+func (g *Group) BulkBytes() int64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.bulkBytes
 }
 
 func (t tree) bytes() int64 { return t.Metrics().Total().TablesSize }

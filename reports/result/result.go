@@ -1,0 +1,121 @@
+// Package result is what a run found, as plain data, and its file, result.json. The run loop writes it, and every
+// report needs nothing else. A figure that cannot be known is null, never 0.
+package result
+
+import (
+	"encoding/json"
+	"time"
+
+	"grind/units"
+)
+
+// Format is the version of the file's layout.
+const Format = 1
+
+// Basis says where a figure comes from.
+type Basis string
+
+// The values of Basis.
+const (
+	Simulated Basis = "simulated" // the design's own code, on the memory store
+	Measured  Basis = "measured"  // on a store that really held the data
+)
+
+// Result is one run.
+type Result struct {
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	// Partial is set when the run stopped early. Its figures then cover only what had been done.
+	Partial   bool            `json:"partial"`
+	Command   string          `json:"command,omitempty"` // repeats the run
+	Seed      uint64          `json:"seed"`
+	StartedAt time.Time       `json:"started_at"`
+	Seconds   float64         `json:"seconds"`
+	Scenario  json.RawMessage `json:"scenario"`
+	Versions  Versions        `json:"versions"`
+	Hardware  Hardware        `json:"hardware"`
+
+	Traffic     Traffic      `json:"traffic"`
+	CurveChange *CurveChange `json:"curve_change,omitempty"`
+	Variants    []Variant    `json:"variants"`
+	Thresholds  []Verdict    `json:"thresholds"`
+	Notes       []string     `json:"notes,omitempty"`
+}
+
+// Versions names the code that ran.
+type Versions struct {
+	Tool      string `json:"tool"`
+	Generator int    `json:"generator"`
+	Go        string `json:"go"`
+}
+
+// Hardware is the machine that ran it.
+type Hardware struct {
+	OS          string `json:"os"`
+	Arch        string `json:"arch"`
+	CPU         string `json:"cpu"`
+	Cores       int    `json:"cores"`
+	MemoryBytes int64  `json:"memory_bytes"`
+}
+
+// Traffic is what was played.
+type Traffic struct {
+	Players    int64    `json:"players"`
+	Weeks      float64  `json:"weeks"`
+	Entries    int64    `json:"entries"` // distinct events
+	Deliveries int64    `json:"deliveries"`
+	Late       int64    `json:"late"` // events whose first delivery came after they happened
+	Lateness   Lateness `json:"lateness"`
+}
+
+// Lateness is how long after it happened each event first arrived. The percentiles are over all events.
+type Lateness struct {
+	P99     units.Duration   `json:"p99"`
+	P999    units.Duration   `json:"p999"`
+	P9999   units.Duration   `json:"p9999"`
+	Max     units.Duration   `json:"max"`
+	Buckets []LatenessBucket `json:"buckets"`
+}
+
+// LatenessBucket counts the events that were later than Over, and no later than the next bucket's.
+type LatenessBucket struct {
+	Over   units.Duration `json:"over"`
+	Events int64          `json:"events"`
+}
+
+// CurveChange is what a new level curve does to players when every total is right.
+type CurveChange struct {
+	At                 units.Time `json:"at"`
+	PlayersPromoted    int64      `json:"players_promoted"`
+	PlayersDemoted     int64      `json:"players_demoted"`
+	Compensated        bool       `json:"compensated"`
+	CompensatingGrants int64      `json:"compensating_grants"`
+	CompensatingXP     int64      `json:"compensating_xp"`
+}
+
+// Outcome is how a threshold came out.
+type Outcome string
+
+// The values of Outcome.
+const (
+	Passed   Outcome = "passed"
+	Failed   Outcome = "failed"
+	Unjudged Outcome = "unjudged"
+)
+
+// Verdict is one threshold applied to one variant.
+type Verdict struct {
+	Threshold string   `json:"threshold"`
+	Variant   string   `json:"variant"`
+	Outcome   Outcome  `json:"outcome"`
+	Value     *float64 `json:"value"`
+	Reason    string   `json:"reason,omitempty"` // why it could not be judged
+}
+
+// Ratio returns a/b, or nil if b is 0.
+func Ratio(a, b int64) *float64 {
+	if b == 0 {
+		return nil
+	}
+	return new(float64(a) / float64(b))
+}

@@ -1,0 +1,169 @@
+package result
+
+import "grind/units"
+
+// Variant is one design on one store. Its embedded Age is the final one.
+type Variant struct {
+	Name     string    `json:"name"`
+	Design   string    `json:"design"`
+	Store    string    `json:"store"`
+	Database *Database `json:"database"`
+
+	Loaded Loaded `json:"loaded"`
+	Age
+	Job         *Job              `json:"job"`
+	Cost        *Cost             `json:"cost"`
+	Audit       Audit             `json:"audit"`
+	CurveChange *CurveChangeCosts `json:"curve_change,omitempty"`
+
+	Ages []Age `json:"ages"` // youngest first, ending with the final one
+}
+
+// Database is the store's version and the settings that bear on a timing.
+type Database struct {
+	Version  string            `json:"version"`
+	Settings map[string]string `json:"settings"`
+}
+
+// Loaded is what was really written.
+type Loaded struct {
+	Basis   Basis   `json:"basis"`
+	Players int64   `json:"players"`
+	Entries int64   `json:"entries"`
+	Seconds float64 `json:"seconds"` // variants on one store are loaded together, and share this time
+}
+
+// Age is a variant's figures when accounts are a given age.
+type Age struct {
+	Weeks   float64  `json:"weeks"`
+	Read    Read     `json:"read"`
+	Write   Write    `json:"write"`
+	Load    *Load    `json:"load"`
+	Storage *Storage `json:"storage"`
+}
+
+// Read is what reading one player's XP costs. Rows, bytes and round trips are simulated and exact.
+type Read struct {
+	Timing
+	RowsPerRead       *float64 `json:"rows_per_read"`
+	BytesPerRead      *float64 `json:"bytes_per_read"`
+	RoundTripsPerRead *float64 `json:"round_trips_per_read"`
+	FilesPerRead      *float64 `json:"files_per_read"`
+}
+
+// Write is what one delivery costs. The counts are simulated, and are averages from the start to this age.
+type Write struct {
+	Timing
+	RowsReadPerWrite    *float64 `json:"rows_read_per_write"`
+	RowsWrittenPerWrite *float64 `json:"rows_written_per_write"`
+	BytesPerWrite       *float64 `json:"bytes_per_write"`
+	RoundTripsPerWrite  *float64 `json:"round_trips_per_write"`
+	Conflicts           int64    `json:"conflicts"` // compare-and-sets that lost and were tried again
+}
+
+// Timing is how long operations took.
+type Timing struct {
+	// Count is the operations timed; on the memory store, which times nothing, those whose rows were counted.
+	Count      int64    `json:"count"`
+	Errors     int64    `json:"errors"`
+	Timeouts   int64    `json:"timeouts"`
+	FirstError string   `json:"first_error,omitempty"`
+	Latency    *Latency `json:"latency_ms"` // from when it was due; successes and timeouts
+	Service    *Latency `json:"service_ms"` // from when it began
+	Failures   *Latency `json:"failures_ms"`
+	Rounds     []Round  `json:"rounds,omitempty"`
+}
+
+// Round is one turn of a variant.
+type Round struct {
+	Count int64   `json:"count"`
+	P50   float64 `json:"p50_ms"`
+	P99   float64 `json:"p99_ms"`
+}
+
+// Load says whether the rate was kept.
+type Load struct {
+	Offered      float64  `json:"offered_per_second"`
+	Achieved     float64  `json:"achieved_per_second"`
+	Seconds      float64  `json:"seconds"`
+	Unsent       int64    `json:"unsent"`
+	SendLateness *Latency `json:"send_lateness_ms"`
+	// Behind is "generator" or "target" if one of them could not keep up.
+	Behind string `json:"behind,omitempty"`
+	// UntimedWrites were unsent or had failed, and were delivered after their round.
+	UntimedWrites int64 `json:"untimed_writes"`
+}
+
+// Storage is the data that a timing ran against.
+type Storage struct {
+	DiskBytes  int64    `json:"disk_bytes"`
+	ShareOfRAM *float64 `json:"share_of_ram"`
+	Flushed    bool     `json:"flushed"`
+}
+
+// Job is a design's periodic job over the whole run. Its rows include the list that tells it whom to visit.
+type Job struct {
+	Period      units.Duration `json:"period"`
+	Grace       units.Duration `json:"grace"`
+	Visits      int64          `json:"visits"` // one for each player that each run had work for
+	RowsRead    int64          `json:"rows_read"`
+	RowsWritten int64          `json:"rows_written"`
+	RoundTrips  int64          `json:"round_trips"`
+	// LaterThanGrace counts the events that first arrived more than Grace after they happened.
+	LaterThanGrace int64 `json:"later_than_grace"`
+}
+
+// Cost is the rows read and written for each delivery: by the reads that go with it, by itself, and by the job.
+type Cost struct {
+	Reads float64 `json:"reads"`
+	Write float64 `json:"write"`
+	Job   float64 `json:"job"`
+	Total float64 `json:"total"`
+}
+
+// Audit compares every player's final answer with the truth.
+type Audit struct {
+	Basis          Basis     `json:"basis"`
+	PlayersChecked int64     `json:"players_checked"`
+	PlayersWrong   int64     `json:"players_wrong"`
+	XPLost         int64     `json:"xp_lost"`
+	XPExtra        int64     `json:"xp_extra"`
+	Examples       []Example `json:"examples,omitempty"`
+}
+
+// Cause is a kind of wrong answer.
+type Cause string
+
+// The values of Cause.
+const (
+	BehindCut  Cause = "behind-cut"
+	Redelivery Cause = "redelivery"
+	Race       Cause = "race"
+	Drift      Cause = "drift"
+	StoreFault Cause = "store" // the store's answer is not the one that the design gives in simulation
+)
+
+// Example is one wrong answer, and the delivery that first made it wrong.
+type Example struct {
+	Cause    Cause  `json:"cause"`
+	Player   string `json:"player"`
+	Mini     string `json:"mini"`
+	Expected int64  `json:"expected"`
+	Actual   int64  `json:"actual"`
+
+	EventID     string     `json:"event_id,omitempty"`
+	Amount      int64      `json:"amount,omitempty"`
+	OccurredAt  units.Time `json:"occurred_at,omitempty"`
+	DeliveredAt units.Time `json:"delivered_at,omitempty"`
+	Cut         units.Time `json:"cut,omitempty"`    // the cut that it landed behind
+	JobAt       units.Time `json:"job_at,omitempty"` // the job that set that cut
+}
+
+// CurveChangeCosts is what a new level curve does under one design. It is simulated.
+type CurveChangeCosts struct {
+	RowsRewritten   int64 `json:"rows_rewritten"`
+	PlayersPromoted int64 `json:"players_promoted"`
+	PlayersDemoted  int64 `json:"players_demoted"`
+	// PlayersLeftLower still see a lower level on some mini after the compensating grant, if there is one.
+	PlayersLeftLower int64 `json:"players_left_lower"`
+}

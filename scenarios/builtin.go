@@ -1,0 +1,37 @@
+package scenarios
+
+import (
+	"embed"
+	"strings"
+
+	"grind/input"
+)
+
+// Default is the built-in that runs when none is named.
+const Default = "xp-rollups"
+
+//go:embed builtin/*.yaml
+var builtins embed.FS
+
+// Starter is the scenario that `grind init` writes.
+//
+//go:embed starter.yaml
+var Starter string
+
+// BuiltinNames lists the built-in scenarios.
+func BuiltinNames() (names []string) {
+	files, _ := builtins.ReadDir("builtin") // the compiler has checked that it is there
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".yaml"))
+	}
+	return names
+}
+
+// BuiltinText returns a built-in scenario's YAML.
+func BuiltinText(name string) ([]byte, error) {
+	text, err := builtins.ReadFile("builtin/" + name + ".yaml")
+	if err != nil {
+		return nil, input.Errorf("%q is neither a file nor a built-in scenario: %s", name, input.Suggest(name, BuiltinNames()))
+	}
+	return text, nil
+}

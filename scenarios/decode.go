@@ -1,0 +1,166 @@
+package scenarios
+
+import (
+	"bytes"
+	"encoding"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"grind/input"
+)
+
+// maxNodes bounds the work that aliases can ask for.
+const maxNodes = 100_000
+
+var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// decode fills s from YAML. The library decodes; the walk before it finds each fault's key and line.
+func decode(text []byte, s *Scenario, from *origins) error {
+	var root, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	err := decoder.Decode(&root)
+	if errors.Is(err, io.EOF) {
+		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
+	}
+	if err == nil {
+		if err = decoder.Decode(&second); errors.Is(err, io.EOF) || err == nil && second.Content[0].ShortTag() == "!!null" {
+			err = nil
+		} else if err == nil {
+			return input.Errorf("%s:%d: a file may hold only one scenario", from.file, second.Line)
+		}
+	}
+	if err == nil {
+		w := walker{from: from}
+		if w.check(root.Content[0], reflect.TypeFor[Scenario](), ""); len(w.faults) > 0 {
+			return input.Errorf("%w", errors.Join(w.faults...))
+		}
+		err = root.Decode(s)
+	}
+	if err != nil {
+		line := "1" // the library names every line but the first
+		if parts := yamlErrorPrefix.FindStringSubmatch(err.Error()); parts != nil && parts[1] != "" {
+			line = parts[1]
+		}
+		return input.Errorf("%s:%s: not valid YAML: %s", from.file, line, yamlErrorPrefix.ReplaceAllString(err.Error(), ""))
+	}
+	return nil
+}
+
+type walker struct {
+	from   *origins
+	nodes  int
+	faults []error
+}
+
+func (w *walker) fault(node *yaml.Node, key, reason string) {
+	if key != "" {
+		reason = key + ": " + reason
+	}
+	if len(w.faults) < maxFaults {
+		w.faults = append(w.faults, fmt.Errorf("%s:%d: %s", w.from.file, node.Line, reason))
+	}
+}
+
+// check compares a node with the type that it must become.
+func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
+	if w.nodes++; w.nodes > maxNodes {
+		if w.nodes == maxNodes+1 {
+			w.fault(node, key, fmt.Sprintf("the scenario has more than %d values, or an alias holds itself", maxNodes))
+		}
+		return
+	}
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case node.ShortTag() == "!!null":
+		w.fault(node, key, "has no value: give one, or remove the key")
+	case t.Kind() == reflect.Struct && node.Kind == yaml.MappingNode:
+		w.checkKeys(node, t, key)
+	case t.Kind() == reflect.Struct:
+		w.fault(node, key, "must be keys with values; the keys are "+strings.Join(keysOf(t), ", "))
+	case t.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
+		for i, item := range node.Content {
+			itemKey := key + "." + strconv.Itoa(i)
+			w.from.lines[itemKey] = item.Line
+			w.check(item, t.Elem(), itemKey)
+		}
+	case t.Kind() == reflect.Slice:
+		w.fault(node, key, "must be a list")
+	default:
+		w.checkValue(node, t, key)
+	}
+}
+
+func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
+	keys, seen := keysOf(t), map[string]int{}
+	for i := 0; i < len(node.Content); i += 2 {
+		name, value := node.Content[i], node.Content[i+1]
+		if name.ShortTag() == "!!merge" {
+			w.check(value, t, parent)
+			continue
+		}
+		typed := name.Value
+		name.Value = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
+		key := strings.TrimPrefix(parent+"."+name.Value, ".")
+		switch field := slices.Index(keys, name.Value); {
+		case field < 0:
+			w.fault(name, parent, fmt.Sprintf("unknown key %q: %s", typed, input.Suggest(name.Value, keys)))
+		case seen[key] > 0:
+			w.fault(name, key, fmt.Sprintf("is also set on line %d", seen[key]))
+		default:
+			seen[key], w.from.lines[key] = name.Line, name.Line
+			w.check(value, t.Field(field).Type, key)
+		}
+	}
+}
+
+func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
+	if t.Kind() == reflect.String && node.Kind == yaml.MappingNode && len(node.Content) == 2 && strings.HasPrefix(key, "thresholds.") {
+		// Without quotes, `variant: metric op value` is a mapping to YAML.
+		node.SetString(node.Content[0].Value + ": " + node.Content[1].Value)
+		node.Content, node.Style = nil, 0
+	}
+	if node.Kind != yaml.ScalarNode {
+		w.fault(node, key, "must be a single value")
+		return
+	}
+	target := reflect.New(t).Interface()
+	if quantity, ok := target.(encoding.TextUnmarshaler); ok {
+		if err := quantity.UnmarshalText([]byte(node.Value)); err != nil {
+			w.fault(node, key, err.Error())
+		}
+		node.Tag = "!!str" // so that the library, too, goes through UnmarshalText
+		return
+	}
+	switch {
+	case t.Kind() == reflect.Bool && node.Decode(target) != nil:
+		w.fault(node, key, fmt.Sprintf("must be true or false, not %q", node.Value))
+	case t.Kind() == reflect.Int64 || t.Kind() == reflect.Uint64:
+		// Read in base 10 here: the library would cut 2.5 to 2, and take 010 for 8.
+		n, whole := new(big.Int).SetString(strings.ReplaceAll(node.Value, "_", ""), 10)
+		typed := node.Value
+		if node.Value, node.Tag = n.String(), "!!int"; !whole || node.Decode(target) != nil {
+			w.fault(node, key, fmt.Sprintf("%q is not a whole number in range", typed))
+		}
+	}
+}
+
+func keysOf(t reflect.Type) (keys []string) {
+	for field := range t.Fields() {
+		keys = append(keys, field.Tag.Get("yaml"))
+	}
+	return keys
+}

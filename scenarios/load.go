@@ -1,0 +1,80 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"grind/input"
+)
+
+const maxFileBytes = 1 << 20
+
+// Load reads a built-in scenario or a file, applies the overrides, and checks the outcome.
+func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
+	text, err := read(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	s := Defaults()
+	from := origins{file: nameOrPath, lines: map[string]int{}, flags: map[string]string{}}
+	if err := decode(text, &s, &from); err != nil {
+		return nil, err
+	}
+	s.Name = cmp.Or(s.Name, strings.TrimSuffix(filepath.Base(nameOrPath), filepath.Ext(nameOrPath)))
+	if s.Events != "" && !filepath.IsAbs(s.Events) {
+		s.Events = filepath.Join(filepath.Dir(nameOrPath), s.Events)
+	}
+	if err := overrides.apply(&s, &from); err != nil {
+		return nil, err
+	}
+	return &s, s.resolve(from.locate)
+}
+
+func read(nameOrPath string) ([]byte, error) {
+	if slices.Contains(BuiltinNames(), nameOrPath) {
+		return BuiltinText(nameOrPath)
+	}
+	file, err := os.Open(nameOrPath)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrPath, `./\`) {
+		return BuiltinText(nameOrPath)
+	}
+	if err != nil {
+		return nil, input.Errorf("reading the scenario: %w", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	switch {
+	case err != nil:
+		return nil, input.Errorf("reading the scenario: %w", err)
+	case len(text) > maxFileBytes:
+		return nil, input.Errorf("%s: a scenario may be at most 1 MiB; pass an event file with --events", nameOrPath)
+	}
+	return text, nil
+}
+
+// origins remembers where each setting came from, by its key: traffic.delivery.late, variants.0.design.
+type origins struct {
+	file  string
+	lines map[string]int
+	flags map[string]string
+}
+
+// locate names the flag or the line that set a key, or else the nearest thing round it.
+func (o *origins) locate(key string) string {
+	for near := key; near != ""; near = near[:max(strings.LastIndexByte(near, '.'), 0)] {
+		if flag, set := o.flags[near]; set {
+			return flag
+		}
+		if line, set := o.lines[near]; set {
+			return fmt.Sprintf("%s:%d: %s", o.file, line, key)
+		}
+	}
+	return o.file + ": " + key
+}

@@ -1,0 +1,112 @@
+package scenarios
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"grind/input"
+	"grind/reports/threshold"
+	"grind/service/xp"
+	"grind/units"
+)
+
+// Overrides are the command line's changes to a scenario. What is nil or empty changes nothing.
+type Overrides struct {
+	Players, Weeks, Rate *units.Count
+	Duration             *units.Duration
+	Seed                 *uint64
+	Store                string
+	Events, DateOrder    string
+	// Designs picks the scenario's variants by name or by design, and adds any design that it lacks.
+	Designs []string
+	// Thresholds are added to the scenario's.
+	Thresholds []string
+}
+
+func (o Overrides) apply(s *Scenario, from *origins) error {
+	override(from, "--players", "traffic.players", &s.Traffic.Players, o.Players)
+	override(from, "--weeks", "traffic.weeks", &s.Traffic.Weeks, o.Weeks)
+	override(from, "--rate", "measure.rate", &s.Measure.Rate, o.Rate)
+	override(from, "--duration", "measure.duration", &s.Measure.Duration, o.Duration)
+	override(from, "--seed", "seed", &s.Seed, o.Seed)
+	s.Events = cmp.Or(o.Events, s.Events)
+	if s.Events != "" && (o.Players != nil || o.Weeks != nil) {
+		return input.Errorf("--players and --weeks shape generated traffic; with an event file, the file decides both")
+	}
+	if o.DateOrder != "" {
+		override(from, "--date-order", "date_order", &s.DateOrder, &o.DateOrder)
+	}
+	if len(o.Designs) > 0 {
+		if err := s.pick(o.Designs, from); err != nil {
+			return err
+		}
+	}
+	if o.Store != "" {
+		override(from, "--store", "store", &s.Store, &o.Store)
+		for i := range s.Variants {
+			s.Variants[i].Store = ""
+		}
+	}
+	for _, text := range o.Thresholds {
+		from.flags[fmt.Sprintf("thresholds.%d", len(s.Thresholds))] = "--threshold"
+		s.Thresholds = append(s.Thresholds, text)
+	}
+	return nil
+}
+
+func override[T ~int64 | ~uint64 | ~string](from *origins, flag, key string, setting, value *T) {
+	if value != nil {
+		*setting, from.flags[key] = *value, flag
+	}
+}
+
+// pick keeps the variants that are asked for, and drops the thresholds that were only about the others.
+func (s *Scenario) pick(wanted []string, from *origins) error {
+	all := s.Variants
+	for i := range all {
+		all[i].fillNames()
+	}
+	var kept []int
+	for _, word := range wanted {
+		word = strings.TrimSpace(word)
+		matches := selected(all, threshold.Threshold{Selector: word})
+		if len(matches) == 0 || word == "" {
+			if _, err := xp.FindKind(word); err != nil {
+				return input.Errorf("--designs: %w", err)
+			}
+			matches, all = []int{len(all)}, append(all, Variant{Name: word, Design: word})
+		}
+		kept = append(kept, slices.DeleteFunc(matches, func(i int) bool { return slices.Contains(kept, i) })...)
+	}
+
+	var keptThresholds []int
+	for i, text := range s.Thresholds {
+		t, err := threshold.Parse(text)
+		about := selected(all, t)
+		if err != nil || len(about) == 0 || slices.ContainsFunc(about, func(v int) bool { return slices.Contains(kept, v) }) {
+			keptThresholds = append(keptThresholds, i) // a faulty one stays, to be reported
+		}
+	}
+	s.Variants = keep(from, "variants", all, kept)
+	s.Thresholds = keep(from, "thresholds", s.Thresholds, keptThresholds)
+	return nil
+}
+
+// keep returns some items of a list, and renumbers their lines to match.
+func keep[T Variant | string](from *origins, list string, items []T, indexes []int) []T {
+	kept, lines := []T{}, map[string]int{}
+	for to, index := range indexes {
+		kept = append(kept, items[index])
+		for key, line := range from.lines {
+			if rest, found := strings.CutPrefix(key+".", fmt.Sprintf("%s.%d.", list, index)); found {
+				lines[strings.TrimSuffix(fmt.Sprintf("%s.%d.%s", list, to, rest), ".")] = line
+			}
+		}
+	}
+	maps.DeleteFunc(from.lines, func(key string, _ int) bool { return strings.HasPrefix(key, list+".") })
+	maps.Copy(from.lines, lines)
+	return kept
+}

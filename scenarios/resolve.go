@@ -1,0 +1,175 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"grind/input"
+	"grind/reports/threshold"
+	"grind/service/xp"
+	"grind/units"
+)
+
+const (
+	maxFaults   = 20
+	maxVariants = 64
+	maxAges     = 32
+	maxSteps    = 1_000
+	maxStep     = 1_000_000_000_000
+	maxRate     = 10_000_000
+	maxWorkers  = 10_000
+	maxPeriod   = 52 * units.Week
+)
+
+// Resolve fills in each variant's defaults and checks every setting. Load has done so already; a scenario built
+// or changed in Go needs it.
+func (s *Scenario) Resolve() error { return s.resolve(func(key string) string { return key }) }
+
+func (s *Scenario) resolve(locate func(key string) string) error {
+	var faults []error
+	fault := func(key, reason string) { faults = append(faults, fmt.Errorf("%s: %s", locate(key), reason)) }
+	under := func(prefix string) func(key, reason string) {
+		return func(key, reason string) { fault(prefix+"."+key, reason) }
+	}
+
+	if !printable(s.Name) {
+		fault("name", "must be one line of at most 100 characters")
+	}
+	if s.DateOrder != "" && s.DateOrder != "dmy" && s.DateOrder != "mdy" {
+		fault("date_order", "must be dmy or mdy")
+	}
+	s.Traffic.Check(under("traffic"))
+	s.checkXP(under("xp"))
+	s.Measure.check(under("measure"))
+	resolveStore(&s.Store, fault)
+
+	if len(s.Variants) == 0 || len(s.Variants) > maxVariants {
+		fault("variants", fmt.Sprintf("must list from 1 to %d variants, such as [{design: ledger}, {design: rollup-safe}]", maxVariants))
+	}
+	for i := range s.Variants {
+		v, inVariant := &s.Variants[i], under(fmt.Sprintf("variants.%d", i))
+		v.resolve(s.Store, inVariant)
+		if slices.ContainsFunc(s.Variants[:i], func(other Variant) bool { return other.Name == v.Name }) {
+			inVariant("name", fmt.Sprintf("another variant is called %q: give each a name of its own", v.Name))
+		}
+	}
+	for i, text := range s.Thresholds {
+		key := fmt.Sprintf("thresholds.%d", i)
+		if t, err := threshold.Parse(text); err != nil {
+			fault(key, err.Error())
+		} else if len(s.Variants) > 0 && len(selected(s.Variants, t)) == 0 {
+			fault(key, fmt.Sprintf("no variant is called %q: %s", t.Selector, input.Suggest(t.Selector, names(s.Variants))))
+		}
+	}
+	if len(faults) > 0 {
+		return input.Errorf("%w", errors.Join(faults[:min(len(faults), maxFaults)]...))
+	}
+	return nil
+}
+
+func printable(name string) bool {
+	return len([]rune(name)) <= 100 && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+func (s *Scenario) checkXP(fault func(key, reason string)) {
+	checkCurve := func(key string, steps []int64) {
+		if len(steps) == 0 || len(steps) > maxSteps || slices.Min(steps) < 1 || slices.Max(steps) > maxStep {
+			fault(key, fmt.Sprintf("must list the XP from each level to the next: up to %d steps, each from 1 to 10^12", maxSteps))
+		}
+	}
+	checkCurve("curve", s.XP.Curve)
+	if change := s.XP.CurveChange; change != nil {
+		checkCurve("curve_change.curve", change.Curve)
+		if s.Events == "" && change.At >= units.Duration(s.Traffic.Weeks)*units.Week {
+			fault("curve_change.at", fmt.Sprintf("is after the last of the %d weeks", s.Traffic.Weeks))
+		}
+	}
+}
+
+func (m Measure) check(fault func(key, reason string)) {
+	if len(m.Ages) > maxAges || slices.Contains(m.Ages, 0) {
+		fault("ages", fmt.Sprintf("must list up to %d ages, in weeks from 1", maxAges))
+	}
+	if m.Rate < 1 || m.Rate > maxRate {
+		fault("rate", "must be from 1 to 10M operations a second")
+	}
+	if m.Duration < units.Millisecond || m.Duration > units.Day {
+		fault("duration", "must be from 1ms to 1d; to time nothing, use the memory store")
+	}
+	if m.Workers < 1 || m.Workers > maxWorkers {
+		fault("workers", fmt.Sprintf("must be from 1 to %d", maxWorkers))
+	}
+	if m.ReadsPerWrite < 1 || m.ReadsPerWrite > 1e6 {
+		fault("reads_per_write", "must be from 1 to 1M")
+	}
+}
+
+func resolveStore(store *string, fault func(key, reason string)) {
+	stores := []string{Embedded, Memory}
+	switch *store = strings.ToLower(*store); {
+	case strings.ContainsAny(*store, ":@"): // not repeated in the message: a URL may hold a password
+		fault("store", "grind cannot use a running database yet: "+input.Suggest("", stores))
+	case !slices.Contains(stores, *store):
+		fault("store", fmt.Sprintf("unknown store %q: %s", *store, input.Suggest(*store, stores)))
+	}
+}
+
+// fillNames lets a variant give only its design, or only a name that is a design's.
+func (v *Variant) fillNames() {
+	v.Design = strings.ToLower(cmp.Or(v.Design, v.Name))
+	v.Name = cmp.Or(v.Name, v.Design)
+}
+
+func (v *Variant) resolve(store string, fault func(key, reason string)) {
+	if v.fillNames(); !printable(v.Name) {
+		fault("name", "must be one line of at most 100 characters")
+	}
+	if v.Store == "" {
+		v.Store = store
+	} else {
+		resolveStore(&v.Store, fault)
+	}
+	kind, err := xp.FindKind(v.Design)
+	if err != nil {
+		fault("design", err.Error())
+		return
+	}
+	option := func(key string, set **units.Duration, fallback, least units.Duration) {
+		switch {
+		case fallback == 0 && *set != nil:
+			fault(key, fmt.Sprintf("the design %s has no %s", v.Design, key))
+		case fallback != 0 && *set == nil:
+			*set = &fallback
+		case *set != nil && (**set < least || **set > maxPeriod):
+			fault(key, fmt.Sprintf("must be from %s to %s", least, maxPeriod))
+		}
+	}
+	option("period", &v.Period, kind.Settings.Period, units.Minute)
+	option("grace", &v.Grace, kind.Settings.Grace, 0)
+	option("skew", &v.Skew, kind.Settings.Skew, 0)
+	if v.Skew != nil && v.Grace != nil && *v.Grace <= *v.Skew {
+		fault("grace", fmt.Sprintf("must be longer than the clock skew allowed for (%s)", v.Skew))
+	}
+}
+
+func names(variants []Variant) (all []string) {
+	for _, v := range variants {
+		all = append(all, v.Name)
+	}
+	return all
+}
+
+// selected returns the indexes of the variants that a threshold is about.
+func selected(variants []Variant, t threshold.Threshold) (indexes []int) {
+	all := names(variants)
+	for i, v := range variants {
+		if t.Applies(v.Name, v.Design, all) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}

@@ -1,0 +1,73 @@
+// Package scenarios reads and checks scenario files, and holds the built-in ones. A scenario says what traffic to
+// play, through which variants, how to time them, and what must be true afterwards.
+package scenarios
+
+import (
+	"grind/service/xp"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+// The stores that a variant can run on.
+const (
+	Embedded = "embedded"
+	Memory   = "memory"
+)
+
+// Scenario is one file, or one built-in, with its defaults filled in.
+type Scenario struct {
+	Name        string         `yaml:"name" json:"name"`
+	Description string         `yaml:"description" json:"description,omitempty"`
+	Seed        uint64         `yaml:"seed" json:"seed"`
+	Traffic     traffic.Config `yaml:"traffic" json:"traffic"`
+	// Events is a file to play in place of generated traffic.
+	Events     string    `yaml:"events" json:"events,omitempty"`
+	DateOrder  string    `yaml:"date_order" json:"date_order,omitempty"`
+	XP         XP        `yaml:"xp" json:"xp"`
+	Store      string    `yaml:"store" json:"store"` // for the variants that name none
+	Variants   []Variant `yaml:"variants" json:"variants"`
+	Measure    Measure   `yaml:"measure" json:"measure"`
+	Thresholds []string  `yaml:"thresholds" json:"thresholds"`
+}
+
+// XP is the game's rules.
+type XP struct {
+	Curve       []int64      `yaml:"curve" json:"curve"` // XP from each level to the next; the last step repeats
+	CurveChange *CurveChange `yaml:"curve_change" json:"curve_change,omitempty"`
+}
+
+// CurveChange replaces the curve during the run.
+type CurveChange struct {
+	At    units.Duration `yaml:"at" json:"at,omitempty"` // from the start; 0 means half-way
+	Curve []int64        `yaml:"curve" json:"curve"`
+	// Compensate grants each demoted mini the XP that restores its level.
+	Compensate bool `yaml:"compensate" json:"compensate"`
+}
+
+// Variant is one design on one store with one set of options. The durations are nil where the design has none.
+type Variant struct {
+	Name   string          `yaml:"name" json:"name"`
+	Design string          `yaml:"design" json:"design"`
+	Store  string          `yaml:"store" json:"store"`
+	Period *units.Duration `yaml:"period" json:"period,omitempty"`
+	Grace  *units.Duration `yaml:"grace" json:"grace,omitempty"`
+	Skew   *units.Duration `yaml:"skew" json:"skew,omitempty"`
+}
+
+// Measure says when and how hard to time the variants.
+type Measure struct {
+	Ages          []units.Count  `yaml:"ages" json:"ages"` // in weeks; the end of the traffic is always measured
+	Rate          units.Count    `yaml:"rate" json:"rate"` // operations a second
+	Duration      units.Duration `yaml:"duration" json:"duration"`
+	Workers       units.Count    `yaml:"workers" json:"workers"`
+	ReadsPerWrite units.Count    `yaml:"reads_per_write" json:"reads_per_write"`
+}
+
+// Defaults is a scenario that sets nothing and has no variants yet.
+func Defaults() Scenario {
+	return Scenario{
+		Seed: 1, Traffic: traffic.Defaults(), XP: XP{Curve: xp.DefaultSteps()}, Store: Embedded,
+		Measure:    Measure{Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: 2 * units.Second, Workers: 64, ReadsPerWrite: 3},
+		Thresholds: []string{},
+	}
+}

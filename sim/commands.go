@@ -1,0 +1,76 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"grind/scenarios"
+	"grind/sim/eventfile"
+	"grind/sim/traffic"
+	"grind/sim/workload/xpsim"
+	"grind/units"
+)
+
+// onSite sets a scenario up, shows any notes on its event file, does some work and cleans up.
+func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work func(*site) error) error {
+	site, err := setUp(ctx, s, options)
+	if err != nil {
+		return err
+	}
+	for _, note := range site.notes {
+		options.Progress.Note(note)
+	}
+	return errors.Join(work(site), site.close())
+}
+
+// Generate writes exactly the events that Run delivers, in delivery order, as csv or jsonl.
+func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out io.Writer, format string) error {
+	writer, err := eventfile.NewWriter(out, format)
+	if err != nil {
+		return err
+	}
+	return onSite(ctx, s, options, func(site *site) error {
+		source := site.workload.Source()
+		err := source.Stream(ctx, nil, func(d traffic.Addressed, eventName string) error {
+			return writer.Write(source.Name(d.Player), eventName, d.Delivery)
+		})
+		if err != nil {
+			return err
+		}
+		return writer.Flush()
+	})
+}
+
+// Replay feeds the deliveries up to and including until through the scenario's first variant, one by one, and
+// passes on what each player then sees. With until nil it goes on to the last delivery.
+func Replay(ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error) error {
+	return onSite(ctx, s, options, func(site *site) error {
+		if _, err := site.openStore(); err != nil {
+			return err
+		}
+		if until == nil {
+			// Jobs after the last delivery change no answer, so there is no need to stop there.
+			until = new(units.Forever - 1)
+		}
+		return site.workload.Replay(ctx, *until, show)
+	})
+}
+
+// Checked is what Check learned of a scenario.
+type Checked struct {
+	Players    int
+	Deliveries int64 // exact for a file, expected for generated traffic
+	Estimate   Estimate
+}
+
+// Check does all that Run does before it starts: it reads any event file, and sees that the run fits on the disk.
+func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
+	err = onSite(ctx, s, options, func(site *site) (err error) {
+		checked.Players, checked.Deliveries = site.workload.Players(), site.workload.Source().Size()
+		checked.Estimate, err = site.estimate(ctx, s, time.Now)
+		return err
+	})
+	return checked, err
+}

@@ -1,0 +1,86 @@
+package xpsim
+
+import (
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"grind/reports/result"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+// arrivals counts deliveries, and how late each event's first one was.
+type arrivals struct {
+	players, entries, deliveries int64
+	latest                       units.Duration
+	lateness                     *hdrhistogram.Histogram // of the late ones, in milliseconds
+	// laterThan counts exactly at the bucket edges and at each variant's grace.
+	laterThan map[units.Duration]*int64
+}
+
+func bucketEdges() []units.Duration {
+	return []units.Duration{0, 10 * units.Second, units.Minute, 10 * units.Minute, units.Hour, 6 * units.Hour, units.Day, 3 * units.Day}
+}
+
+func newArrivals(variants []*variant) *arrivals {
+	a := &arrivals{lateness: hdrhistogram.New(1, int64(250*365*units.Day), 3), laterThan: map[units.Duration]*int64{}}
+	for _, edge := range bucketEdges() {
+		a.laterThan[edge] = new(int64)
+	}
+	for _, v := range variants {
+		a.laterThan[v.settings.Grace] = new(int64)
+	}
+	return a
+}
+
+func (a *arrivals) add(history []traffic.Delivery) {
+	a.players++
+	a.deliveries += int64(len(history))
+	for i := range history {
+		d := &history[i]
+		if d.Repeat {
+			continue
+		}
+		a.entries++
+		if delay := d.At.Sub(d.Time); delay > 0 {
+			a.addLate(delay)
+		}
+	}
+}
+
+func (a *arrivals) addLate(delay units.Duration) {
+	a.latest = max(a.latest, delay)
+	_ = a.lateness.RecordValue(int64(delay)) // its range covers every year that a file may name
+	for edge, count := range a.laterThan {
+		if delay > edge {
+			*count++
+		}
+	}
+}
+
+func (a *arrivals) merge(other *arrivals) {
+	a.players += other.players
+	a.entries += other.entries
+	a.deliveries += other.deliveries
+	a.latest = max(a.latest, other.latest)
+	a.lateness.Merge(other.lateness)
+	for edge, count := range a.laterThan {
+		*count += *other.laterThan[edge]
+	}
+}
+
+func (a *arrivals) summary(weeks float64) result.Traffic {
+	late := a.lateness.TotalCount()
+	all := a.lateness.Clone()
+	_ = all.RecordValues(0, a.entries-late)
+	at := func(percentile float64) units.Duration {
+		return min(units.Duration(all.ValueAtPercentile(percentile)), a.latest)
+	}
+	lateness := result.Lateness{P99: at(99), P999: at(99.9), P9999: at(99.99), Max: a.latest}
+	for i, edge := range bucketEdges() {
+		lateness.Buckets = append(lateness.Buckets, result.LatenessBucket{Over: edge, Events: *a.laterThan[edge]})
+		if i > 0 {
+			lateness.Buckets[i-1].Events -= *a.laterThan[edge]
+		}
+	}
+	return result.Traffic{Players: a.players, Weeks: weeks, Entries: a.entries, Deliveries: a.deliveries, Late: late, Lateness: lateness}
+}

@@ -1,0 +1,94 @@
+package xpsim
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"grind/service/xp"
+	"grind/sim/oracle"
+	"grind/sim/progress"
+	"grind/units"
+)
+
+// maxSuspects is how many wrong players are kept to draw examples from: those with the lowest numbers.
+const maxSuspects = 200
+
+type audit struct {
+	checked, wrong, lost, extra int64
+	suspects                    []suspect
+}
+
+type suspect struct {
+	player   int
+	mistakes []oracle.Mistake
+}
+
+func pairs(totals xp.Totals) iter.Seq2[string, int64] {
+	return func(yield func(string, int64) bool) {
+		for _, total := range totals {
+			if !yield(total.Mini, total.XP) {
+				return
+			}
+		}
+	}
+}
+
+// check takes players in rising order.
+func (a *audit) check(player int, truth oracle.XP, answer xp.Totals) {
+	a.checked++
+	mistakes := truth.Judge(pairs(answer))
+	if len(mistakes) == 0 {
+		return
+	}
+	a.wrong++
+	for _, m := range mistakes {
+		a.lost += max(m.Expected-m.Actual, 0)
+		a.extra += max(m.Actual-m.Expected, 0)
+	}
+	if len(a.suspects) < maxSuspects {
+		a.suspects = append(a.suspects, suspect{player, mistakes})
+	}
+}
+
+func (a *audit) merge(other audit) {
+	a.checked += other.checked
+	a.wrong += other.wrong
+	a.lost += other.lost
+	a.extra += other.extra
+	a.suspects = append(a.suspects, other.suspects...)
+	slices.SortFunc(a.suspects, func(x, y suspect) int { return x.player - y.player })
+	a.suspects = a.suspects[:min(len(a.suspects), maxSuspects)]
+}
+
+// Audit reads every player from the real store, after Drain, and checks each answer.
+func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
+	// More workers than cores, to keep the disk busy when the data is larger than memory.
+	parts := make([][]audit, 2*workers())
+	for i := range parts {
+		parts[i] = make([]audit, len(w.stored))
+	}
+	err := inParallel(ctx, len(parts), w.Players(), func(ctx context.Context, d *desk, player int) error {
+		defer advance(1)
+		if err := d.fetch(w.source, player, units.Forever); err != nil {
+			return err
+		}
+		truth, name := oracle.Truth(d.history), w.source.Name(player)
+		for i, v := range w.stored {
+			answer, err := v.designFor(units.Forever).Read(ctx, w.backend.Account(i, name))
+			if err != nil {
+				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, name, err)
+			}
+			parts[d.index][i].check(player, truth, answer)
+		}
+		return nil
+	})
+	w.storeAudits = make([]audit, len(w.stored))
+	for _, part := range parts {
+		for i := range part {
+			w.storeAudits[i].merge(part[i])
+		}
+	}
+	return err
+}

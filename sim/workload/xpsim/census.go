@@ -1,0 +1,153 @@
+package xpsim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"grind/service/xp"
+	"grind/sim/oracle"
+	"grind/sim/progress"
+	"grind/units"
+)
+
+// census is what playing every player on the memory store finds. It holds only sums, so the number of workers
+// makes no difference to it.
+type census struct {
+	arrivals *arrivals
+	levels   levelMoves // by the oracle
+	variants []variantCensus
+}
+
+type variantCensus struct {
+	ages   []ageCensus
+	costs  costs // of the whole run
+	audit  audit
+	levels levelMoves
+}
+
+type ageCensus struct {
+	reads int64
+	read  xp.Usage
+	costs costs // from the start to this age
+}
+
+func (w *Workload) newCensus() *census {
+	c := &census{arrivals: newArrivals(w.variants), variants: make([]variantCensus, len(w.variants))}
+	for i := range c.variants {
+		c.variants[i].ages = make([]ageCensus, len(w.ages))
+	}
+	return c
+}
+
+func (c *census) merge(other *census) {
+	c.arrivals.merge(other.arrivals)
+	c.levels.add(other.levels)
+	for i := range c.variants {
+		mine, theirs := &c.variants[i], &other.variants[i]
+		for age := range mine.ages {
+			mine.ages[age].reads += theirs.ages[age].reads
+			mine.ages[age].read.Add(theirs.ages[age].read)
+			mine.ages[age].costs.add(&theirs.ages[age].costs)
+		}
+		mine.costs.add(&theirs.costs)
+		mine.audit.merge(theirs.audit)
+		mine.levels.add(theirs.levels)
+	}
+}
+
+// Simulate plays every player through every variant on the memory store, counting rows and auditing answers.
+func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error {
+	parts := make([]*census, workers())
+	for i := range parts {
+		parts[i] = w.newCensus()
+	}
+	err := inParallel(ctx, len(parts), w.Players(), func(ctx context.Context, d *desk, player int) error {
+		defer advance(1)
+		return w.survey(ctx, d, player, parts[d.index])
+	})
+	w.census = w.newCensus()
+	for _, part := range parts {
+		w.census.merge(part)
+	}
+	return err
+}
+
+func (w *Workload) survey(ctx context.Context, d *desk, player int, c *census) error {
+	if err := d.fetch(w.source, player, units.Forever); err != nil {
+		return err
+	}
+	c.arrivals.add(d.history)
+	truth := oracle.Truth(d.history)
+	if w.change != nil {
+		c.levels.add(w.change.trueMoves(d.history))
+	}
+	for i, v := range w.variants {
+		counts, p := &c.variants[i], d.playback
+		p.startMetered(v, d.blank(), d.history)
+		if err := w.probe(ctx, d, player, counts.ages); err != nil {
+			return err
+		}
+		answer, err := p.readAt(ctx, units.Forever)
+		if err != nil {
+			return err
+		}
+		counts.costs.add(&p.costs)
+		counts.audit.check(player, truth, answer)
+		if w.change != nil {
+			moves, err := w.change.seenMoves(ctx, d, v)
+			if err != nil {
+				return err
+			}
+			counts.levels.add(moves)
+		}
+	}
+	return nil
+}
+
+// phase is a fraction from 0 up to 1 that belongs to the player, and spreads players evenly round a cycle.
+func (w *Workload) phase(player int) float64 {
+	return float64(xxh3.HashString(w.source.Name(player))>>11) / (1 << 53)
+}
+
+// probe counts what reads cost through the whole cycle before each age, because just after the job would flatter a
+// rollup. A player is not read before their first delivery.
+func (w *Workload) probe(ctx context.Context, d *desk, player int, ages []ageCensus) error {
+	type stop struct {
+		at     units.Time
+		age    int
+		isRead bool
+	}
+	p, phase := d.playback, w.phase(player)
+	reads := min(max(40_000/w.Players(), 2), 96) // few players are read more often, to cover the cycle as well
+	stops := make([]stop, 0, 32)
+	for age, end := range w.ages {
+		cycle := min(p.variant.cycle(), end.Sub(w.start))
+		for i := range reads {
+			at := end.Add(units.Duration((float64(i)+phase)/float64(reads)*float64(cycle)) - cycle + 1)
+			if len(d.history) > 0 && d.history[0].At < at {
+				stops = append(stops, stop{at: at, age: age, isRead: true})
+			}
+		}
+		stops = append(stops, stop{at: end, age: age})
+	}
+	slices.SortStableFunc(stops, func(a, b stop) int { return cmp.Compare(a.at, b.at) }) // long cycles overlap
+
+	for _, s := range stops {
+		if err := p.advance(ctx, s.at); err != nil {
+			return err
+		}
+		counts := &ages[s.age]
+		if !s.isRead {
+			counts.costs.add(&p.costs)
+			continue
+		}
+		counts.reads++
+		if _, err := p.read(ctx, &counts.read); err != nil {
+			return err
+		}
+	}
+	return nil
+}

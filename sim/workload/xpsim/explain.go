@@ -1,0 +1,97 @@
+package xpsim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+
+	"grind/reports/result"
+	"grind/service/xp"
+	"grind/sim/oracle"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+// maxInquiries bounds the search for further causes.
+const maxInquiries = 6
+
+// examples explains wrong answers, one for each cause that it finds.
+func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect) (found []result.Example, err error) {
+	d, inquiries := newDesk(0), 0
+	for _, s := range suspects {
+		if err := d.fetch(w.source, s.player, units.Forever); err != nil {
+			return found, err
+		}
+		for _, mistake := range s.mistakes {
+			if slices.ContainsFunc(found, func(e result.Example) bool { return couldBe(e.Cause, d.history, mistake.Mini) }) {
+				continue
+			}
+			example, err := w.inquire(ctx, d, v, s.player, mistake)
+			if err != nil {
+				return found, err
+			}
+			if !slices.ContainsFunc(found, func(e result.Example) bool { return e.Cause == example.Cause }) {
+				found = append(found, example)
+			}
+			if inquiries++; inquiries == maxInquiries {
+				return found, nil
+			}
+		}
+	}
+	return found, nil
+}
+
+// couldBe reports whether a cause might account for a wrong mini, which is then no place to look for another.
+func couldBe(cause result.Cause, history []traffic.Delivery, mini string) bool {
+	if cause == result.Redelivery {
+		return slices.ContainsFunc(history, func(d traffic.Delivery) bool { return d.Repeat && d.Mini == mini })
+	}
+	return cause != result.Drift || !couldBe(result.Redelivery, history, mini)
+}
+
+// inquire replays shorter and shorter parts of the desk's history, to find a delivery before which the mini was
+// right and after which it was wrong.
+func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int, mistake oracle.Mistake) (_ result.Example, err error) {
+	example := result.Example{
+		Cause: result.StoreFault, Player: w.source.Name(player), Mini: mistake.Mini, Expected: mistake.Expected, Actual: mistake.Actual,
+	}
+	excessAfter := func(deliveries int, until units.Time) int64 {
+		d.playback.start(v, d.blank(), d.history[:deliveries])
+		answer, readErr := d.playback.readAt(ctx, until)
+		err = cmp.Or(err, readErr)
+		return answer.Of(mistake.Mini) - oracle.Truth(d.history[:deliveries])[mistake.Mini]
+	}
+	wrongAfter := func(deliveries int) bool {
+		return deliveries > 0 && excessAfter(deliveries, d.history[deliveries-1].At+1) != 0
+	}
+	if len(d.history) == 0 || excessAfter(len(d.history), units.Forever) != mistake.Actual-mistake.Expected {
+		return example, err
+	}
+
+	// Look back from the end, because some designs recover from their earlier mistakes.
+	right, wrong := len(d.history)-1, len(d.history)
+	for step := 2; wrongAfter(right); step *= 2 {
+		right, wrong = max(right-step, 0), right
+	}
+	wrong = right + 1 + sort.Search(wrong-right-1, func(i int) bool { return wrongAfter(right + 1 + i) })
+
+	culprit := d.history[wrong-1]
+	excess := excessAfter(wrong, culprit.At+1)
+	stored, readErr := d.account.Rollup(ctx)
+	rivals := d.history[len(traffic.Before(d.history, culprit.At)):wrong]
+	overwritten := slices.IndexFunc(rivals, func(r traffic.Delivery) bool { return r.Mini == mistake.Mini })
+	switch {
+	case culprit.Repeat && excess == culprit.Amount:
+		example.Cause = result.Redelivery
+	case v.roller != nil && culprit.Time < stored.Cut:
+		example.Cause, example.Cut, example.JobAt = result.BehindCut, stored.Cut, stored.Cut.Add(v.settings.Grace)
+	case v.races && len(rivals) > 1 && overwritten >= 0 && stored.Cut != xp.NoRollup().Cut:
+		example.Cause, culprit = result.Race, rivals[overwritten]
+	default:
+		example.Cause = result.Drift
+	}
+	example.EventID, example.Amount = w.source.EventName(player, culprit.ID), culprit.Amount
+	example.OccurredAt, example.DeliveredAt = culprit.Time, culprit.At
+	return example, cmp.Or(err, readErr)
+}

@@ -1,0 +1,94 @@
+package xpsim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"grind/reports/result"
+)
+
+// Report adds all that has been counted and audited so far to r, whose variants and ages are in place.
+func (w *Workload) Report(ctx context.Context, r *result.Result) error {
+	if w.census == nil {
+		return nil
+	}
+	r.Traffic = w.census.arrivals.summary(w.weeksAt(w.ages[len(w.ages)-1]))
+	if w.change != nil {
+		moves := w.census.levels
+		r.CurveChange = &result.CurveChange{
+			At: w.change.at, PlayersPromoted: moves.promoted, PlayersDemoted: moves.demoted,
+			Compensated: w.change.compensate, CompensatingGrants: moves.grants, CompensatingXP: moves.grantedXP,
+		}
+	}
+	var firstErr error
+	for i, v := range w.variants {
+		out, counts := &r.Variants[i], &w.census.variants[i]
+		w.reportCosts(out, v, counts)
+
+		found, basis := counts.audit, result.Simulated
+		stored := slices.Index(w.stored, v)
+		if stored < 0 {
+			out.Loaded.Players, out.Loaded.Entries = r.Traffic.Players, r.Traffic.Entries
+		} else if w.loadedEntries > 0 {
+			out.Loaded.Players, out.Loaded.Entries = int64(w.Players()), w.loadedEntries+v.timedEntries.Load()
+		}
+		if stored >= 0 && w.storeAudits != nil {
+			found, basis = w.storeAudits[stored], result.Measured
+		}
+		if simulated := counts.audit; found.checked == simulated.checked && (found.lost != simulated.lost || found.extra != simulated.extra) {
+			r.Notes = append(r.Notes, fmt.Sprintf(
+				"%s: the store's answers differ from the design's own in simulation, which loses %d XP and adds %d.",
+				v.Name, simulated.lost, simulated.extra))
+		}
+		out.Audit = result.Audit{Basis: basis, PlayersChecked: found.checked, PlayersWrong: found.wrong, XPLost: found.lost, XPExtra: found.extra}
+		if firstErr = cmp.Or(firstErr, ctx.Err()); firstErr == nil {
+			out.Audit.Examples, firstErr = w.examples(ctx, v, found.suspects)
+		}
+	}
+	return firstErr
+}
+
+func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantCensus) {
+	for i, age := range counts.ages {
+		read, write, spent := &out.Ages[i].Read, &out.Ages[i].Write, age.costs
+		read.RowsPerRead = result.Ratio(age.read.RowsRead, age.reads)
+		read.BytesPerRead = result.Ratio(age.read.BytesRead, age.reads)
+		read.RoundTripsPerRead = result.Ratio(age.read.RoundTrips, age.reads)
+		write.RowsReadPerWrite = result.Ratio(spent.write.RowsRead, spent.writes)
+		write.RowsWrittenPerWrite = result.Ratio(spent.write.RowsWritten, spent.writes)
+		write.BytesPerWrite = result.Ratio(spent.write.BytesWritten, spent.writes)
+		write.RoundTripsPerWrite = result.Ratio(spent.write.RoundTrips, spent.writes)
+		write.Conflicts = spent.write.Conflicts
+		if !slices.Contains(w.stored, v) {
+			read.Count, write.Count = age.reads, spent.writes
+		}
+	}
+
+	spent, jobRows := counts.costs, int64(0)
+	if v.roller != nil {
+		// Each visit costs a row on the work list: written by a delivery, and read by the job.
+		out.Job = &result.Job{
+			Period: v.settings.Period, Grace: v.settings.Grace, Visits: spent.jobVisits,
+			RowsRead: spent.job.RowsRead + spent.jobVisits, RowsWritten: spent.job.RowsWritten + spent.jobVisits,
+			RoundTrips:     spent.job.RoundTrips + spent.jobVisits,
+			LaterThanGrace: *w.census.arrivals.laterThan[v.settings.Grace],
+		}
+		jobRows = out.Job.RowsRead + out.Job.RowsWritten
+	}
+	if rowsPerRead := out.Ages[len(out.Ages)-1].Read.RowsPerRead; rowsPerRead != nil && spent.writes > 0 {
+		out.Cost = &result.Cost{
+			Reads: *rowsPerRead * float64(w.scenario.Measure.ReadsPerWrite),
+			Write: *result.Ratio(spent.write.RowsRead+spent.write.RowsWritten, spent.writes),
+			Job:   *result.Ratio(jobRows, spent.writes),
+		}
+		out.Cost.Total = out.Cost.Reads + out.Cost.Write + out.Cost.Job
+	}
+	if w.change != nil {
+		out.CurveChange = &result.CurveChangeCosts{
+			RowsRewritten: spent.migration.RowsWritten, PlayersPromoted: counts.levels.promoted,
+			PlayersDemoted: counts.levels.demoted, PlayersLeftLower: counts.levels.leftLower,
+		}
+	}
+}

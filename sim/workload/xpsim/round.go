@@ -1,0 +1,97 @@
+package xpsim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"grind/service/xp"
+	"grind/sim/load"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+// deliveryAttempts is how often a write is tried after its round before the run gives up.
+const deliveryAttempts = 3
+
+type write struct {
+	traffic.Delivery
+	member
+}
+
+// round is a short list of operations that each variant plays in turn. Its writes are spread evenly among reads.
+type round struct {
+	workload   *Workload
+	members    []member
+	writes     []write
+	operations int
+	firstRead  int
+}
+
+// turn returns the round as one variant on the backend plays it.
+func (r *round) turn(stored int) load.Turn {
+	return &turn{round: r, stored: stored, acknowledged: make([]bool, len(r.writes))}
+}
+
+type turn struct {
+	*round
+	stored       int
+	acknowledged []bool
+}
+
+func (t *turn) Len() int { return t.operations }
+
+// locate returns who an operation is for, and its index among the writes, or -1 for a read.
+func (t *turn) locate(op int) (*member, int) {
+	writesBefore := op * len(t.writes) / t.operations
+	if (op+1)*len(t.writes)/t.operations > writesBefore {
+		return &t.writes[writesBefore].member, writesBefore
+	}
+	return &t.members[(t.firstRead+op-writesBefore)%len(t.members)], -1
+}
+
+func (t *turn) Describe(op int) (load.Kind, int) {
+	m, index := t.locate(op)
+	if index < 0 {
+		return load.Read, m.player
+	}
+	return load.Write, m.player
+}
+
+func (t *turn) Do(ctx context.Context, op int) error {
+	m, index := t.locate(op)
+	if index >= 0 {
+		return t.deliver(ctx, index)
+	}
+	design, account := t.open(m)
+	_, err := design.Read(ctx, account)
+	return err
+}
+
+func (t *turn) open(m *member) (xp.Design, xp.Account) {
+	return t.workload.stored[t.stored].designFor(m.heldAt), t.workload.backend.Account(t.stored, m.name)
+}
+
+func (t *turn) deliver(ctx context.Context, index int) error {
+	w := &t.writes[index]
+	design, account := t.open(&w.member)
+	err := design.Write(ctx, account, xp.Grant(w.Event), func() units.Time { return w.At })
+	if t.acknowledged[index] = err == nil; err == nil && !w.Repeat {
+		t.workload.stored[t.stored].timedEntries.Add(1)
+	}
+	return err
+}
+
+// Finish delivers the writes that were unsent or failed, so that the audit never depends on the rate.
+func (t *turn) Finish(ctx context.Context) (untimed int64, err error) {
+	for index := range t.writes {
+		for attempt := 0; !t.acknowledged[index]; attempt++ {
+			if attempt == deliveryAttempts || ctx.Err() != nil {
+				return untimed, fmt.Errorf("delivering a grant to %s: %w", t.writes[index].name, cmp.Or(ctx.Err(), err))
+			}
+			untimed++
+			err = t.deliver(ctx, index)
+		}
+	}
+	return untimed, nil
+}

@@ -1,0 +1,74 @@
+package xpsim
+
+import (
+	"sync/atomic"
+
+	"grind/scenarios"
+	"grind/service/xp"
+	"grind/units"
+)
+
+// variant is a design with its settings.
+type variant struct {
+	scenarios.Variant
+	kind     xp.Kind
+	settings xp.Settings
+	design   xp.Design
+	roller   xp.Roller // nil without a job
+	races    bool
+
+	changeAt      units.Time // Forever if the curve stays
+	changedDesign xp.Design
+
+	timedEntries atomic.Int64 // written to the real store in timed windows, not by the backfill
+}
+
+func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChange) (*variant, error) {
+	kind, err := xp.FindKind(spec.Design)
+	if err != nil {
+		return nil, err
+	}
+	orZero := func(d *units.Duration) units.Duration {
+		if d == nil {
+			return 0
+		}
+		return *d
+	}
+	settings := xp.Settings{Period: orZero(spec.Period), Grace: orZero(spec.Grace), Skew: orZero(spec.Skew), Curve: xp.NewCurve(s.XP.Curve)}
+	v := &variant{Variant: spec, kind: kind, settings: settings, design: kind.New(settings), races: s.Traffic.Races > 0, changeAt: units.Forever}
+	v.roller, _ = v.design.(xp.Roller)
+	if change != nil {
+		settings.Curve = change.curve
+		v.changeAt, v.changedDesign = change.at, kind.New(settings)
+	}
+	return v, nil
+}
+
+// designFor returns the design for an account that has been played up to, but not including, t.
+func (v *variant) designFor(t units.Time) xp.Design {
+	if v.changeAt < t {
+		return v.changedDesign
+	}
+	return v.design
+}
+
+// cycle is how long it takes for a read's cost to come round again: whole periods, and at least a day.
+func (v *variant) cycle() units.Duration {
+	if v.roller == nil {
+		return units.Day
+	}
+	period := v.settings.Period
+	return (units.Day + period - 1) / period * period
+}
+
+// quietUntil returns the first moment from t on at which something other than a delivery may change an account.
+func (v *variant) quietUntil(t units.Time) units.Time {
+	until := units.Forever
+	if v.roller != nil {
+		until = (t - 1).Next(v.settings.Period)
+	}
+	if v.changeAt >= t {
+		until = min(until, v.changeAt)
+	}
+	return until
+}
