@@ -29,6 +29,13 @@ const (
 // or changed in Go needs it.
 func (s *Scenario) Resolve() error { return s.resolve(func(key string) string { return key }) }
 
+// ResolveFlags is Resolve for a scenario whose every setting came from the flag of the same name.
+func (s *Scenario) ResolveFlags() error {
+	return s.resolve(func(key string) string {
+		return "--" + strings.ReplaceAll(key[strings.LastIndexByte(key, '.')+1:], "_", "-")
+	})
+}
+
 func (s *Scenario) resolve(locate func(key string) string) error {
 	var faults []error
 	fault := func(key, reason string) { faults = append(faults, fmt.Errorf("%s: %s", locate(key), reason)) }

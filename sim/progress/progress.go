@@ -16,6 +16,8 @@ import (
 type Reporter struct {
 	Out      io.Writer
 	Terminal bool
+	// OnlyNotes hides the steps, for commands that are over in a moment.
+	OnlyNotes bool
 }
 
 // Note prints a line between steps.
@@ -30,6 +32,9 @@ type Advance func(n int64)
 
 // Step shows work while it runs, as a share of total.
 func (r Reporter) Step(label string, total int64, work func(Advance) error) error {
+	if r.Out == nil || r.OnlyNotes {
+		return work(func(int64) {})
+	}
 	var done atomic.Int64
 	show, every := r.lines(label, max(total, 1))
 	if r.Terminal {

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"encoding"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"grind/scenarios"
+	"grind/sim"
+	"grind/sim/progress"
+)
+
+// optionalFlag sets a pointer that stays nil unless the flag is given.
+type optionalFlag[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}] struct {
+	target **T
+	kind   string
+}
+
+func optional[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](target **T, kind string) pflag.Value {
+	return optionalFlag[T, P]{target, kind}
+}
+
+func (f optionalFlag[T, P]) Type() string { return f.kind }
+
+func (f optionalFlag[T, P]) Set(text string) error {
+	*f.target = new(T)
+	return P(*f.target).UnmarshalText([]byte(text))
+}
+
+func (f optionalFlag[T, P]) String() string {
+	if *f.target == nil {
+		return ""
+	}
+	return fmt.Sprint(**f.target)
+}
+
+// scenarioFlags are shared by run, generate and check, so that one command line means the same to all three.
+type scenarioFlags struct {
+	scenarios.Overrides
+	seed    uint64
+	scratch string
+	set     *pflag.FlagSet
+}
+
+func addScenarioFlags(command *cobra.Command) *scenarioFlags {
+	f := &scenarioFlags{set: command.Flags()}
+	f.set.SortFlags = false
+	f.set.Var(optional(&f.Players, "count"), "players", "how many players, such as 10k or 1M")
+	f.set.Var(optional(&f.Weeks, "count"), "weeks", "how many weeks they play")
+	f.set.Uint64Var(&f.seed, "seed", 0, "the seed of all randomness (default: the scenario's, or 1)")
+	f.set.StringSliceVar(&f.Designs, "designs", nil, "the variants or designs to run, such as ledger,rollup-safe")
+	f.set.StringVar(&f.Store, "store", "", "embedded, or memory to count and audit without timing")
+	f.set.Var(optional(&f.Rate, "count"), "rate", "operations a second while timing")
+	f.set.Var(optional(&f.Duration, "duration"), "duration", "how long to time each variant at each age, such as 5s")
+	f.set.StringVar(&f.Events, "events", "", "play this CSV or JSON Lines `file` in place of generated traffic")
+	f.set.StringArrayVar(&f.Thresholds, "threshold", nil, "also require `EXPR`, such as 'rollup-safe: read.latency_ms.p99 < 5'")
+	addFileFlags(f.set, &f.DateOrder, &f.scratch)
+	command.Args = cobra.MaximumNArgs(1)
+	return f
+}
+
+func addFileFlags(set *pflag.FlagSet, dateOrder, scratch *string) {
+	set.StringVar(dateOrder, "date-order", "", "dmy or mdy, for an event file with dates like 01/02/2026")
+	set.StringVar(scratch, "scratch", "", "the `folder` for temporary data (default: the system's)")
+}
+
+func (f *scenarioFlags) load(args []string) (*scenarios.Scenario, error) {
+	if f.set.Changed("seed") {
+		f.Seed = &f.seed
+	}
+	return scenarios.Load(append(args, scenarios.Default)[0], f.Overrides)
+}
+
+// repeat returns the command that plays the same scenario again, into a folder of its own.
+func (f *scenarioFlags) repeat(args []string, seed uint64) string {
+	words := []string{"grind", "run", append(args, scenarios.Default)[0], "--seed", strconv.FormatUint(seed, 10)}
+	f.set.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if many, ok := flag.Value.(pflag.SliceValue); ok {
+			values = many.GetSlice()
+		}
+		for _, value := range values {
+			if !slices.Contains([]string{"seed", "out", "overwrite", "scratch"}, flag.Name) {
+				words = append(words, "--"+flag.Name, value)
+			}
+		}
+	})
+	return shellescape.QuoteCommand(words)
+}
+
+func simOptions(scratch string) sim.Options {
+	return sim.Options{Scratch: scratch, Progress: progress.Reporter{Out: os.Stderr, Terminal: term.IsTerminal(int(os.Stderr.Fd()))}}
+}

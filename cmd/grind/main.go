@@ -1,0 +1,83 @@
+// Command grind plays game traffic through competing schema designs, and says what each costs and whether it is
+// still right. Each subcommand reads flags, makes one library call and prints the outcome.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"grind/input"
+	"grind/sim"
+)
+
+// Exit codes. 99 is also k6's for a failed threshold.
+const (
+	exitOther       = 1
+	exitBadInput    = 2
+	exitUnjudged    = 98
+	exitFailed      = 99
+	exitInterrupted = 130
+)
+
+var (
+	errFailed   = errors.New("a threshold failed")
+	errUnjudged = errors.New("a threshold cannot be judged")
+)
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300) // the live heap is small and turns over fast
+	}
+	// The signals stay caught until the end, so that a second Ctrl-C cannot cut the clean-up short.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Ignore(syscall.SIGPIPE) // or `grind generate | head` would leave scratch data
+	os.Exit(execute(ctx))
+}
+
+func execute(ctx context.Context) int {
+	understood := false
+	root := &cobra.Command{
+		Use:     "grind",
+		Short:   "Play game traffic through competing schema designs: what does each cost, and is it still right?",
+		Version: sim.Version,
+		Long: `Play game traffic through competing schema designs: what does each cost, and is it still right?
+
+Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot be judged, 2 bad input,
+130 interrupted, 1 anything else.`,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+	}
+	root.AddCommand(runCommand(), generateCommand(), replayCommand(), initCommand(), listCommand(), checkCommand())
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "grind: interrupted")
+		return exitInterrupted
+	case errors.Is(err, errFailed):
+		fmt.Fprintln(os.Stderr, "grind:", errFailed)
+		return exitFailed
+	case errors.Is(err, errUnjudged):
+		fmt.Fprintln(os.Stderr, "grind:", errUnjudged)
+		return exitUnjudged
+	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
+		return 0
+	case !understood:
+		fmt.Fprintf(os.Stderr, "grind: %v\nSee %q.\n", err, command.CommandPath()+" --help")
+		return exitBadInput
+	}
+	fmt.Fprintln(os.Stderr, "grind:", err)
+	if input.IsBad(err) {
+		return exitBadInput
+	}
+	return exitOther
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"grind/reports"
+	"grind/reports/result"
+	"grind/reports/threshold"
+	"grind/sim"
+)
+
+const widestProse = 110
+
+var unfitForPath = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run [SCENARIO]",
+		Short: "Play a scenario, audit every player, and report what each design costs",
+		Long:  "Play a scenario, audit every player, and report what each design costs.\nSCENARIO is a built-in (see \"grind list\") or a YAML file; the default is xp-rollups.",
+		Example: `  grind run
+  grind run --players 1M --store memory
+  grind run xp-grace --events export.csv`,
+	}
+	flags := addScenarioFlags(command)
+	var folder reports.Folder
+	command.Flags().StringVar(&folder.Path, "out", "", "the `folder` for result.json and report.html (default: a new one in grind-results)")
+	command.Flags().BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier result in that folder")
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		scenario, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		if folder.Path == "" {
+			folder.Path = freshFolder(scenario.Name, time.Now())
+		}
+		if err := folder.Check(); err != nil {
+			return err
+		}
+		found, err := sim.Run(command.Context(), scenario, simOptions(flags.scratch))
+		if found == nil {
+			return err
+		}
+		found.Command = flags.repeat(args, scenario.Seed)
+		saved, saveErr := folder.Save(found)
+		printErr := printSummary(found, saved, saveErr)
+		if err = errors.Join(err, saveErr); err != nil {
+			return err
+		}
+		switch threshold.Overall(found.Thresholds) {
+		case result.Failed:
+			return errFailed
+		case result.Unjudged:
+			return errUnjudged
+		default:
+			return printErr
+		}
+	}
+	return command
+}
+
+func freshFolder(scenario string, now time.Time) string {
+	base := filepath.Join("grind-results", unfitForPath.ReplaceAllString(scenario, "-")+now.Format("-20060102-150405"))
+	for path, n := base, 2; ; path, n = fmt.Sprintf("%s-%d", base, n), n+1 {
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+	}
+}
+
+func printSummary(found *result.Result, saved string, saveErr error) error {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 when it is not a terminal, where lines are left whole
+	fmt.Fprintln(os.Stderr)
+	err := reports.Terminal(os.Stdout, found, max(min(width, widestProse), 0))
+	if err == nil && saveErr == nil {
+		_, err = fmt.Printf("Saved %s and %s\n", filepath.Join(saved, reports.ResultFile), filepath.Join(saved, reports.ReportFile))
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"grind/input"
+	"grind/reports"
+	"grind/scenarios"
+	"grind/service/xp"
+	"grind/sim"
+)
+
+func initCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "init [FILE]",
+		Short: "Write a scenario to start from (default: scenario.yaml)",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	builtin := command.Flags().String("from", "", "copy this built-in `scenario`")
+	command.RunE = func(_ *cobra.Command, args []string) (err error) {
+		path, text := append(args, "scenario.yaml")[0], []byte(scenarios.Starter)
+		if *builtin != "" {
+			if text, err = scenarios.BuiltinText(*builtin); err != nil {
+				return err
+			}
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if errors.Is(err, fs.ErrExist) {
+			return input.Errorf("%s already exists: name another file", path)
+		} else if err != nil {
+			return input.Errorf("writing the scenario: %w", err)
+		}
+		_, err = file.Write(text)
+		if err = errors.Join(err, file.Close()); err == nil {
+			_, err = fmt.Printf("Wrote %s. Edit it, then: grind run %s\n", path, shellescape.Quote(path))
+		}
+		return err
+	}
+	return command
+}
+
+func listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "Show the built-in scenarios and the designs",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			builtins := reports.Table{Header: []string{"SCENARIO", "WHAT IT SHOWS"}}
+			for _, name := range scenarios.BuiltinNames() {
+				s, err := scenarios.Load(name, scenarios.Overrides{})
+				if err != nil {
+					return err
+				}
+				builtins.Rows = append(builtins.Rows, []string{name, s.Description})
+			}
+			designs := reports.Table{Header: []string{"DESIGN", "WRITE", "READ", "WEAKNESS"}}
+			for _, kind := range xp.Kinds() {
+				designs.Rows = append(designs.Rows, []string{kind.Name, kind.Write, kind.Read, kind.Weakness})
+			}
+			_, err := fmt.Printf("%s\n\n%s\n", builtins.Text(2), designs.Text(4))
+			return err
+		},
+	}
+}
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check [SCENARIO]",
+		Short: "Validate a scenario and its event file, and see that the run fits on the disk",
+	}
+	flags := addScenarioFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		scenario, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		checked, err := sim.Check(command.Context(), scenario, simOptions(flags.scratch))
+		if err != nil {
+			return err
+		}
+		text := fmt.Sprintf("%s is valid. Players: %s. Deliveries: about %s. Variants: %d. Thresholds: %d.", scenario.Name,
+			humanize.Comma(int64(checked.Players)), humanize.Comma(checked.Deliveries), len(scenario.Variants), len(scenario.Thresholds))
+		if checked.Estimate.DiskBytes > 0 {
+			text += "\n" + checked.Estimate.String()
+		}
+		_, err = fmt.Println(text)
+		return err
+	}
+	return command
+}

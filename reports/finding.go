@@ -1,0 +1,140 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"grind/reports/result"
+)
+
+type variants []*result.Variant
+
+func variantsOf(r *result.Result) (all variants) {
+	for i := range r.Variants {
+		all = append(all, &r.Variants[i])
+	}
+	return all
+}
+
+func (vs variants) where(keep func(*result.Variant) bool) variants {
+	return slices.DeleteFunc(slices.Clone(vs), func(v *result.Variant) bool { return !keep(v) })
+}
+
+func (vs variants) names() (names []string) {
+	for _, v := range vs {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+func isWrong(v *result.Variant) bool { return v.Audit.PlayersWrong > 0 }
+
+func hasErrors(v *result.Variant) bool {
+	return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return a.Read.Errors+a.Write.Errors > 0 })
+}
+
+// isSound is what a variant must be before it is recommended, however fast it is.
+func isSound(v *result.Variant) bool {
+	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !hasErrors(v)
+}
+
+func hasRows(v *result.Variant) bool { return v.Read.RowsPerRead != nil && *v.Read.RowsPerRead > 0 }
+
+func byRows(a, b *result.Variant) int { return cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead) }
+
+// Finding is what the run found, in one sentence.
+func Finding(r *result.Result) string {
+	all := variantsOf(r)
+	switch {
+	case r.Partial:
+		return "This result is partial: the run stopped early, and its figures cover only what it had done."
+	case r.CurveChange != nil:
+		return curveFinding(r.CurveChange, all)
+	case isGraceSweep(all):
+		return graceFinding(r.Traffic, all)
+	}
+
+	saving, harm := savingClause(all), harmClause(all.where(isWrong))
+	if saving != "" && harm != "" {
+		harm = ", while " + harm
+	}
+	if saving+harm == "" {
+		saving = "no variant gave a wrong answer, but none can be recommended: see the table"
+	}
+	return sentence("at " + age(r.Traffic.Weeks) + ", " + saving + harm)
+}
+
+func savingClause(all variants) string {
+	sound := all.where(hasRows).where(isSound)
+	if len(sound) == 0 {
+		return ""
+	}
+	best, dearest := slices.MinFunc(sound, byRows), slices.MaxFunc(all.where(hasRows), byRows)
+	least, most := *best.Read.RowsPerRead, *dearest.Read.RowsPerRead
+	if most/least < 1.1 {
+		return fmt.Sprintf("%s reads %s rows a read and wrongs nobody", best.Name, figure(least))
+	}
+	return fmt.Sprintf("%s reads %sx fewer rows than %s (%s against %s) and wrongs nobody",
+		best.Name, figure(most/least), dearest.Name, figure(least), figure(most))
+}
+
+func harmClause(wrong variants) string {
+	if len(wrong) == 0 {
+		return ""
+	}
+	worst := slices.MaxFunc(wrong, func(a, b *result.Variant) int { return cmp.Compare(a.Audit.PlayersWrong, b.Audit.PlayersWrong) })
+	a := worst.Audit
+	var deeds []string
+	if a.XPLost > 0 {
+		deeds = append(deeds, "loses "+count(a.XPLost)+" XP")
+	}
+	if a.XPExtra > 0 {
+		deeds = append(deeds, "adds "+count(a.XPExtra)+" XP that nobody earned")
+	}
+	harm := list(append(deeds, fmt.Sprintf("wrongs %s of %s", count(a.PlayersWrong), plural(a.PlayersChecked, "player"))))
+	if len(wrong) == 1 {
+		return worst.Name + " " + harm
+	}
+	return fmt.Sprintf("%d variants give wrong answers, most widely %s, which %s", len(wrong), worst.Name, harm)
+}
+
+func curveFinding(change *result.CurveChange, all variants) string {
+	text := fmt.Sprintf("the new curve promotes %s and demotes %s", plural(change.PlayersPromoted, "player"), count(change.PlayersDemoted))
+	var rewrites []string
+	for _, v := range all.where(func(v *result.Variant) bool { return v.CurveChange.RowsRewritten > 0 }) {
+		rewrites = append(rewrites, v.Name+" rewrites "+plural(v.CurveChange.RowsRewritten, "row"))
+	}
+	if len(rewrites) < len(all) {
+		rewrites = append(rewrites, map[bool]string{true: "no design rewrites a row", false: "the rest none"}[len(rewrites) == 0])
+	}
+	text += "; " + list(rewrites)
+	if change.Compensated {
+		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 })
+		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",
+			count(change.CompensatingXP), cmp.Or(list(restored.names()), "none of the designs"))
+	}
+	return sentence(text)
+}
+
+// graced returns the variants that hold a cut back and hope.
+func (vs variants) graced() variants {
+	return vs.where(func(v *result.Variant) bool { return v.Job != nil && v.Design == "rollup-grace" && hasRows(v) })
+}
+
+func isGraceSweep(all variants) bool { return len(all.graced()) >= 3 }
+
+func graceFinding(t result.Traffic, all variants) string {
+	text := fmt.Sprintf("messages arrive up to %s late, and ", roughly(t.Lateness.Max))
+	if sound := all.graced().where(isSound); len(sound) > 0 {
+		best := slices.MinFunc(sound, byRows)
+		text += fmt.Sprintf("the cheapest grace that loses nothing is %s with a job every %s, at %s rows a read",
+			best.Job.Grace, best.Job.Period, figure(*best.Read.RowsPerRead))
+	} else {
+		text += "every grace tried loses XP"
+	}
+	if safe := all.where(func(v *result.Variant) bool { return v.Design == "rollup-safe" && isSound(v) && hasRows(v) }); len(safe) > 0 {
+		text += fmt.Sprintf(", while %s loses nothing at %s", safe[0].Name, figure(*safe[0].Read.RowsPerRead))
+	}
+	return sentence(text)
+}

@@ -1,0 +1,83 @@
+package reports
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"grind/input"
+	"grind/reports/result"
+)
+
+// The files of a result folder.
+const (
+	ResultFile = "result.json"
+	ReportFile = "report.html"
+)
+
+// Folder is where a run's files go.
+type Folder struct {
+	Path      string
+	Overwrite bool
+}
+
+// Check finds out, before a long run, that its result could not be saved. It leaves nothing behind.
+func (f Folder) Check() error {
+	for _, name := range []string{ResultFile, ReportFile} {
+		path := filepath.Join(f.Path, name)
+		if _, err := os.Lstat(path); err == nil && !f.Overwrite {
+			return input.Errorf("%s is from an earlier run: choose another --out, or pass --overwrite", path)
+		}
+	}
+	existing := f.Path
+	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
+		existing = filepath.Dir(existing)
+	}
+	probe, err := os.CreateTemp(existing, ".grind-")
+	if err != nil {
+		return input.Errorf("cannot write results to %s: %w", f.Path, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Save writes result.json and report.html, and returns the folder that holds them. If another run has used the
+// folder in the meantime, they go into a new one inside it.
+func (f Folder) Save(r *result.Result) (string, error) {
+	var data, page bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := errors.Join(encoder.Encode(r), os.MkdirAll(f.Path, 0o755)); err != nil {
+		return "", fmt.Errorf("saving the result: %w", err)
+	}
+	err := f.write(ResultFile, data.Bytes())
+	if errors.Is(err, fs.ErrExist) {
+		if f.Path, err = os.MkdirTemp(f.Path, "run-"); err == nil {
+			err = f.write(ResultFile, data.Bytes())
+		}
+	}
+	if err == nil {
+		err = HTML(&page, r)
+	}
+	if err == nil {
+		err = f.write(ReportFile, page.Bytes())
+	}
+	return f.Path, err
+}
+
+func (f Folder) write(name string, content []byte) error {
+	ifExists := os.O_EXCL
+	if f.Overwrite {
+		ifExists = os.O_TRUNC
+	}
+	file, err := os.OpenFile(filepath.Join(f.Path, name), os.O_WRONLY|os.O_CREATE|ifExists, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}

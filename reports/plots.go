@@ -1,0 +1,108 @@
+package reports
+
+import (
+	"math"
+	"slices"
+
+	"grind/reports/result"
+	"grind/units"
+)
+
+func orGap(x *float64) float64 {
+	if x == nil {
+		return math.NaN()
+	}
+	return *x
+}
+
+// drawn is the variants that get a line each: there are only so many colours.
+func (vs variants) drawn() variants { return vs[:min(len(vs), len(palette()))] }
+
+func agePlot(all variants, value func(result.Age) *float64) *plot {
+	p := &plot{}
+	for i, v := range all.drawn() {
+		var values []float64
+		p.labels = nil
+		for _, a := range v.Ages {
+			p.labels, values = append(p.labels, age(a.Weeks)), append(values, orGap(value(a)))
+		}
+		p.add(v.Name, i, values...)
+	}
+	return p
+}
+
+func rowsByAge(all variants) *plot {
+	return agePlot(all, func(a result.Age) *float64 { return a.Read.RowsPerRead })
+}
+
+func latencyByAge(all variants) *plot {
+	return agePlot(all, func(a result.Age) *float64 {
+		if a.Read.Latency == nil {
+			return nil
+		}
+		return &a.Read.Latency.P50
+	})
+}
+
+func latencyByPercentile(all variants, of func(*result.Variant) *result.Latency) *plot {
+	p := &plot{labels: []string{"p50", "p75", "p90", "p95", "p99", "p99.9", "max"}}
+	for i, v := range all.drawn() {
+		if l := of(v); l != nil {
+			p.add(v.Name, i, l.P50, l.P75, l.P90, l.P95, l.P99, l.P999, l.Max)
+		}
+	}
+	return p
+}
+
+func latenessPlot(t result.Traffic) *plot {
+	p, buckets := &plot{}, t.Lateness.Buckets
+	var events []float64
+	for i, bucket := range buckets {
+		label := "over " + bucket.Over.String()
+		if i+1 < len(buckets) {
+			label = bucket.Over.String() + " to " + buckets[i+1].Over.String()
+		}
+		p.labels, events = append(p.labels, label), append(events, float64(bucket.Events))
+	}
+	if t.Late > 0 {
+		p.add("late messages", 0, events...)
+	}
+	return p
+}
+
+func costPlot(all variants) *plot {
+	all = all.where(func(v *result.Variant) bool { return v.Cost != nil })
+	p := &plot{labels: all.names()}
+	var reads, write, job []float64
+	for _, v := range all {
+		reads, write, job = append(reads, v.Cost.Reads), append(write, v.Cost.Write), append(job, v.Cost.Job)
+	}
+	p.add("reads", 5, reads...)
+	p.add("write", 6, write...)
+	p.add("job", 4, job...)
+	return p
+}
+
+// gracePlot has a line for each period of the job, across the graces.
+func gracePlot(all variants, value func(*result.Variant) float64) *plot {
+	p := &plot{}
+	if !isGraceSweep(all) {
+		return p
+	}
+	var graces, periods []units.Duration
+	for _, v := range all.graced() {
+		graces, periods = append(graces, v.Job.Grace), append(periods, v.Job.Period)
+	}
+	graces = slices.Compact(slices.Sorted(slices.Values(graces)))
+	for _, grace := range graces {
+		p.labels = append(p.labels, grace.String())
+	}
+	for i, period := range slices.Compact(slices.Sorted(slices.Values(periods))) {
+		values := slices.Repeat([]float64{math.NaN()}, len(graces))
+		for _, v := range all.graced().where(func(v *result.Variant) bool { return v.Job.Period == period }) {
+			values[slices.Index(graces, v.Job.Grace)] = value(v)
+		}
+		p.add("job every "+period.String(), i, values...)
+	}
+	return p
+}

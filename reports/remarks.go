@@ -1,0 +1,132 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"grind/reports/result"
+)
+
+// Basis says what was played, and which figures are simulated and which measured.
+func Basis(r *result.Result) []string {
+	t, all := r.Traffic, variantsOf(r)
+	lines := []string{fmt.Sprintf("%s, %s, %s entries: %s arrived late and %s again. Seed %d.",
+		plural(t.Players, "player"), age(t.Weeks), count(t.Entries), percent(t.Late, t.Entries),
+		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
+	if t.Entries == 0 {
+		lines = nil
+	}
+	if r.CurveChange == nil {
+		lines = append(lines, "Total cost is the rows read and written for each delivery: its share of reads, its write and the job.")
+	}
+
+	timed := all.where(func(v *result.Variant) bool { return v.Storage != nil })
+	if len(timed) == 0 {
+		return append(lines, "Every figure here is simulated, by the designs' own code on the memory store.")
+	}
+	largest := slices.MaxFunc(timed, func(a, b *result.Variant) int { return int(a.Storage.DiskBytes - b.Storage.DiskBytes) })
+	return append(lines, fmt.Sprintf(
+		"Rows are simulated, and exact. Read latency is measured on the %s store at %s operations a second, "+
+			"on up to %s of flushed data (%s of RAM). The audit is %s.",
+		largest.Store, figure(largest.Load.Offered), size(largest.Storage.DiskBytes),
+		percent(largest.Storage.DiskBytes, r.Hardware.MemoryBytes), largest.Audit.Basis))
+}
+
+// Alert is advice on watching lateness in production, for a run that compares graces.
+func Alert(r *result.Result) string {
+	if r.Partial || !isGraceSweep(variantsOf(r)) {
+		return ""
+	}
+	return lateness(r.Traffic.Lateness) + " A rollup-grace can lose only a message that is later than its grace, " +
+		"so alert on the first such message; \"later than grace\" is how often that alert would fire."
+}
+
+func lateness(l result.Lateness) string {
+	return fmt.Sprintf("Of all messages, 99%% arrive within %s, 99.9%% within %s, 99.99%% within %s and the last after %s.",
+		roughly(l.P99), roughly(l.P999), roughly(l.P9999), roughly(l.Max))
+}
+
+// Warnings lists what makes a figure less than it seems.
+func Warnings(r *result.Result) []string {
+	warnings := slices.Clone(r.Notes)
+	for _, v := range r.Variants {
+		for _, a := range v.Ages {
+			at := fmt.Sprintf("%s at %s", v.Name, age(a.Weeks))
+			if l := a.Load; l != nil && l.Behind != "" {
+				warnings = append(warnings, fmt.Sprintf("%s: the %s fell behind: %s a second offered, %s achieved, %s unsent%s.",
+					at, l.Behind, figure(l.Offered), figure(l.Achieved), count(l.Unsent), sentLate(l.SendLateness)))
+			}
+			if failed := a.Read.Errors + a.Write.Errors; failed > 0 {
+				warnings = append(warnings, fmt.Sprintf("%s: %s failed, the first with: %s",
+					at, plural(failed, "operation"), cmp.Or(a.Read.FirstError, a.Write.FirstError)))
+			}
+		}
+	}
+	return warnings
+}
+
+func sentLate(l *result.Latency) string {
+	if l == nil {
+		return ""
+	}
+	return fmt.Sprintf(", sent %s ms late at p99", figure(l.P99))
+}
+
+// Explain tells the story of one wrong answer.
+func Explain(e result.Example) string {
+	grant := fmt.Sprintf("A grant of %s XP (%s) happened on %s UTC", count(e.Amount), e.EventID, moment(e.OccurredAt))
+	var story string
+	switch e.Cause {
+	case result.BehindCut:
+		story = fmt.Sprintf("%s and arrived %s later, behind the cut of %s.", grant, roughly(e.DeliveredAt.Sub(e.OccurredAt)), moment(e.Cut))
+	case result.Redelivery:
+		story = fmt.Sprintf("%s, was delivered again on %s, and counted twice.", grant, moment(e.DeliveredAt))
+	case result.Race:
+		story = grant + " and raced another write, which stored a sum without it."
+	case result.Drift:
+		story = grant + ", and with it the rounding in the stored row grew to a whole point."
+	case result.StoreFault:
+		story = "The design gives another answer in simulation, so the store has lost or changed a row."
+	}
+	return fmt.Sprintf("%s has %s XP on %s and should have %s. %s", e.Player, count(e.Actual), e.Mini, count(e.Expected), story)
+}
+
+// Case is a wrong answer under one variant.
+type Case struct {
+	Variant string
+	result.Example
+}
+
+// Cases returns one wrong answer for each design and cause.
+func Cases(r *result.Result) (cases []Case) {
+	shown := map[string]bool{}
+	for _, v := range r.Variants {
+		for _, e := range v.Audit.Examples {
+			if key := v.Design + " " + string(e.Cause); !shown[key] {
+				shown[key], cases = true, append(cases, Case{v.Name, e})
+			}
+		}
+	}
+	return cases
+}
+
+// Verdicts lists each threshold that did not pass, and then how many did.
+func Verdicts(r *result.Result) (lines []string) {
+	passed := 0
+	for _, v := range r.Thresholds {
+		switch v.Outcome {
+		case result.Passed:
+			passed++
+		case result.Failed:
+			lines = append(lines, fmt.Sprintf("FAILED  %s: %s has %s", v.Threshold, v.Variant, strconv.FormatFloat(*v.Value, 'f', -1, 64)))
+		case result.Unjudged:
+			lines = append(lines, fmt.Sprintf("CANNOT JUDGE  %s: for %s, %s", v.Threshold, v.Variant, v.Reason))
+		}
+	}
+	if len(r.Thresholds) > 0 {
+		lines = append(lines, fmt.Sprintf("Thresholds: %d of %d passed.", passed, len(r.Thresholds)))
+	}
+	return lines
+}

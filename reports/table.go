@@ -1,0 +1,115 @@
+package reports
+
+import (
+	"slices"
+
+	"grind/reports/result"
+)
+
+// Table is text in rows and columns. The first column names the variant.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+type column struct {
+	heading string
+	cell    func(v *result.Variant) string
+}
+
+// tabulate leaves out the columns that are unknown for every variant.
+func tabulate(all variants, columns ...column) Table {
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		return len(all.where(func(v *result.Variant) bool { return c.cell(v) != unknown })) == 0
+	})
+	t := Table{Header: []string{"variant"}}
+	for _, c := range columns {
+		t.Header = append(t.Header, c.heading)
+	}
+	for _, v := range all {
+		row := []string{v.Name}
+		for _, c := range columns {
+			row = append(row, c.cell(v))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// from makes a column out of a part of a variant that may be missing.
+func from[Part any](heading string, part func(*result.Variant) *Part, cell func(*Part) string) column {
+	return column{heading, func(v *result.Variant) string {
+		if p := part(v); p != nil {
+			return cell(p)
+		}
+		return unknown
+	}}
+}
+
+func readLatency(v *result.Variant) *result.Latency       { return v.Read.Latency }
+func writeLatency(v *result.Variant) *result.Latency      { return v.Write.Latency }
+func costOf(v *result.Variant) *result.Cost               { return v.Cost }
+func jobOf(v *result.Variant) *result.Job                 { return v.Job }
+func storageOf(v *result.Variant) *result.Storage         { return v.Storage }
+func changeOf(v *result.Variant) *result.CurveChangeCosts { return v.CurveChange }
+func p50(l *result.Latency) string                        { return figure(l.P50) }
+func p99(l *result.Latency) string                        { return figure(l.P99) }
+
+func auditOf(v *result.Variant) *result.Audit {
+	if v.Audit.PlayersChecked == 0 {
+		return nil
+	}
+	return &v.Audit
+}
+
+// MainTable is the one table of a summary.
+func MainTable(r *result.Result) Table {
+	all := variantsOf(r)
+	columns := []column{{"rows a read", func(v *result.Variant) string { return optional(v.Read.RowsPerRead) }}}
+	switch {
+	case r.CurveChange != nil:
+		columns = append(columns,
+			from("rows rewritten", changeOf, func(c *result.CurveChangeCosts) string { return count(c.RowsRewritten) }),
+			from("promoted", changeOf, func(c *result.CurveChangeCosts) string { return count(c.PlayersPromoted) }),
+			from("demoted", changeOf, func(c *result.CurveChangeCosts) string { return count(c.PlayersDemoted) }),
+			from("left lower", changeOf, func(c *result.CurveChangeCosts) string { return count(c.PlayersLeftLower) }))
+	case isGraceSweep(all):
+		columns = append(columns, from("later than grace", jobOf, func(j *result.Job) string { return percent(j.LaterThanGrace, r.Traffic.Entries) }))
+		fallthrough
+	default:
+		columns = append(columns, from("total cost", costOf, func(c *result.Cost) string { return figure(c.Total) }))
+	}
+	return tabulate(all, append(columns,
+		from("p50 ms", readLatency, p50),
+		from("p99 ms", readLatency, p99),
+		from("players wrong", auditOf, func(a *result.Audit) string { return count(a.PlayersWrong) }),
+		from("XP lost", auditOf, func(a *result.Audit) string { return count(a.XPLost) }),
+		from("XP extra", auditOf, func(a *result.Audit) string { return count(a.XPExtra) }),
+	)...)
+}
+
+func costTable(all variants) Table {
+	return tabulate(all,
+		from("reads", costOf, func(c *result.Cost) string { return figure(c.Reads) }),
+		from("write", costOf, func(c *result.Cost) string { return figure(c.Write) }),
+		from("job", costOf, func(c *result.Cost) string { return figure(c.Job) }),
+		from("total", costOf, func(c *result.Cost) string { return figure(c.Total) }),
+		column{"bytes a read", func(v *result.Variant) string { return optional(v.Read.BytesPerRead) }},
+		column{"round trips a read", func(v *result.Variant) string { return optional(v.Read.RoundTripsPerRead) }},
+		column{"round trips a write", func(v *result.Variant) string { return optional(v.Write.RoundTripsPerWrite) }},
+		column{"write conflicts", func(v *result.Variant) string { return count(v.Write.Conflicts) }},
+	)
+}
+
+func timingTable(all variants) Table {
+	return tabulate(all.where(func(v *result.Variant) bool { return v.Load != nil }),
+		column{"reads timed", func(v *result.Variant) string { return count(v.Read.Count) }},
+		from("read p50", readLatency, p50), from("read p99", readLatency, p99),
+		from("write p50", writeLatency, p50), from("write p99", writeLatency, p99),
+		column{"errors", func(v *result.Variant) string { return count(v.Read.Errors + v.Write.Errors) }},
+		column{"offered/s", func(v *result.Variant) string { return figure(v.Load.Offered) }},
+		column{"achieved/s", func(v *result.Variant) string { return figure(v.Load.Achieved) }},
+		column{"files a read", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},
+		from("on disk", storageOf, func(s *result.Storage) string { return size(s.DiskBytes) }),
+	)
+}
