@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,13 +32,15 @@ var (
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // the live heap is small and turns over fast
-	}
+	// A simulation's live heap is tiny and turns over fast, so the collector would run all the time. It counts
+	// this ballast, which is never touched and takes no memory, and so runs far less often.
+	ballast := make([]byte, 48<<20)
 	// The signals stay caught until the end, so that a second Ctrl-C cannot cut the clean-up short.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // or `grind generate | head` would leave scratch data
-	os.Exit(execute(ctx))
+	code := execute(ctx)
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 func execute(ctx context.Context) int {

@@ -34,22 +34,37 @@ type Tally struct {
 	totals Totals
 	// guess remembers, under a cheap hash of its name, where each mini was last found. Summing ledgers is most of
 	// a run's work, and a right guess costs a fraction of a map lookup.
-	guess [128]uint16
+	guess [guessSlots]uint16
+}
+
+const guessSlots = 64
+
+func guessSlot(mini string) uint {
+	n := uint(len(mini))
+	if n == 0 {
+		return 0
+	}
+	return (n*5 + uint(mini[0]) + uint(mini[n/2])*3 + uint(mini[n-1])*7) % guessSlots
+}
+
+// startFrom sets an empty tally to a copy of totals.
+func (t *Tally) startFrom(totals Totals) {
+	t.totals = slices.Clone(totals)
+	for i := range totals {
+		t.guess[guessSlot(totals[i].Mini)] = uint16(i)
+	}
 }
 
 // Add adds amount to the mini's total.
 func (t *Tally) Add(mini string, amount int64) {
-	slot := 0
-	if n := len(mini); n > 0 {
-		slot = (n*31 + int(mini[0])*7 + int(mini[n/2])*3 + int(mini[n-1])) % len(t.guess)
-	}
-	i := int(t.guess[slot])
+	guess := &t.guess[guessSlot(mini)]
+	i := int(*guess)
 	if i >= len(t.totals) || t.totals[i].Mini != mini {
 		var found bool
 		if i, found = t.totals.search(mini); !found {
 			t.totals = slices.Insert(t.totals, i, Total{Mini: mini})
 		}
-		t.guess[slot] = uint16(i)
+		*guess = uint16(i)
 	}
 	t.totals[i].XP += amount
 }
@@ -63,7 +78,7 @@ func extend(ctx context.Context, account Account, base Rollup, limit units.Time)
 		Tally
 		grants int
 	}
-	sum.totals = slices.Clone(base.Totals)
+	sum.startFrom(base.Totals)
 	err := account.Grants(ctx, base.Cut, limit, func(page []Grant) {
 		sum.grants += len(page)
 		for i := range page {

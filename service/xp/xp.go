@@ -72,7 +72,7 @@ type LevelRow struct {
 	Percent float32 // the percent design: how much of the level is done
 }
 
-// Account is one player's rows in a store. Each method is one request, and is safe for concurrent use.
+// Account is one player's rows in a store. Each method is one request; on a real store they may overlap.
 // A callback must not call the account, nor keep the page that it is given. Totals are never changed once stored.
 type Account interface {
 	// AppendGrant inserts a ledger row, or overwrites the one with the same time and id.

@@ -72,7 +72,7 @@ func findDateOrder(path string, file io.Reader) DateOrder {
 
 // load sorts twice: by event, to find redeliveries and contradictions, and then by player.
 func load(ctx context.Context, path string, file io.Reader, options Options, advance progress.Advance) (*Spool, error) {
-	spool := &Spool{sorter: sorter{dir: options.Scratch, chunk: cmp.Or(options.sortChunk, 250_000)}}
+	spool := &Spool{sorter: sorter{dir: options.Scratch, chunk: cmp.Or(options.sortChunk, 100_000)}}
 	counted := &countingReader{source: file, advance: advance}
 	lines, err := openRows(path, counted, func(note string) { spool.Notes = append(spool.Notes, note) })
 	if err != nil {

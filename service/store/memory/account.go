@@ -7,15 +7,13 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"grind/service/xp"
 	"grind/units"
 )
 
-// Account is one player's XP rows. The zero value is empty.
+// Account is one player's XP rows. The zero value is empty. It takes no lock, and belongs to one goroutine.
 type Account struct {
-	mu          sync.Mutex
 	grants      []xp.Grant
 	rollup      xp.Rollup
 	hasRollup   bool
@@ -44,16 +42,16 @@ func upsert[Row xp.Grant | xp.Checkpoint](rows []Row, row Row, compare func(a, b
 
 // AppendGrant implements xp.Account.
 func (a *Account) AppendGrant(_ context.Context, grant xp.Grant) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.grants = upsert(a.grants, grant, xp.CompareGrants)
+	if n := len(a.grants); n == 0 || a.grants[n-1].Time < grant.Time {
+		a.grants = append(a.grants, grant) // nearly always, and without a call to compare
+	} else {
+		a.grants = upsert(a.grants, grant, xp.CompareGrants)
+	}
 	return nil
 }
 
 // Grants implements xp.Account.
 func (a *Account) Grants(_ context.Context, from, to units.Time, page func([]xp.Grant)) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	if first, end := a.firstFrom(from), a.firstFrom(to); first < end {
 		page(a.grants[first:end])
 	}
@@ -75,8 +73,6 @@ func (a *Account) firstFrom(t units.Time) int {
 
 // Rollup implements xp.Account.
 func (a *Account) Rollup(context.Context) (xp.Rollup, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	if !a.hasRollup {
 		return xp.NoRollup(), nil
 	}
@@ -85,16 +81,12 @@ func (a *Account) Rollup(context.Context) (xp.Rollup, error) {
 
 // PutRollup implements xp.Account.
 func (a *Account) PutRollup(_ context.Context, rollup xp.Rollup) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	a.rollup, a.hasRollup = rollup, true
 	return nil
 }
 
 // Checkpoints implements xp.Account.
 func (a *Account) Checkpoints(_ context.Context, visit func(xp.Checkpoint) bool) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	for _, checkpoint := range slices.Backward(a.checkpoints) {
 		if !visit(checkpoint) {
 			break
@@ -105,8 +97,6 @@ func (a *Account) Checkpoints(_ context.Context, visit func(xp.Checkpoint) bool)
 
 // PutCheckpoint implements xp.Account.
 func (a *Account) PutCheckpoint(_ context.Context, checkpoint xp.Checkpoint) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	a.checkpoints = upsert(a.checkpoints, checkpoint, xp.CompareCheckpoints)
 	return nil
 }
@@ -124,23 +114,17 @@ func (a *Account) level(mini string) (xp.LevelRow, int) {
 
 // Level implements xp.Account.
 func (a *Account) Level(_ context.Context, mini string) (xp.LevelRow, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	row, _ := a.level(mini)
 	return row, nil
 }
 
 // Levels implements xp.Account.
 func (a *Account) Levels(context.Context) ([]xp.LevelRow, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	return slices.Clone(a.levels), nil
 }
 
 // SwapLevel implements xp.Account.
 func (a *Account) SwapLevel(_ context.Context, seen, next xp.LevelRow) (bool, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	switch row, i := a.level(next.Mini); {
 	case row != seen:
 		return false, nil
@@ -154,15 +138,11 @@ func (a *Account) SwapLevel(_ context.Context, seen, next xp.LevelRow) (bool, er
 
 // Increment implements xp.Account.
 func (a *Account) Increment(_ context.Context, mini string, amount int64) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	a.counters.Add(mini, amount)
 	return nil
 }
 
 // Counters implements xp.Account.
 func (a *Account) Counters(context.Context) (xp.Totals, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	return a.counters.Totals(), nil
 }
