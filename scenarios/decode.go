@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -21,38 +22,48 @@ import (
 // maxNodes bounds the work that aliases can ask for.
 const maxNodes = 100_000
 
-var yamlErrorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // decode fills s from YAML. The library decodes; the walk before it finds each fault's key and line.
 func decode(text []byte, s *Scenario, from *origins) error {
-	var root, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	err := decoder.Decode(&root)
-	if errors.Is(err, io.EOF) {
+	documents, problem := parse(text)
+	switch {
+	case problem != "":
+		// The library names the line where the enclosing block began. The fault is on the first line that brings it on.
+		lines := slices.Collect(bytes.Lines(text))
+		line := 1 + sort.Search(len(lines), func(i int) bool {
+			_, upToHere := parse(bytes.Join(lines[:i+1], nil))
+			return upToHere == problem
+		})
+		return input.Errorf("%s:%d: not valid YAML: %s", from.file, line, problem)
+	case len(documents) == 0:
 		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
+	case len(documents) > 1:
+		return input.Errorf("%s:%d: a file may hold only one scenario", from.file, documents[1].Line)
 	}
-	if err == nil {
-		if err = decoder.Decode(&second); errors.Is(err, io.EOF) || err == nil && second.Content[0].ShortTag() == "!!null" {
-			err = nil
-		} else if err == nil {
-			return input.Errorf("%s:%d: a file may hold only one scenario", from.file, second.Line)
-		}
+	w := walker{from: from}
+	if w.check(documents[0], reflect.TypeFor[Scenario](), ""); len(w.faults) > 0 {
+		return input.Errorf("%w", errors.Join(w.faults...))
 	}
-	if err == nil {
-		w := walker{from: from}
-		if w.check(root.Content[0], reflect.TypeFor[Scenario](), ""); len(w.faults) > 0 {
-			return input.Errorf("%w", errors.Join(w.faults...))
-		}
-		err = root.Decode(s)
-	}
-	if err != nil {
-		line := "1" // the library names every line but the first
-		if parts := yamlErrorPrefix.FindStringSubmatch(err.Error()); parts != nil && parts[1] != "" {
-			line = parts[1]
-		}
-		return input.Errorf("%s:%s: not valid YAML: %s", from.file, line, yamlErrorPrefix.ReplaceAllString(err.Error(), ""))
+	if err := documents[0].Decode(s); err != nil {
+		return input.Errorf("%s: %w", from.file, err)
 	}
 	return nil
+}
+
+// parse returns the documents that are not empty, or else what is wrong with the syntax.
+func parse(text []byte) (documents []*yaml.Node, problem string) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, ""
+		} else if err != nil {
+			return nil, yamlErrorPrefix.ReplaceAllString(err.Error(), "")
+		}
+		if root := document.Content[0]; root.ShortTag() != "!!null" {
+			documents = append(documents, root)
+		}
+	}
 }
 
 type walker struct {

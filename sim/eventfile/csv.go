@@ -26,18 +26,17 @@ type csvRows struct {
 }
 
 func newCSVRows(path string, text *bufio.Reader, head []byte, note func(string)) (rows, error) {
-	layout, err := findLayout(path, string(head))
+	source := &csvSource{text: text, cqlsh: cqlshTime.Match(head)}
+	layout, err := findLayout(path, string(source.asCSV(head)))
 	if err != nil {
 		return nil, err
 	}
 	if layout.header == nil {
 		note(fmt.Sprintf("%s has no header, so its columns were read as %s.", path, strings.Join(columnNames(), ", ")))
 	}
-	r := &csvRows{path: path, layout: layout, source: &csvSource{text: text, cqlsh: cqlshTime.Match(head)}}
+	r := &csvRows{path: path, layout: layout, source: source}
 	for range layout.linesAbove {
-		if _, err := text.ReadString('\n'); err != nil {
-			break // a header and nothing else
-		}
+		_, _ = text.ReadString('\n') // these lines are in head, so they have been read already
 	}
 	r.reader = newCSVReader(r.source, layout.separator)
 	return r, nil
@@ -123,11 +122,16 @@ func (s *csvSource) Read(p []byte) (int, error) {
 		if s.sinceRecord += len(line); s.sinceRecord > maxLineBytes {
 			return 0, errLongLine
 		}
-		if s.unread = line; s.cqlsh && bytes.IndexByte(line, '\\') >= 0 {
-			s.unread = []byte(strings.NewReplacer(`\\`, `\`, `\"`, escapedQuote).Replace(string(line)))
-		}
+		s.unread = s.asCSV(line)
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]
 	return n, nil
+}
+
+func (s *csvSource) asCSV(text []byte) []byte {
+	if !s.cqlsh || bytes.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	return []byte(strings.NewReplacer(`\\`, `\`, `\"`, escapedQuote).Replace(string(text)))
 }

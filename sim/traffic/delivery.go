@@ -50,11 +50,11 @@ func (g *Generator) afterOutages(t *traits, at units.Time) units.Time {
 	return at
 }
 
-// mergeLate puts late deliveries among punctual ones, which are in order of time, and returns all in full order.
-func mergeLate(onTime, late []Delivery) []Delivery {
+// mergeLate adds late deliveries to punctual ones, which are in order of time, and returns all in full order.
+func mergeLate(all, late []Delivery) []Delivery {
 	slices.SortFunc(late, CompareDeliveries)
-	all := append(onTime, late...)
-	for i, j := len(onTime)-1, len(late)-1; j >= 0; {
+	all = append(all, late...)
+	for i, j := len(all)-len(late)-1, len(late)-1; j >= 0; {
 		if i >= 0 && all[i].At > late[j].At {
 			all[i+j+1] = all[i]
 			i--

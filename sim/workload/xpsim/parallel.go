@@ -36,14 +36,23 @@ func (d *desk) blank() *memory.Account {
 
 func workers() int { return runtime.GOMAXPROCS(0) }
 
-// inParallel does tasks 0 to n-1 on so many workers. Each worker takes its tasks in rising order.
+// inParallel does tasks 0 to n-1 on so many workers. Each worker takes its tasks in rising order, and in stretches,
+// because neighbouring players share a store's blocks and two workers would only wait for the same one.
 func inParallel(ctx context.Context, workers, n int, do func(ctx context.Context, d *desk, task int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
+	stretch := min(1+n/(64*workers), 1024)
 	var taken atomic.Int64
 	for index := range workers {
 		group.Go(func() error {
 			d := newDesk(index)
-			for task := int(taken.Add(1)) - 1; task < n; task = int(taken.Add(1)) - 1 {
+			for task, end := 0, 0; ; task++ {
+				if task == end {
+					end = int(taken.Add(int64(stretch)))
+					task = end - stretch
+				}
+				if task >= n {
+					return nil
+				}
 				if err := ctx.Err(); err != nil {
 					return err
 				}
@@ -51,7 +60,6 @@ func inParallel(ctx context.Context, workers, n int, do func(ctx context.Context
 					return err
 				}
 			}
-			return nil
 		})
 	}
 	return group.Wait()

@@ -1,0 +1,26 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - gochecknoinits
+    - gocritic
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+  settings:
+    errcheck:
+      exclude-functions: # nothing is lost when these fail
+        - (*os.File).Close
+        - (*grind/sim/load.WallClock).Close
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: unused-parameter
+        - name: var-naming
+formatters:
+  enable:
+    - gofmt

@@ -1,0 +1,238 @@
+package xpsim
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"grind/reports/result"
+	"grind/scenarios"
+	"grind/service/store/embedded"
+	"grind/service/store/storetest"
+	"grind/service/xp"
+	"grind/sim/oracle"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func ignoreProgress(int64) {}
+
+// harsh is all eight designs under everything that can go wrong.
+func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scenario {
+	s, err := scenarios.Load("xp-designs", scenarios.Overrides{Players: &players, Weeks: new(units.Count(3)), Designs: designs})
+	must(t, err)
+	s.Measure.Ages = []units.Count{1, 2}
+	s.Traffic.Joining, s.Traffic.Leaving = 0.2, 0.2
+	s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates = 0.2, 0.05
+	s.Traffic.Delivery.Outages = []traffic.Outage{{At: 6*units.Day + 12*units.Hour, Lasts: 13 * units.Hour, Players: 0.5}}
+	return s
+}
+
+func newWorkload(t *testing.T, s *scenarios.Scenario) (*Workload, *embedded.Group) {
+	must(t, s.Resolve())
+	w, err := New(s, traffic.NewGenerator(s.Traffic, s.Seed))
+	must(t, err)
+	group, err := embedded.CreateGroup(t.TempDir(), w.KeepsLedger())
+	must(t, err)
+	t.Cleanup(func() { must(t, group.Close()) })
+	w.Attach(group)
+	return w, group
+}
+
+// playOnStore goes through every age as the run loop does. It sends only the first half of each round, as a
+// generator that fell behind would, and returns how many writes were sent, and how many were made afterwards.
+func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int64) {
+	must(t, w.Simulate(t.Context(), ignoreProgress))
+	for age := range w.Ages() {
+		must(t, w.Backfill(t.Context(), age, 200, ignoreProgress))
+		for range 2 {
+			round, err := w.NextRound(100)
+			must(t, err)
+			for stored := range w.stored {
+				turn := round(stored)
+				for op := range turn.Len() / 2 {
+					kind, _ := turn.Describe(op)
+					sent += int64(kind)
+					_ = turn.Do(t.Context(), op)
+				}
+				late, err := turn.Finish(t.Context())
+				must(t, err)
+				untimed += late
+			}
+		}
+	}
+	must(t, w.Drain(t.Context()))
+	must(t, w.Audit(t.Context(), ignoreProgress))
+	r = &result.Result{Variants: make([]result.Variant, len(w.variants))}
+	for i := range r.Variants {
+		r.Variants[i].Ages = make([]result.Age, len(w.ages))
+	}
+	must(t, w.Report(t.Context(), r))
+	return r, sent, untimed
+}
+
+func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
+	t.Parallel()
+	s := harsh(t, 300) // more than one batch, and more players than a window holds
+	s.Variants = append(s.Variants, scenarios.Variant{Name: "six-hourly", Design: "rollup-safe", Period: new(6 * units.Hour)})
+	s.XP.CurveChange = &scenarios.CurveChange{At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true}
+	w, bulk := newWorkload(t, s)
+	r, sent, untimed := playOnStore(t, w)
+	if sent == 0 || untimed == 0 {
+		t.Fatalf("the windows made %d timed and %d untimed writes", sent, untimed)
+	}
+
+	_, oneByOne := newWorkload(t, s)
+	d := newDesk(0)
+	for player := range w.Players() {
+		must(t, d.fetch(w.source, player, units.Forever))
+		name := w.source.Name(player)
+		for i, v := range w.stored {
+			d.playback.start(v, oneByOne.Account(i, name), d.history)
+			must(t, d.playback.advance(t.Context(), units.Forever))
+			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name)), storetest.Dump(t, bulk.Account(i, name))); diff != "" {
+				t.Fatalf("%s, %s (-one by one +backfill):\n%s", v.Name, name, diff)
+			}
+		}
+	}
+
+	var rows int64
+	for player := range w.Players() {
+		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.source.Name(player))).Grants))
+	}
+	if r.Variants[0].Loaded.Entries != rows || r.Traffic.Entries != rows || len(r.Notes) > 0 {
+		t.Errorf("the ledger has %d rows, but %d were reported loaded and %d played; notes: %q", rows, r.Variants[0].Loaded.Entries, r.Traffic.Entries, r.Notes)
+	}
+}
+
+// midnightRollup is the contract's wording of `rollup`, with a job for every player at every period and no work list.
+func midnightRollup(history []traffic.Delivery, period, grace units.Duration) oracle.XP {
+	stored, rolled, cut := map[traffic.Event]bool{}, oracle.XP{}, units.Beginning
+	job := traffic.Start
+	for _, d := range history {
+		for ; job <= d.At; job = job.Add(period) {
+			found := false
+			for event := range stored {
+				if cut <= event.Time && event.Time < job.Add(-grace) {
+					rolled[event.Mini] += event.Amount
+					found = true
+				}
+			}
+			if found {
+				cut = job.Add(-grace)
+			}
+		}
+		stored[d.Event] = true
+	}
+	for event := range stored {
+		if event.Time >= cut {
+			rolled[event.Mini] += event.Amount
+		}
+	}
+	return rolled
+}
+
+func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
+	t.Parallel()
+	s := harsh(t, 60, "rollup", "rollup-grace")
+	s.Variants = append(s.Variants,
+		scenarios.Variant{Name: "often", Design: "rollup-grace", Period: new(4 * units.Hour), Grace: new(9 * units.Hour)},
+		scenarios.Variant{Name: "weekly", Design: "rollup", Period: new(units.Week)})
+	w, _ := newWorkload(t, s)
+	d := newDesk(0)
+	for _, v := range w.variants {
+		wrong := 0
+		for player := range w.Players() {
+			must(t, d.fetch(w.source, player, units.Forever))
+			d.playback.start(v, d.blank(), d.history)
+			answer, err := d.playback.readAt(t.Context(), units.Forever)
+			must(t, err)
+			if diff := midnightRollup(d.history, v.settings.Period, v.settings.Grace).Judge(pairs(answer)); diff != nil {
+				t.Fatalf("%s, player %d: %v", v.Name, player, diff)
+			}
+			wrong += len(oracle.Truth(d.history).Judge(pairs(answer)))
+		}
+		if wrong == 0 {
+			t.Errorf("%s lost nothing, so nothing was compared", v.Name)
+		}
+	}
+}
+
+// forgetful is a real store whose bulk load drops one player's ledger.
+type forgetful struct {
+	Backend
+	player string
+}
+
+type forgetfulBatch struct {
+	xp.Batch
+	player string
+}
+
+func (f forgetful) NewBatch() xp.Batch { return forgetfulBatch{f.Backend.NewBatch(), f.player} }
+
+func (f forgetfulBatch) AddGrants(slice int, player string, grants []xp.Grant) error {
+	if player == f.player {
+		return nil
+	}
+	return f.Batch.AddGrants(slice, player, grants)
+}
+
+func TestTheAuditReadsTheRealStore(t *testing.T) {
+	w, group := newWorkload(t, harsh(t, 20, "ledger"))
+	w.Attach(forgetful{group, w.source.Name(7)})
+	r, _, _ := playOnStore(t, w)
+	audit := r.Variants[0].Audit
+	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.source.Name(7) || audit.Examples[0].Cause != result.StoreFault || len(r.Notes) != 1 {
+		t.Errorf("got %+v with notes %q", audit, r.Notes)
+	}
+}
+
+// unreliable is a real store that refuses every third request.
+type unreliable struct {
+	Backend
+	requests *atomic.Int64
+	healed   func() bool
+}
+
+func (u unreliable) Account(variant int, player string) xp.Account {
+	return xp.Gated{Account: u.Backend.Account(variant, player), Before: func() error {
+		if !u.healed() && u.requests.Add(1)%3 == 0 {
+			return errors.New("unavailable")
+		}
+		return nil
+	}}
+}
+
+func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
+	s := harsh(t, 40, "ledger")
+	w, _ := newWorkload(t, s)
+	_, _, unsent := playOnStore(t, w)
+
+	w, group := newWorkload(t, s)
+	w.Attach(unreliable{group, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 }})
+	r, _, untimed := playOnStore(t, w)
+	if v := r.Variants[0]; untimed <= unsent || v.Audit.PlayersWrong != 0 || v.Loaded.Entries != r.Traffic.Entries {
+		t.Errorf("%d untimed writes against %d without faults; %+v; %+v", untimed, unsent, v.Audit, v.Loaded)
+	}
+}
+
+func TestTimedReadsAreSpreadOverTheRollupPeriod(t *testing.T) {
+	w, _ := newWorkload(t, harsh(t, 600, "rollup"))
+	must(t, w.Backfill(t.Context(), 0, 10_000, ignoreProgress))
+	quarters := make([]int, 4)
+	for _, m := range w.window.members {
+		quarters[m.heldAt.Sub(w.ages[0].Add(-units.Day))/(6*units.Hour)]++
+	}
+	if slices.Min(quarters) < len(w.window.members)/5 {
+		t.Errorf("readers by quarter of the day: %v", quarters)
+	}
+}
