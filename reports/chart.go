@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize"
 	"github.com/go-analyze/charts"
 	"github.com/jedib0t/go-pretty/v6/text"
 )
@@ -53,6 +54,15 @@ func (p *plot) data(scale func(float64) float64) (data [][]float64, theme charts
 		data, colours = append(data, scaled), append(colours, charts.ParseColor(string(s.Colour)))
 	}
 	return data, charts.GetTheme(charts.ThemeLight).WithSeriesColors(colours)
+}
+
+// compact keeps the labels of a horizontal axis apart: 25k for 25,000.
+func compact(x float64) string {
+	if x < 1000 {
+		return figure(x)
+	}
+	value, prefix := humanize.ComputeSI(x)
+	return figure(value) + prefix
 }
 
 func linear(x float64) float64 { return x }
@@ -108,6 +118,6 @@ func (p *plot) bars() (*chart, error) {
 	options := charts.NewBarChartOptionWithData(data)
 	options.Theme, options.Horizontal, options.StackSeries = theme, true, new(true)
 	options.CategoryAxis.Labels, options.CategoryAxis.LabelCount = labels, len(labels)
-	options.ValueAxis = []charts.ValueAxisOption{{Min: new(0.0), ValueFormatter: figure, PreferNiceIntervals: new(true)}}
+	options.ValueAxis = []charts.ValueAxisOption{{Min: new(0.0), ValueFormatter: compact, PreferNiceIntervals: new(true)}}
 	return p.draw(90+32*len(labels), func(painter *charts.Painter) error { return painter.BarChart(options) })
 }

@@ -60,7 +60,7 @@ func roughly(d units.Duration) string {
 	step := units.Millisecond
 	if d >= units.Hour {
 		step = units.Minute
-	} else if d >= units.Minute {
+	} else if d >= units.Second {
 		step = units.Second
 	}
 	return ((d + step/2) / step * step).String()

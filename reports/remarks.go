@@ -44,7 +44,7 @@ func Alert(r *result.Result) string {
 }
 
 func lateness(l result.Lateness) string {
-	return fmt.Sprintf("Of all messages, 99%% arrive within %s, 99.9%% within %s, 99.99%% within %s and the last after %s.",
+	return fmt.Sprintf("Of all messages, 99%% arrive within about %s, 99.9%% within %s, 99.99%% within %s and the last after %s.",
 		roughly(l.P99), roughly(l.P999), roughly(l.P9999), roughly(l.Max))
 }
 

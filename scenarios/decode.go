@@ -31,11 +31,11 @@ func decode(text []byte, s *Scenario, from *origins) error {
 	case problem != "":
 		// The library names the line where the enclosing block began. The fault is on the first line that brings it on.
 		lines := slices.Collect(bytes.Lines(text))
-		line := 1 + sort.Search(len(lines), func(i int) bool {
+		line := sort.Search(len(lines)-1, func(i int) bool {
 			_, upToHere := parse(bytes.Join(lines[:i+1], nil))
 			return upToHere == problem
 		})
-		return input.Errorf("%s:%d: not valid YAML: %s", from.file, line, problem)
+		return input.Errorf("%s:%d: not valid YAML: %s, in %.80q", from.file, line+1, problem, bytes.TrimRight(lines[line], "\r\n"))
 	case len(documents) == 0:
 		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
 	case len(documents) > 1:

@@ -62,6 +62,9 @@ func (c *csvRows) next(r *row) error {
 		if used == 0 || slices.Equal(fields, c.layout.header) { // joined exports repeat their header
 			continue
 		}
+		if used == 1 {
+			return faultAt(c.path, r.line, "%.60q is not an event: it has only one column, and the header's are split by %q", fields[0], c.layout.separator)
+		}
 		if used > c.layout.width {
 			return faultAt(c.path, r.line, "column %d: the line has more columns than the header; put quotes round a value that holds %q",
 				c.layout.width+1, c.layout.separator)

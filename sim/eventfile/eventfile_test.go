@@ -157,6 +157,8 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		object + replace(object, `"mini":"m",`, ""):                         "events.csv:2: column mini: the value is missing",
 		object + replace(object, `"mini"`, `"amount"`):                      "the key comes twice",
 		replace(object, "}", `,"deliverd_at":"x"}`):                         `did you mean "delivered_at"`,
+		"// January\n" + object:                                             "events.csv:1: not valid JSON Lines",
+		line("(3 rows)"):                                                    `events.csv:5: "(3 rows)" is not an event`,
 		"[" + object + "]":                                                  "one JSON array",
 	} {
 		if _, err := importText(t, text, Options{}); err == nil || !input.IsBad(err) || !strings.Contains(err.Error(), want) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/text/unicode/norm"
 
 	"grind/sim/traffic"
 	"grind/units"
@@ -116,8 +117,8 @@ func (p *parser) notes() (notes []string) {
 	note(p.times.zoneless, "times without a zone were read as UTC.")
 	note(p.early > 0, "%d of %d lines were delivered before they occurred; they were played as written.", p.early, p.lines)
 	for _, names := range []dictionary{p.players, p.minis} {
-		one, other, found := names.caseTwins()
-		note(found, "%q and %q differ only in letter case, and were kept apart.", one, other)
+		one, other, found := names.lookalikes()
+		note(found, "%q and %q look like one name, but were kept apart.", one, other)
 	}
 	return notes
 }
@@ -151,10 +152,11 @@ func (d *dictionary) number(text string, limit int) (int, error) {
 	return n, nil
 }
 
-func (d *dictionary) caseTwins() (one, other string, found bool) {
+// lookalikes finds two names that differ only in letter case, letter width or a closing full stop.
+func (d *dictionary) lookalikes() (one, other string, found bool) {
 	folded := make(map[string]string, len(d.names))
 	for _, name := range d.names {
-		lower := strings.ToLower(name)
+		lower := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
 		if twin, met := folded[lower]; met {
 			return twin, name, true
 		}

@@ -37,7 +37,11 @@ func openRows(path string, file io.Reader, note func(string)) (rows, error) {
 	case start[0] == '{':
 		return newJSONRows(path, text), nil
 	}
-	return newCSVRows(path, text, head, note)
+	table, err := newCSVRows(path, text, head, note)
+	if err != nil && bytes.Contains(head, []byte("\n{\"")) { // JSON Lines under a comment: it words that fault better
+		return newJSONRows(path, text), nil
+	}
+	return table, err
 }
 
 // lineFeeds turns CR and CR LF into LF.

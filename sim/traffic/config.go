@@ -38,7 +38,7 @@ type Config struct {
 	Delivery DeliveryConfig `yaml:"delivery" json:"delivery"`
 }
 
-// Veterans are players who begin with one large grant for each mini.
+// Veterans are players who begin with one large grant for each mini, which the network does not touch.
 type Veterans struct {
 	Players units.Share `yaml:"players" json:"players"`
 	XP      units.Count `yaml:"xp" json:"xp"`

@@ -16,6 +16,10 @@ func (g *Generator) deliver(t *traits, day int, s *scratch, onTime []Delivery) [
 	d := newDice(g.seed, forDelivery, t.player, day)
 	for i := range s.events {
 		event := &s.events[i]
+		if i < s.opening { // it stands for the past, and one lost balance would drown every other loss
+			onTime = append(onTime, Delivery{Event: *event, At: event.Time})
+			continue
+		}
 		var delay units.Duration
 		if d.chance(network.Late) {
 			delay = g.delay(&d)

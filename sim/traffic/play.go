@@ -70,12 +70,14 @@ func (g *Generator) traits(player int) traits {
 type scratch struct {
 	times  []int32
 	events []Event
-	late   []Delivery
+	// opening is how many of the events, from the first, are a veteran's opening balance.
+	opening int
+	late    []Delivery
 }
 
 // play leaves in s.events what the player earned on one UTC day, in order of time.
 func (g *Generator) play(t *traits, day int, s *scratch) {
-	s.events = s.events[:0]
+	s.events, s.opening = s.events[:0], 0
 	if day < t.firstDay || day >= t.endDay {
 		return
 	}
@@ -90,6 +92,7 @@ func (g *Generator) play(t *traits, day int, s *scratch) {
 		for mini := range g.minis {
 			add(mini, int64(g.config.Veterans.XP), 0)
 		}
+		s.opening = len(s.events)
 	}
 
 	d := newDice(g.seed, forPlay, t.player, day)
