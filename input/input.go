@@ -19,10 +19,11 @@ func Errorf(format string, args ...any) error { return badInput{fmt.Errorf(forma
 // IsBad reports whether err came from Errorf.
 func IsBad(err error) bool { return errors.As(err, new(badInput)) }
 
-// Nearest returns the choice that word is most likely a slip for, or "" when none is close.
-func Nearest(word string, choices []string) string {
+// Nearest returns the choice that word is most likely a slip for, or "" when none is within so many edits.
+// A word that is part of a choice counts as two edits from it.
+func Nearest(word string, choices []string, edits int) string {
 	word = strings.ToLower(word)
-	nearest, least := "", len(word)/3+2
+	nearest, least := "", edits+1
 	for _, choice := range choices {
 		lower := strings.ToLower(choice)
 		distance := levenshtein.ComputeDistance(word, lower)
@@ -38,7 +39,7 @@ func Nearest(word string, choices []string) string {
 
 // Suggest ends a message about an unknown word: it names the nearest choice, or else all of them.
 func Suggest(word string, choices []string) string {
-	if nearest := Nearest(word, choices); nearest != "" {
+	if nearest := Nearest(word, choices, len(word)/3+1); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "choose from " + strings.Join(choices, ", ")

@@ -41,7 +41,10 @@ func isSound(v *result.Variant) bool {
 
 func hasRows(v *result.Variant) bool { return v.Read.RowsPerRead != nil && *v.Read.RowsPerRead > 0 }
 
-func byRows(a, b *result.Variant) int { return cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead) }
+// byRows settles a tie in favour of the design that cannot go wrong.
+func byRows(a, b *result.Variant) int {
+	return cmp.Or(cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead), cmp.Compare(a.Risk, b.Risk))
+}
 
 // Finding is what the run found, in one sentence.
 func Finding(r *result.Result) string {
@@ -105,10 +108,10 @@ func curveFinding(change *result.CurveChange, all variants) string {
 	for _, v := range all.where(func(v *result.Variant) bool { return v.CurveChange.RowsRewritten > 0 }) {
 		rewrites = append(rewrites, v.Name+" rewrites "+plural(v.CurveChange.RowsRewritten, "row"))
 	}
-	if len(rewrites) < len(all) {
-		rewrites = append(rewrites, map[bool]string{true: "no design rewrites a row", false: "the rest none"}[len(rewrites) == 0])
+	if len(rewrites) > 0 && len(rewrites) < len(all) {
+		rewrites = append(rewrites, "the rest none")
 	}
-	text += "; " + list(rewrites)
+	text += "; " + cmp.Or(list(rewrites), "no design rewrites a row")
 	if change.Compensated {
 		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 })
 		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",

@@ -16,7 +16,7 @@ func Basis(r *result.Result) []string {
 		plural(t.Players, "player"), age(t.Weeks), count(t.Entries), percent(t.Late, t.Entries),
 		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
 	if t.Entries == 0 {
-		lines = nil
+		return []string{"Nothing was played."}
 	}
 	if r.CurveChange == nil {
 		lines = append(lines, "Total cost is the rows read and written for each delivery: its share of reads, its write and the job.")
@@ -24,7 +24,7 @@ func Basis(r *result.Result) []string {
 
 	timed := all.where(func(v *result.Variant) bool { return v.Storage != nil })
 	if len(timed) == 0 {
-		return append(lines, "Every figure here is simulated, by the designs' own code on the memory store.")
+		return append(lines, "Every figure in the table is simulated, by the designs' own code on the memory store.")
 	}
 	largest := slices.MaxFunc(timed, func(a, b *result.Variant) int { return int(a.Storage.DiskBytes - b.Storage.DiskBytes) })
 	return append(lines, fmt.Sprintf(
@@ -52,6 +52,9 @@ func lateness(l result.Lateness) string {
 func Warnings(r *result.Result) []string {
 	warnings := slices.Clone(r.Notes)
 	for _, v := range r.Variants {
+		if v.Risk != "" && isSound(&v) && !isGraceSweep(variantsOf(r)) {
+			warnings = append(warnings, fmt.Sprintf("%s wronged nobody on this traffic, but it can: %s.", v.Name, v.Risk))
+		}
 		for _, a := range v.Ages {
 			at := fmt.Sprintf("%s at %s", v.Name, age(a.Weeks))
 			if l := a.Load; l != nil && l.Behind != "" {

@@ -91,6 +91,13 @@ func TestAWrongOrFailingVariantIsNeverRecommended(t *testing.T) {
 	}
 }
 
+func TestADesignThatWasOnlyLuckyIsSaidToBe(t *testing.T) {
+	r := play(t, "xp-rollups", scenarios.Overrides{Store: "memory", Designs: []string{"ledger", "write-through"}})
+	if warnings := reports.Warnings(r); len(warnings) != 1 || !strings.HasPrefix(warnings[0], "write-through wronged nobody on this traffic, but") {
+		t.Errorf("got %q", warnings)
+	}
+}
+
 func TestTwoRunsThatEndInOneFolderBothKeepTheirResult(t *testing.T) {
 	folder := reports.Folder{Path: filepath.Join(t.TempDir(), "new", "deeper")}
 	must(t, folder.Check())

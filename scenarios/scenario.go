@@ -67,7 +67,7 @@ type Measure struct {
 func Defaults() Scenario {
 	return Scenario{
 		Seed: 1, Traffic: traffic.Defaults(), XP: XP{Curve: xp.DefaultSteps()}, Store: Embedded,
-		Measure:    Measure{Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: 2 * units.Second, Workers: 64, ReadsPerWrite: 3},
+		Measure:    Measure{Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: units.Second, Workers: 64, ReadsPerWrite: 3},
 		Thresholds: []string{},
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	// roundLength is short, so that a change in the machine's speed hits all variants alike.
-	roundLength      = 500 * units.Millisecond
+	roundLength      = 250 * units.Millisecond
 	warmUpReads      = 50
 	operationTimeout = 10 * time.Second
 	patience         = time.Second

@@ -36,7 +36,11 @@ func main() {
 	// this ballast, which is never touched and takes no memory, and so runs far less often.
 	ballast := make([]byte, 48<<20)
 	// The signals stay caught until the end, so that a second Ctrl-C cannot cut the clean-up short.
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup, a run outlives its terminal
+		stops = append(stops, syscall.SIGHUP)
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), stops...)
 	signal.Ignore(syscall.SIGPIPE) // or `grind generate | head` would leave scratch data
 	code := execute(ctx)
 	runtime.KeepAlive(ballast)

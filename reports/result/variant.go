@@ -8,6 +8,8 @@ type Variant struct {
 	Design   string    `json:"design"`
 	Store    string    `json:"store"`
 	Database *Database `json:"database"`
+	// Risk is how the design is known to go wrong, whether or not it did here. An exact design has none.
+	Risk string `json:"risk,omitempty"`
 
 	Loaded Loaded `json:"loaded"`
 	Age

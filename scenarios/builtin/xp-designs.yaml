@@ -19,9 +19,6 @@ variants:
   - design: percent
   - design: counter
 
-measure:
-  duration: 1s
-
 thresholds:
   - "ledger: audit.players_wrong == 0"
   - "rollup-safe: audit.players_wrong == 0"

@@ -42,6 +42,8 @@ type Settings struct {
 // Kind is a row of the table of designs.
 type Kind struct {
 	Name, Write, Read, Weakness string
+	// Exact promises that no lateness, redelivery or race gives a wrong answer.
+	Exact bool
 	// KeepsLedger promises that the design appends every delivery unchanged, so all such ledgers are alike.
 	KeepsLedger bool
 	// Settings holds the default for each duration that the design uses, and 0 for the others.
@@ -53,7 +55,7 @@ type Kind struct {
 func Kinds() []Kind {
 	return []Kind{{
 		Name: "ledger", Write: "append", Read: "sum every row", Weakness: "cost grows with account age",
-		KeepsLedger: true, New: func(Settings) Design { return ledger{} },
+		Exact: true, KeepsLedger: true, New: func(Settings) Design { return ledger{} },
 	}, {
 		Name: "rollup", Write: "append", Read: "rollup + rows since its cut",
 		Weakness:    "a late grant lands behind the cut and is lost",
@@ -66,8 +68,8 @@ func Kinds() []Kind {
 		New: func(s Settings) Design { return rollup{period: s.Period, grace: s.Grace} },
 	}, {
 		Name: "rollup-safe", Write: "append, plus a marker if late", Read: "newest sound rollup + rows since",
-		Weakness:    "none: exact under any lateness",
-		KeepsLedger: true, Settings: Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second},
+		Weakness: "none: exact under any lateness",
+		Exact:    true, KeepsLedger: true, Settings: Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second},
 		New: func(s Settings) Design { return rollupSafe{period: s.Period, grace: s.Grace, skew: s.Skew} },
 	}, {
 		Name: "write-through", Write: "append, then recompute the rollup", Read: "the rollup",

@@ -85,7 +85,7 @@ func misspelling(heading string, places [columns]int) error {
 			absent = append(absent, column(c).String())
 		}
 	}
-	if meant := input.Nearest(strings.TrimSpace(heading), absent); meant != "" {
+	if meant := input.Nearest(strings.TrimSpace(heading), absent, 2); meant != "" {
 		return fmt.Errorf("unknown column %q: did you mean %q? Rename it to that, or to something unlike it", heading, meant)
 	}
 	return nil

@@ -159,6 +159,7 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		replace(object, "}", `,"deliverd_at":"x"}`):                         `did you mean "delivered_at"`,
 		"// January\n" + object:                                             "events.csv:1: not valid JSON Lines",
 		line("(3 rows)"):                                                    `events.csv:5: "(3 rows)" is not an event`,
+		line("e3,Bo,m,1,26-01-05 14:00,"):                                   "the year first or last",
 		"[" + object + "]":                                                  "one JSON array",
 	} {
 		if _, err := importText(t, text, Options{}); err == nil || !input.IsBad(err) || !strings.Contains(err.Error(), want) {
@@ -176,7 +177,7 @@ func TestDateOrderSettlesAnAmbiguousDate(t *testing.T) {
 }
 
 func TestWithoutIDsEveryLineIsItsOwnEventAndAssumptionsAreNoted(t *testing.T) {
-	spool, err := importText(t, "player,mini,amount,occurred_at\n"+strings.Repeat("Bo,m,1,2026-01-05 14:00\n", 2)+"bo,m,1,2026-01-05 14:00\n", Options{})
+	spool, err := importText(t, "player,mini,amount,occurred_at,client_id,deleted_at\n"+strings.Repeat("Bo,m,1,2026-01-05 14:00\n", 2)+"bo,m,1,2026-01-05 14:00\n", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

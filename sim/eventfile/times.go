@@ -85,6 +85,9 @@ func (p *timeParser) withISODate(text string) (string, error) {
 		year, month, day, clock = m[1], m[2], m[3], m[4]
 	} else if m := yearLast.FindStringSubmatch(text); m != nil {
 		year, month, day, clock = m[4], m[3], m[1], m[5]
+		if len(year) == 2 && m[2] == "-" {
+			return "", errors.New("could have the year first or last: write all four digits of it")
+		}
 		if len(year) == 2 {
 			year = "20" + year
 		}

@@ -36,9 +36,10 @@ func (r Reporter) Step(label string, total int64, work func(Advance) error) erro
 		return work(func(int64) {})
 	}
 	var done atomic.Int64
-	show, every := r.lines(label, max(total, 1))
+	total = max(total, 1)
+	show, every := r.lines(label, total)
 	if r.Terminal {
-		show, every = r.bar(label, max(total, 1))
+		show, every = r.bar(label, total)
 	}
 
 	finished := make(chan error)
@@ -51,7 +52,7 @@ func (r Reporter) Step(label string, total int64, work func(Advance) error) erro
 			show(min(done.Load(), total-1), running)
 		case err := <-finished:
 			if err != nil {
-				show(done.Load(), stopped)
+				show(min(done.Load(), total), stopped)
 			} else {
 				show(total, completed)
 			}

@@ -83,6 +83,12 @@ type Source interface {
 	Stream(ctx context.Context, extra []Addressed, emit func(d Addressed, eventName string) error) error
 }
 
+// Between returns the deliveries of an ordered history with from <= At < to.
+func Between(history []Delivery, from, to units.Time) []Delivery {
+	history = Before(history, to)
+	return history[len(Before(history, from)):]
+}
+
 // Before returns the deliveries of an ordered history that arrive before t.
 func Before(history []Delivery, t units.Time) []Delivery {
 	return history[:sort.Search(len(history), func(i int) bool { return history[i].At >= t })]

@@ -179,7 +179,7 @@ func (w *Workload) writePlayer(ctx context.Context, s *stage, d *desk, recorder 
 		ledgerDone = ledgerDone || v.kind.KeepsLedger
 	}
 
-	written := traffic.Before(d.history, to)[len(traffic.Before(d.history, from)):]
+	written := traffic.Between(d.history, from, to)
 	entries := distinct(written)
 	s.mu.Lock()
 	defer s.mu.Unlock()

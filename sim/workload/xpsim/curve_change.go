@@ -58,7 +58,7 @@ func (c *curveChange) trueMoves(history []traffic.Delivery) (moves levelMoves) {
 	for _, total := range oracle.Truth(traffic.Before(history, c.at)) {
 		moves.note(c.oldSteps.Level(total), c.newSteps.Level(total))
 	}
-	for _, d := range traffic.Before(history, c.at+1)[len(traffic.Before(history, c.at)):] {
+	for _, d := range traffic.Between(history, c.at, c.at+1) {
 		if isCompensation(d.ID) {
 			moves.grants++
 			moves.grantedXP += d.Amount
@@ -125,7 +125,7 @@ func (s compensated) History(player int, until units.Time, buffer []traffic.Deli
 	}
 	first := len(traffic.Before(history, s.change.at))
 	history = slices.Insert(history, first, s.change.compensation(s.Name(player), history)...)
-	slices.SortFunc(traffic.Before(history, s.change.at+1)[first:], traffic.CompareDeliveries)
+	slices.SortFunc(traffic.Between(history, s.change.at, s.change.at+1), traffic.CompareDeliveries)
 	return history, nil
 }
 

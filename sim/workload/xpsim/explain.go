@@ -79,7 +79,7 @@ func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int,
 	culprit := d.history[wrong-1]
 	excess := excessAfter(wrong, culprit.At+1)
 	stored, readErr := d.account.Rollup(ctx)
-	rivals := d.history[len(traffic.Before(d.history, culprit.At)):wrong]
+	rivals := traffic.Between(d.history[:wrong], culprit.At, units.Forever)
 	overwritten := slices.IndexFunc(rivals, func(r traffic.Delivery) bool { return r.Mini == mistake.Mini })
 	switch {
 	case culprit.Repeat && excess == culprit.Amount:

@@ -26,6 +26,9 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 	for i, v := range w.variants {
 		out, counts := &r.Variants[i], &w.census.variants[i]
 		w.reportCosts(out, v, counts)
+		if !v.kind.Exact {
+			out.Risk = v.kind.Weakness
+		}
 
 		found, basis := counts.audit, result.Simulated
 		stored := slices.Index(w.stored, v)

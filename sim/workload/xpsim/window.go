@@ -122,7 +122,7 @@ func (w *Workload) takeWriter() error {
 		until = min(until, v.quietUntil(win.writer.heldAt))
 	}
 	history, err := w.source.History(win.writer.player, until, nil)
-	win.writable = history[len(traffic.Before(history, win.writer.heldAt)):]
+	win.writable = traffic.Between(history, win.writer.heldAt, until)
 	return err
 }
 
