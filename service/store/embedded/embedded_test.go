@@ -47,7 +47,9 @@ func loadWeeks(t *testing.T, group *embedded.Group) {
 		if slice == 4 {
 			grants = slices.Insert(grants, 0, xp.Grant{ID: uuid.UUID{2}, Mini: "a", Amount: 1, Time: 1})
 		}
-		must(t, batch.AddGrants(slice, "Andy", grants))
+		for _, player := range []string{"Abe", "Andy", "Bo"} { // so that each file's keys span all of Andy's
+			must(t, batch.AddGrants(slice, player, grants))
+		}
 	}
 	must(t, batch.Close())
 	must(t, group.Commit(t.Context()))

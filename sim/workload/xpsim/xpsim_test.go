@@ -27,9 +27,9 @@ func ignoreProgress(int64) {}
 
 // harsh is all eight designs under everything that can go wrong.
 func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scenario {
-	s, err := scenarios.Load("xp-designs", scenarios.Overrides{Players: &players, Weeks: new(units.Count(3)), Designs: designs})
+	s, err := scenarios.Load("xp-designs", scenarios.Overrides{Players: &players, Weeks: new(units.Count(4)), Designs: designs})
 	must(t, err)
-	s.Measure.Ages = []units.Count{1, 2}
+	s.Measure.Ages = []units.Count{1, 2} // so the last load has more than one slice
 	s.Traffic.Joining, s.Traffic.Leaving = 0.2, 0.2
 	s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates = 0.2, 0.05
 	s.Traffic.Delivery.Outages = []traffic.Outage{{At: 6*units.Day + 12*units.Hour, Lasts: 13 * units.Hour, Players: 0.5}}
