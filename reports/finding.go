@@ -63,7 +63,7 @@ func Finding(r *result.Result) string {
 		harm = ", while " + harm
 	}
 	if saving+harm == "" {
-		saving = "no variant gave a wrong answer, but none can be recommended: see the table"
+		saving = "no variant wrongs anybody, but none can be ranked, for want of reads to count or because operations failed"
 	}
 	return sentence("at " + age(r.Traffic.Weeks) + ", " + saving + harm)
 }

@@ -34,7 +34,7 @@ func optional(x *float64) string {
 
 func count(n int64) string { return humanize.Comma(n) }
 
-// plural counts things whose plural is regular.
+// plural counts things: 1 entry, 2 entries.
 func plural(n int64, noun string) string {
 	return count(n) + " " + english.PluralWord(int(n), noun, "")
 }

@@ -12,8 +12,8 @@ import (
 // Basis says what was played, and which figures are simulated and which measured.
 func Basis(r *result.Result) []string {
 	t, all := r.Traffic, variantsOf(r)
-	lines := []string{fmt.Sprintf("%s, %s, %s entries: %s arrived late and %s again. Seed %d.",
-		plural(t.Players, "player"), age(t.Weeks), count(t.Entries), percent(t.Late, t.Entries),
+	lines := []string{fmt.Sprintf("%s, %s, %s: %s arrived late and %s again. Seed %d.",
+		plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"), percent(t.Late, t.Entries),
 		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
 	if t.Entries == 0 {
 		return []string{"Nothing was played."}

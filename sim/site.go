@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shirou/gopsutil/v4/disk"
+
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
@@ -105,6 +107,9 @@ func (s *site) provision(ctx context.Context, r *run) (err error) {
 	}
 	if need.DiskBytes > 0 {
 		r.Progress.Note(need.String())
+		if usage, err := disk.Usage(s.dir); err == nil && usage.Fstype == "tmpfs" {
+			r.result.Notes = append(r.result.Notes, "the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
+		}
 	}
 	r.store, err = s.openStore()
 	return err

@@ -56,8 +56,11 @@ func (t Time) MarshalText() ([]byte, error) { return t.AppendText(nil) }
 // UnmarshalText reads RFC 3339.
 func (t *Time) UnmarshalText(text []byte) error {
 	parsed, err := time.Parse(time.RFC3339, string(text))
+	if err != nil {
+		return fmt.Errorf("%q is not a time: write it like 2026-01-05T14:00:00Z", text)
+	}
 	*t = TimeOf(parsed)
-	return err
+	return nil
 }
 
 func (t Time) String() string { return t.UTC().Format(time.RFC3339Nano) }
