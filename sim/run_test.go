@@ -103,7 +103,7 @@ func TestRollupSafeWrongsNobodyAndStaysCheapWhenAFifthOfMessagesAreDaysLate(t *t
 	s := builtin(t, "xp-rollups", "memory", 300, 26)
 	s.Traffic.Delivery.Late, s.Traffic.Delivery.Min = 0.2, units.Day
 	_, v := run(t, s)
-	// Without repair, fallbacks chain and this is in the thousands.
+	// Without repair, fallbacks chain and reads go past this bound.
 	if safe := v["rollup-safe"]; safe.Audit.PlayersChecked != 300 || *safe.Read.RowsPerRead > 80 || v["rollup"].Audit.PlayersWrong < 290 {
 		t.Errorf("%+v at %.0f rows a read; rollup: %+v", safe.Audit, *safe.Read.RowsPerRead, v["rollup"].Audit)
 	}
