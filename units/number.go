@@ -33,9 +33,6 @@ func (c *Count) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%q is not a count: write a whole number like 250, 10k or 1M", text)
 }
 
-// UnmarshalJSON reads the plain number that JSON holds.
-func (c *Count) UnmarshalJSON(text []byte) error { return c.UnmarshalText(text) }
-
 // Share is a fraction from 0 to 1, written like 1% or 0.01.
 type Share float64
 

@@ -28,8 +28,8 @@ type Options struct {
 	sortChunk int
 }
 
-// Import reads a whole file, checks it, and sorts it by player into a Spool. Memory grows with the number of
-// players, not of lines.
+// Import reads a whole file, checks it, and sorts it by player into a Spool. It keeps the players' names in
+// memory, but not their lines.
 func Import(ctx context.Context, path string, options Options) (*Spool, error) {
 	file, err := os.Open(path)
 	if err != nil {
