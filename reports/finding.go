@@ -30,8 +30,10 @@ func (vs variants) names() (names []string) {
 
 func isWrong(v *result.Variant) bool { return v.Audit.PlayersWrong > 0 }
 
+func failures(a result.Age) int64 { return a.Read.Errors + a.Write.Errors }
+
 func hasErrors(v *result.Variant) bool {
-	return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return a.Read.Errors+a.Write.Errors > 0 })
+	return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return failures(a) > 0 })
 }
 
 // isSound is what a variant must be before it is recommended, however fast it is.

@@ -37,9 +37,9 @@ func HTML(out io.Writer, r *result.Result) error {
 		Main: MainTable(r), Costs: costTable(all), Timings: timingTable(all), Undrawn: len(all) - len(all.drawn()),
 		Machine: fmt.Sprintf("%s, %d cores, %s of RAM, %s/%s", h.CPU, h.Cores, size(h.MemoryBytes), h.OS, h.Arch),
 	}
-	var failures error
+	var failed error
 	drawn := func(c *chart, err error) *chart {
-		failures = errors.Join(failures, err)
+		failed = errors.Join(failed, err)
 		return c
 	}
 	p.RowsByAge = drawn(rowsByAge(all).lines(true))
@@ -50,8 +50,8 @@ func HTML(out io.Writer, r *result.Result) error {
 	p.Cost = drawn(costPlot(all).bars())
 	p.LostByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 { return float64(v.Audit.XPLost) }).lines(false))
 	p.RowsByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 { return *v.Read.RowsPerRead }).lines(false))
-	if failures != nil {
-		return fmt.Errorf("drawing the report's charts: %w", failures)
+	if failed != nil {
+		return fmt.Errorf("drawing the report's charts: %w", failed)
 	}
 
 	layout, err := template.New("report").Funcs(template.FuncMap{"explain": Explain, "captioned": captioned}).Parse(pageTemplate)

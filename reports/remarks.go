@@ -12,12 +12,12 @@ import (
 // Basis says what was played, and which figures are simulated and which measured.
 func Basis(r *result.Result) []string {
 	t, all := r.Traffic, variantsOf(r)
-	lines := []string{fmt.Sprintf("%s, %s, %s: %s arrived late and %s again. Seed %d.",
-		plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"), percent(t.Late, t.Entries),
-		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
 	if t.Entries == 0 {
 		return []string{"Nothing was played."}
 	}
+	lines := []string{fmt.Sprintf("%s, %s, %s: %s arrived late and %s again. Seed %d.",
+		plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"), percent(t.Late, t.Entries),
+		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
 	if r.CurveChange == nil {
 		lines = append(lines, "Total cost is the rows read and written for each delivery: its share of reads, its write and the job.")
 	}
@@ -61,7 +61,7 @@ func Warnings(r *result.Result) []string {
 				warnings = append(warnings, fmt.Sprintf("%s: the %s fell behind: %s a second offered, %s achieved, %s unsent%s.",
 					at, l.Behind, figure(l.Offered), figure(l.Achieved), count(l.Unsent), sentLate(l.SendLateness)))
 			}
-			if failed := a.Read.Errors + a.Write.Errors; failed > 0 {
+			if failed := failures(a); failed > 0 {
 				warnings = append(warnings, fmt.Sprintf("%s: %s failed, the first with: %s",
 					at, plural(failed, "operation"), cmp.Or(a.Read.FirstError, a.Write.FirstError)))
 			}

@@ -106,7 +106,7 @@ func timingTable(all variants) Table {
 		column{"reads timed", func(v *result.Variant) string { return count(v.Read.Count) }},
 		from("read p50", readLatency, p50), from("read p99", readLatency, p99),
 		from("write p50", writeLatency, p50), from("write p99", writeLatency, p99),
-		column{"errors", func(v *result.Variant) string { return count(v.Read.Errors + v.Write.Errors) }},
+		column{"errors", func(v *result.Variant) string { return count(failures(v.Age)) }},
 		column{"offered/s", func(v *result.Variant) string { return figure(v.Load.Offered) }},
 		column{"achieved/s", func(v *result.Variant) string { return figure(v.Load.Achieved) }},
 		column{"files a read", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},

@@ -15,6 +15,9 @@ import (
 
 // onSite sets a scenario up, shows any notes on its event file, does some work and cleans up.
 func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work func(*site) error) error {
+	if err := s.Resolve(); err != nil {
+		return err
+	}
 	site, err := setUp(ctx, s, options)
 	if err != nil {
 		return err

@@ -38,11 +38,8 @@ func (embeddedDatabase) describe() *result.Database {
 	return &result.Database{Version: "Pebble " + moduleVersion(embedded.Module), Settings: embedded.Settings()}
 }
 
-// setUp opens a scenario's traffic. Unless it fails, the site must be closed.
+// setUp opens a resolved scenario's traffic. Unless it fails, the site must be closed.
 func setUp(ctx context.Context, s *scenarios.Scenario, options Options) (_ *site, err error) {
-	if err := s.Resolve(); err != nil {
-		return nil, err
-	}
 	site := &site{}
 	defer func() {
 		if err != nil {

@@ -80,7 +80,7 @@ func freshFolder(scenario string, now time.Time) string {
 func printSummary(found *result.Result, saved string, saveErr error) error {
 	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 when it is not a terminal, where lines are left whole
 	fmt.Fprintln(os.Stderr)
-	err := reports.Terminal(os.Stdout, found, max(min(width, widestProse), 0))
+	err := reports.Terminal(os.Stdout, found, min(width, widestProse))
 	if err == nil && saveErr == nil {
 		_, err = fmt.Printf("Saved %s and %s\n", filepath.Join(saved, reports.ResultFile), filepath.Join(saved, reports.ReportFile))
 	}

@@ -51,12 +51,11 @@ type stage struct {
 
 // sliceEnds cuts the time from one age to another into weeks. The final age takes the deliveries after it too.
 func (w *Workload) sliceEnds(from, to units.Time) (ends []units.Time) {
-	end := w.ages[len(w.ages)-1]
-	width := (1 + (end.Sub(w.start)-1)/(maxSlices*units.Week)) * units.Week
+	width := (1 + (w.end.Sub(w.start)-1)/(maxSlices*units.Week)) * units.Week
 	for at := from.Add(width); at < to; at = at.Add(width) {
 		ends = append(ends, at)
 	}
-	if to == end {
+	if to == w.end {
 		to = units.Forever
 	}
 	return append(ends, to)
@@ -104,7 +103,7 @@ func (w *Workload) LoadSample(ctx context.Context, scratch Backend) (float64, er
 	sampled := min(max(sampleDeliveries*players/max(w.source.Size(), 1), 1), players)
 	s := &stage{
 		backend: scratch, players: int(sampled), player: func(i int) int { return int(int64(i) * players / sampled) },
-		sliceEnds: w.sliceEnds(w.start, w.ages[len(w.ages)-1]),
+		sliceEnds: w.sliceEnds(w.start, w.end),
 	}
 	err := w.write(ctx, s)
 	return max(float64(w.source.Size())/float64(max(s.deliveries, sampled)), 1), err

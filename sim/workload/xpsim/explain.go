@@ -19,22 +19,27 @@ const maxInquiries = 6
 // examples explains wrong answers, one for each cause that it finds.
 func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect) (found []result.Example, err error) {
 	d, inquiries := newDesk(0), 0
+	known := func(cause result.Cause) bool {
+		return slices.ContainsFunc(found, func(e result.Example) bool { return e.Cause == cause })
+	}
 	for _, s := range suspects {
 		if err := d.fetch(w.source, s.player, units.Forever); err != nil {
 			return found, err
 		}
 		for _, mistake := range s.mistakes {
-			if slices.ContainsFunc(found, func(e result.Example) bool { return couldBe(e.Cause, d.history, mistake.Mini) }) {
+			if known(likelyCause(d.history, mistake.Mini)) {
 				continue
 			}
 			example, err := w.inquire(ctx, d, v, s.player, mistake)
 			if err != nil {
 				return found, err
 			}
-			if !slices.ContainsFunc(found, func(e result.Example) bool { return e.Cause == example.Cause }) {
+			if !known(example.Cause) {
 				found = append(found, example)
 			}
-			if inquiries++; inquiries == maxInquiries {
+			// Only a design without a ledger has two ways to go wrong: redelivery and drift.
+			mayHaveAnother := example.Cause == result.Redelivery || example.Cause == result.Drift
+			if inquiries++; inquiries == maxInquiries || !mayHaveAnother {
 				return found, nil
 			}
 		}
@@ -42,12 +47,12 @@ func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect)
 	return found, nil
 }
 
-// couldBe reports whether a cause might account for a wrong mini, which is then no place to look for another.
-func couldBe(cause result.Cause, history []traffic.Delivery, mini string) bool {
-	if cause == result.Redelivery {
-		return slices.ContainsFunc(history, func(d traffic.Delivery) bool { return d.Repeat && d.Mini == mini })
+// likelyCause guesses between redelivery and drift without a replay.
+func likelyCause(history []traffic.Delivery, mini string) result.Cause {
+	if slices.ContainsFunc(history, func(d traffic.Delivery) bool { return d.Repeat && d.Mini == mini }) {
+		return result.Redelivery
 	}
-	return cause != result.Drift || !couldBe(result.Redelivery, history, mini)
+	return result.Drift
 }
 
 // inquire replays shorter and shorter parts of the desk's history, to find a delivery before which the mini was
@@ -65,7 +70,7 @@ func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int,
 	wrongAfter := func(deliveries int) bool {
 		return deliveries > 0 && excessAfter(deliveries, d.history[deliveries-1].At+1) != 0
 	}
-	if len(d.history) == 0 || excessAfter(len(d.history), units.Forever) != mistake.Actual-mistake.Expected {
+	if excessAfter(len(d.history), units.Forever) != mistake.Actual-mistake.Expected {
 		return example, err
 	}
 

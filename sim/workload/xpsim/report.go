@@ -9,12 +9,9 @@ import (
 	"grind/reports/result"
 )
 
-// Report adds all that has been counted and audited so far to r, whose variants and ages are in place.
+// Report adds all that has been counted and audited to r, whose variants and ages are in place. It follows Simulate.
 func (w *Workload) Report(ctx context.Context, r *result.Result) error {
-	if w.census == nil {
-		return nil
-	}
-	r.Traffic = w.census.arrivals.summary(w.weeksAt(w.ages[len(w.ages)-1]))
+	r.Traffic = w.census.arrivals.summary(w.weeksAt(w.end))
 	if w.change != nil {
 		moves := w.census.levels
 		r.CurveChange = &result.CurveChange{

@@ -29,13 +29,13 @@ type Backend interface {
 
 // Workload is one scenario over one source of traffic.
 type Workload struct {
-	scenario *scenarios.Scenario
-	source   traffic.Source
-	start    units.Time
-	ages     []units.Time // when each measured age is reached; the last is the end of the traffic
-	change   *curveChange
-	variants []*variant
-	stored   []*variant // those on the backend, in its order
+	scenario   *scenarios.Scenario
+	source     traffic.Source
+	start, end units.Time
+	ages       []units.Time // when each measured age is reached; the last is end
+	change     *curveChange
+	variants   []*variant
+	stored     []*variant // those on the backend, in its order
 
 	census  *census
 	backend Backend
@@ -46,7 +46,7 @@ type Workload struct {
 // New prepares a resolved scenario. Nothing is played yet.
 func New(s *scenarios.Scenario, source traffic.Source) (*Workload, error) {
 	start, end := source.Span()
-	w := &Workload{scenario: s, source: source, start: start, loader: newLoader()}
+	w := &Workload{scenario: s, source: source, start: start, end: end, loader: newLoader()}
 	for _, weeks := range slices.Compact(slices.Sorted(slices.Values(s.Measure.Ages))) {
 		if float64(weeks) < w.weeksAt(end) {
 			w.ages = append(w.ages, start.Add(units.Duration(weeks)*units.Week))
