@@ -70,7 +70,7 @@ func visit(t *testing.T, tab context.Context, r *result.Result, width int64) ren
 func TestThePageInChromium(t *testing.T) {
 	tab := browser(t)
 	for name, want := range map[string]rendered{
-		"xp-rollups":      {Sections: []string{"summary", "age", "wrong", "latency", "cost", "lateness"}, Charts: 6, Steps: 3},
+		"xp-rollups":      {Sections: []string{"summary", "age", "wrong", "latency", "stores", "cost", "lateness"}, Charts: 6, Steps: 3},
 		"xp-grace":        {Sections: []string{"summary", "grace", "age", "wrong", "cost", "lateness"}, Charts: 5, Steps: 3},
 		"xp-curve-change": {Sections: []string{"summary", "age", "wrong", "cost", "lateness"}, Charts: 3, Steps: 3},
 	} {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"grind/reports/result"
+	"grind/units"
 )
 
 type variants []*result.Variant
@@ -127,7 +128,14 @@ func (vs variants) graced() variants {
 	return vs.where(func(v *result.Variant) bool { return v.Job != nil && v.Design == "rollup-grace" && hasRows(v) })
 }
 
-func isGraceSweep(all variants) bool { return len(all.graced()) >= 3 }
+// isGraceSweep counts choices of grace and period, because one choice may be on several stores.
+func isGraceSweep(all variants) bool {
+	choices := map[[2]units.Duration]bool{}
+	for _, v := range all.graced() {
+		choices[[2]units.Duration{v.Job.Grace, v.Job.Period}] = true
+	}
+	return len(choices) >= 3
+}
 
 func graceFinding(t result.Traffic, all variants) string {
 	text := fmt.Sprintf("messages arrive up to %s late, and ", roughly(t.Lateness.Max))

@@ -16,13 +16,16 @@ var pageTemplate string
 // page is what the template shows.
 type page struct {
 	*result.Result
-	Finding, Alert, Lateness  string
-	Basis, Warnings, Verdicts []string
-	Cases                     []Case
-	Timeline                  *timeline
-	Main, Costs, Timings      Table
-	Undrawn                   int
-	Machine                   string
+	Finding, Alert, Lateness     string
+	Basis, Warnings, Verdicts    []string
+	Cases                        []Case
+	Timeline                     *timeline
+	Main, Costs, Timings, Stores Table
+	StoreCaption                 string
+	Kept                         []string
+	Schemas                      []*result.Variant
+	Undrawn                      int
+	Machine                      string
 
 	RowsByAge, LatencyByAge, ReadLatency, WriteLatency *chart
 	LateMessages, Cost, LostByGrace, RowsByGrace       *chart
@@ -35,6 +38,7 @@ func HTML(out io.Writer, r *result.Result) error {
 		Result: r, Finding: Finding(r), Alert: Alert(r), Lateness: lateness(r.Traffic.Lateness),
 		Basis: Basis(r), Warnings: Warnings(r), Verdicts: Verdicts(r), Cases: Cases(r), Timeline: lostGrant(r),
 		Main: MainTable(r), Costs: costTable(all), Timings: timingTable(all), Undrawn: len(all) - len(all.drawn()),
+		Stores: storeTable(all), StoreCaption: storeCaption, Kept: Kept(r), Schemas: all.where(isOnServer),
 		Machine: fmt.Sprintf("%s, %d cores, %s of RAM, %s/%s", h.CPU, h.Cores, size(h.MemoryBytes), h.OS, h.Arch),
 	}
 	var failed error

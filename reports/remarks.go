@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"grind/reports/result"
 )
@@ -22,16 +23,38 @@ func Basis(r *result.Result) []string {
 		lines = append(lines, "Total cost is the rows read and written for each delivery: its share of reads, its write and the job.")
 	}
 
-	timed := all.where(func(v *result.Variant) bool { return v.Storage != nil })
+	timed := all.where(func(v *result.Variant) bool { return v.Storage != nil && v.Load != nil })
 	if len(timed) == 0 {
 		return append(lines, "Every figure in the table is simulated, by the designs' own code on the memory store.")
 	}
-	largest := slices.MaxFunc(timed, func(a, b *result.Variant) int { return int(a.Storage.DiskBytes - b.Storage.DiskBytes) })
-	return append(lines, fmt.Sprintf(
-		"Rows are simulated, and exact. Read latency is measured on the %s store at %s operations a second, "+
-			"on up to %s of flushed data (%s of RAM). The audit is %s.",
-		largest.Store, figure(largest.Load.Offered), size(largest.Storage.DiskBytes),
-		percent(largest.Storage.DiskBytes, r.Hardware.MemoryBytes), largest.Audit.Basis))
+	var stores []string
+	for _, v := range timed {
+		if text := storeBasis(timed.where(func(other *result.Variant) bool { return storeName(other) == storeName(v) })); !slices.Contains(stores, text) {
+			stores = append(stores, text)
+		}
+	}
+	return append(lines, fmt.Sprintf("Rows are simulated, and exact. Read latency is measured at %s operations a second %s. The audit is %s.",
+		figure(timed[0].Load.Offered), strings.Join(stores, "; and "), timed[0].Audit.Basis))
+}
+
+func storeName(v *result.Variant) string {
+	if isOnServer(v) {
+		return v.Database.Version
+	}
+	return "the " + v.Store + " store"
+}
+
+func storeBasis(onOneStore variants) string {
+	known := onOneStore.where(func(v *result.Variant) bool { return v.Storage.DiskBytes != nil })
+	if len(known) == 0 {
+		return "on " + storeName(onOneStore[0])
+	}
+	largest := slices.MaxFunc(known, func(a, b *result.Variant) int { return cmp.Compare(*a.Storage.DiskBytes, *b.Storage.DiskBytes) })
+	text := fmt.Sprintf("on %s, with up to %s of flushed data", storeName(largest), size(*largest.Storage.DiskBytes))
+	if share := largest.Storage.ShareOfRAM; share != nil {
+		text += " (" + figure(100**share) + "% of RAM)"
+	}
+	return text
 }
 
 // Alert is advice on watching lateness in production, for a run that compares graces.
@@ -50,7 +73,7 @@ func lateness(l result.Lateness) string {
 
 // Warnings lists what makes a figure less than it seems.
 func Warnings(r *result.Result) []string {
-	warnings := slices.Clone(r.Notes)
+	warnings := slices.Concat(r.Notes, serverWarnings(r))
 	for _, v := range r.Variants {
 		if v.Risk != "" && isSound(&v) && !isGraceSweep(variantsOf(r)) {
 			warnings = append(warnings, fmt.Sprintf("%s wronged nobody on this traffic, but it can: %s.", v.Name, v.Risk))

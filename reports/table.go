@@ -50,7 +50,6 @@ func readLatency(v *result.Variant) *result.Latency       { return v.Read.Latenc
 func writeLatency(v *result.Variant) *result.Latency      { return v.Write.Latency }
 func costOf(v *result.Variant) *result.Cost               { return v.Cost }
 func jobOf(v *result.Variant) *result.Job                 { return v.Job }
-func storageOf(v *result.Variant) *result.Storage         { return v.Storage }
 func changeOf(v *result.Variant) *result.CurveChangeCosts { return v.CurveChange }
 func p50(l *result.Latency) string                        { return figure(l.P50) }
 func p99(l *result.Latency) string                        { return figure(l.P99) }
@@ -109,7 +108,21 @@ func timingTable(all variants) Table {
 		column{"errors", func(v *result.Variant) string { return count(failures(v.Age)) }},
 		column{"offered/s", func(v *result.Variant) string { return figure(v.Load.Offered) }},
 		column{"achieved/s", func(v *result.Variant) string { return figure(v.Load.Achieved) }},
-		column{"files a read", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},
-		from("on disk", storageOf, func(s *result.Storage) string { return size(s.DiskBytes) }),
 	)
 }
+
+// storeTable is what the stores say of a sample of reads, and of their files.
+func storeTable(all variants) Table {
+	return tabulate(all.where(func(v *result.Variant) bool { return v.Storage != nil }),
+		column{"rows read", func(v *result.Variant) string { return optional(v.Read.ServerRowsPerRead) }},
+		column{"files", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},
+		column{"tombstones", func(v *result.Variant) string { return optional(v.Read.TombstonesPerRead) }},
+		column{"keys", func(v *result.Variant) string { return optional(v.Read.KeysExaminedPerRead) }},
+		column{"documents", func(v *result.Variant) string { return optional(v.Read.DocumentsExaminedPerRead) }},
+		from("on disk", func(v *result.Variant) *int64 { return v.Storage.DiskBytes }, sizeAt),
+		column{"bytes a row", func(v *result.Variant) string { return optional(v.Storage.BytesPerRow) }},
+		from("largest partition", func(v *result.Variant) *int64 { return v.Storage.LargestPartitionBytes }, sizeAt),
+	)
+}
+
+func sizeAt(bytes *int64) string { return size(*bytes) }

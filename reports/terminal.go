@@ -29,12 +29,16 @@ func Terminal(out io.Writer, r *result.Result, width int) error {
 	for _, warning := range Warnings(r) {
 		warnings = append(warnings, "Note: "+warning)
 	}
-	closing := Verdicts(r)
+	closing := append(Verdicts(r), Kept(r)...)
 	if r.Command != "" {
 		closing = append(closing, "Repeat with: "+r.Command)
 	}
+	var servers string
+	if said := storeTable(variantsOf(r).where(isOnServer)); len(said.Header) > 1 {
+		servers = prose(storeCaption) + "\n" + said.Text(1)
+	}
 	blocks := []string{
-		prose(Finding(r)), MainTable(r).Text(1), prose(Basis(r)...), prose(Alert(r)), prose(cases...), prose(warnings...),
+		prose(Finding(r)), MainTable(r).Text(1), prose(Basis(r)...), servers, prose(Alert(r)), prose(cases...), prose(warnings...),
 		strings.Join(closing, "\n"),
 	}
 	_, err := io.WriteString(out, strings.Join(slices.DeleteFunc(blocks, func(b string) bool { return b == "" }), "\n\n")+"\n")

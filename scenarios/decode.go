@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"grind/input"
+	"grind/service/store"
 )
 
 // maxNodes bounds the work that aliases can ask for.
@@ -35,7 +36,8 @@ func decode(text []byte, s *Scenario, from *origins) error {
 			_, upToHere := parse(bytes.Join(lines[:i+1], nil))
 			return upToHere == problem
 		})
-		return input.Errorf("%s:%d: not valid YAML: %s, in %.80q", from.file, line+1, problem, bytes.TrimRight(lines[line], "\r\n"))
+		shown := store.Redact(strings.TrimRight(string(lines[line]), "\r\n"))
+		return input.Errorf("%s:%d: not valid YAML: %s, in %.80q", from.file, line+1, problem, shown)
 	case len(documents) == 0:
 		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
 	case len(documents) > 1:
@@ -116,7 +118,7 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 }
 
 func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
-	keys, seen := keysOf(t), map[string]int{}
+	fields, keys, seen := fieldsOf(t), keysOf(t), map[string]int{}
 	for i := 0; i < len(node.Content); i += 2 {
 		name, value := node.Content[i], node.Content[i+1]
 		if name.ShortTag() == "!!merge" {
@@ -133,7 +135,7 @@ func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 			w.fault(name, key, fmt.Sprintf("is also set on line %d", seen[key]))
 		default:
 			seen[key], w.from.lines[key] = name.Line, name.Line
-			w.check(value, t.Field(field).Type, key)
+			w.check(value, fields[field].Type, key)
 		}
 	}
 }
@@ -169,8 +171,13 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 	}
 }
 
+// fieldsOf returns the fields that a file may set, with those of an inlined struct in its place.
+func fieldsOf(t reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool { return field.Anonymous || field.Tag.Get("yaml") == "" })
+}
+
 func keysOf(t reflect.Type) (keys []string) {
-	for field := range t.Fields() {
+	for _, field := range fieldsOf(t) {
 		keys = append(keys, field.Tag.Get("yaml"))
 	}
 	return keys

@@ -34,7 +34,14 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 	if err := overrides.apply(&s, &from); err != nil {
 		return nil, err
 	}
-	return &s, s.resolve(from.locate)
+	if err := s.resolve(from.locate); err != nil {
+		return &s, err
+	}
+	if slices.Contains(BuiltinNames(), nameOrPath) { // whose sizes are for the stores inside grind
+		delete(from.lines, "traffic.players")
+	}
+	s.fitToServers(from.isSet)
+	return &s, nil
 }
 
 func read(nameOrPath string) ([]byte, error) {
@@ -65,6 +72,8 @@ type origins struct {
 	lines map[string]int
 	flags map[string]string
 }
+
+func (o *origins) isSet(key string) bool { return o.lines[key] > 0 || o.flags[key] != "" }
 
 // locate names the flag or the line that set a key, or else the nearest thing round it.
 func (o *origins) locate(key string) string {

@@ -9,6 +9,7 @@ import (
 
 	"grind/input"
 	"grind/reports/threshold"
+	"grind/service/store"
 	"grind/service/xp"
 	"grind/units"
 )
@@ -19,7 +20,11 @@ type Overrides struct {
 	Duration             *units.Duration
 	Seed                 *uint64
 	Store                string
-	Events, DateOrder    string
+	// MoreStores each get a copy of every variant, beside those on Store.
+	MoreStores []string
+	// Options replace the scenario's and its variants', wherever a store takes them.
+	Options           store.Options
+	Events, DateOrder string
 	// Designs picks the scenario's variants by name or by design, and adds any design that it lacks.
 	Designs []string
 	// Thresholds are added to the scenario's.
@@ -44,15 +49,21 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 			return err
 		}
 	}
-	if o.Store != "" {
-		override(from, "--store", "store", &s.Store, &o.Store)
-		for i := range s.Variants {
-			s.Variants[i].Store = ""
-		}
-	}
 	for _, text := range o.Thresholds {
 		from.flags[fmt.Sprintf("thresholds.%d", len(s.Thresholds))] = "--threshold"
 		s.Thresholds = append(s.Thresholds, text)
+	}
+	if o.Store != "" {
+		if err := s.moveTo(append([]string{o.Store}, o.MoreStores...), from); err != nil {
+			return err
+		}
+	}
+	s.Options = o.Options.Or(s.Options)
+	for i := range s.Variants {
+		s.Variants[i].Options = s.Variants[i].Without(o.Options)
+	}
+	for _, key := range o.Options.Keys() {
+		from.flags["options."+key] = "--" + strings.ReplaceAll(key, "_", "-")
 	}
 	return nil
 }
@@ -95,18 +106,26 @@ func (s *Scenario) pick(wanted []string, from *origins) error {
 	return nil
 }
 
-// keep returns some items of a list, and renumbers their lines to match.
+// keep returns some items of a list, and renumbers their origins to match.
 func keep[T Variant | string](from *origins, list string, items []T, indexes []int) []T {
-	kept, lines := []T{}, map[string]int{}
-	for to, index := range indexes {
+	kept := []T{}
+	for _, index := range indexes {
 		kept = append(kept, items[index])
-		for key, line := range from.lines {
+	}
+	renumber(from.lines, list, indexes)
+	renumber(from.flags, list, indexes)
+	return kept
+}
+
+func renumber[Origin int | string](byKey map[string]Origin, list string, indexes []int) {
+	moved := map[string]Origin{}
+	for to, index := range indexes {
+		for key, origin := range byKey {
 			if rest, found := strings.CutPrefix(key+".", fmt.Sprintf("%s.%d.", list, index)); found {
-				lines[strings.TrimSuffix(fmt.Sprintf("%s.%d.%s", list, to, rest), ".")] = line
+				moved[strings.TrimSuffix(fmt.Sprintf("%s.%d.%s", list, to, rest), ".")] = origin
 			}
 		}
 	}
-	maps.DeleteFunc(from.lines, func(key string, _ int) bool { return strings.HasPrefix(key, list+".") })
-	maps.Copy(from.lines, lines)
-	return kept
+	maps.DeleteFunc(byKey, func(key string, _ Origin) bool { return strings.HasPrefix(key, list+".") })
+	maps.Copy(byKey, moved)
 }

@@ -38,7 +38,12 @@ func (s *Scenario) ResolveFlags() error {
 
 func (s *Scenario) resolve(locate func(key string) string) error {
 	var faults []error
-	fault := func(key, reason string) { faults = append(faults, fmt.Errorf("%s: %s", locate(key), reason)) }
+	fault := func(key, reason string) {
+		found := fmt.Errorf("%s: %s", locate(key), reason)
+		if !slices.ContainsFunc(faults, func(earlier error) bool { return earlier.Error() == found.Error() }) { // variants share options
+			faults = append(faults, found)
+		}
+	}
 	under := func(prefix string) func(key, reason string) {
 		return func(key, reason string) { fault(prefix+"."+key, reason) }
 	}
@@ -52,14 +57,14 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 	s.Traffic.Check(under("traffic"))
 	s.checkXP(under("xp"))
 	s.Measure.check(under("measure"))
-	resolveStore(&s.Store, fault)
+	s.resolveStores(fault)
 
 	if len(s.Variants) == 0 || len(s.Variants) > maxVariants {
 		fault("variants", fmt.Sprintf("must list from 1 to %d variants, such as [{design: ledger}, {design: rollup-safe}]", maxVariants))
 	}
 	for i := range s.Variants {
 		v, inVariant := &s.Variants[i], under(fmt.Sprintf("variants.%d", i))
-		v.resolve(s.Store, inVariant)
+		v.resolve(inVariant)
 		if slices.ContainsFunc(s.Variants[:i], func(other Variant) bool { return other.Name == v.Name }) {
 			inVariant("name", fmt.Sprintf("another variant is called %q: give each a name of its own", v.Name))
 		}
@@ -115,30 +120,15 @@ func (m Measure) check(fault func(key, reason string)) {
 	}
 }
 
-func resolveStore(store *string, fault func(key, reason string)) {
-	stores := []string{Embedded, Memory}
-	switch *store = strings.ToLower(*store); {
-	case strings.ContainsAny(*store, ":@"): // not repeated in the message: a URL may hold a password
-		fault("store", "grind cannot use a running database yet: "+input.Suggest("", stores))
-	case !slices.Contains(stores, *store):
-		fault("store", fmt.Sprintf("unknown store %q: %s", *store, input.Suggest(*store, stores)))
-	}
-}
-
 // fillNames lets a variant give only its design, or only a name that is a design's.
 func (v *Variant) fillNames() {
 	v.Design = strings.ToLower(cmp.Or(v.Design, v.Name))
 	v.Name = cmp.Or(v.Name, v.Design)
 }
 
-func (v *Variant) resolve(store string, fault func(key, reason string)) {
+func (v *Variant) resolve(fault func(key, reason string)) {
 	if v.fillNames(); !printable(v.Name) {
 		fault("name", "must be one line of at most 100 characters")
-	}
-	if v.Store == "" {
-		v.Store = store
-	} else {
-		resolveStore(&v.Store, fault)
 	}
 	kind, err := xp.FindKind(v.Design)
 	if err != nil {

@@ -3,15 +3,16 @@
 package scenarios
 
 import (
+	"grind/service/store"
 	"grind/service/xp"
 	"grind/sim/traffic"
 	"grind/units"
 )
 
-// The stores that a variant can run on.
+// The stores inside grind. The package store names the servers.
 const (
-	Embedded = "embedded"
-	Memory   = "memory"
+	Embedded = store.Embedded
+	Memory   = store.Memory
 )
 
 // Scenario is one file, or one built-in, with its defaults filled in.
@@ -21,13 +22,17 @@ type Scenario struct {
 	Seed        uint64         `yaml:"seed" json:"seed"`
 	Traffic     traffic.Config `yaml:"traffic" json:"traffic"`
 	// Events is a file to play in place of generated traffic.
-	Events     string    `yaml:"events" json:"events,omitempty"`
-	DateOrder  string    `yaml:"date_order" json:"date_order,omitempty"`
-	XP         XP        `yaml:"xp" json:"xp"`
-	Store      string    `yaml:"store" json:"store"` // for the variants that name none
-	Variants   []Variant `yaml:"variants" json:"variants"`
-	Measure    Measure   `yaml:"measure" json:"measure"`
-	Thresholds []string  `yaml:"thresholds" json:"thresholds"`
+	Events     string        `yaml:"events" json:"events,omitempty"`
+	DateOrder  string        `yaml:"date_order" json:"date_order,omitempty"`
+	XP         XP            `yaml:"xp" json:"xp"`
+	Store      store.Address `yaml:"store" json:"store"`              // for the variants that name none
+	Options    store.Options `yaml:"options" json:"options,omitzero"` // for the variants whose stores take them
+	Variants   []Variant     `yaml:"variants" json:"variants"`
+	Measure    Measure       `yaml:"measure" json:"measure"`
+	Thresholds []string      `yaml:"thresholds" json:"thresholds"`
+
+	// Chosen says what Load chose, if it fitted the size or the pace to a server.
+	Chosen string `json:"-"`
 }
 
 // XP is the game's rules.
@@ -48,10 +53,12 @@ type CurveChange struct {
 type Variant struct {
 	Name   string          `yaml:"name" json:"name"`
 	Design string          `yaml:"design" json:"design"`
-	Store  string          `yaml:"store" json:"store"`
+	Store  store.Address   `yaml:"store" json:"store"`
 	Period *units.Duration `yaml:"period" json:"period,omitempty"`
 	Grace  *units.Duration `yaml:"grace" json:"grace,omitempty"`
 	Skew   *units.Duration `yaml:"skew" json:"skew,omitempty"`
+
+	store.Options `yaml:",inline"`
 }
 
 // Measure says when and how hard to time the variants.

@@ -129,7 +129,7 @@ thresholds: ["ledger: audit.xp_lost == 0", "long: audit.xp_lost == 0", "audit.xp
 	s := mustLoad(t, text, scenarios.Overrides{Designs: []string{"counter", "rollup-grace", "long"}, Store: "memory", Thresholds: []string{"counter: audit.xp_lost == 0"}})
 	var got []string
 	for _, v := range s.Variants {
-		got = append(got, v.Name+" on "+v.Store)
+		got = append(got, v.Name+" on "+v.Store.String())
 	}
 	want := []string{
 		"counter on memory", "short on memory", "long on memory",
@@ -146,7 +146,7 @@ thresholds: ["ledger: audit.xp_lost == 0", "long: audit.xp_lost == 0", "audit.xp
 }
 
 func TestAPasswordIsNotRepeated(t *testing.T) {
-	_, err := scenarios.Load(scenarios.Default, scenarios.Overrides{Store: "cql://user:hunter2@127.0.0.1:1"})
+	_, err := scenarios.Load(scenarios.Default, scenarios.Overrides{Store: "cql://user:hunter2@127.0.0.1:port"})
 	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.HasPrefix(err.Error(), "--store:") {
 		t.Errorf("got %v", err)
 	}

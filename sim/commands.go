@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"grind/scenarios"
 	"grind/sim/eventfile"
@@ -25,7 +24,7 @@ func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work fu
 	for _, note := range site.notes {
 		options.Progress.Note(note)
 	}
-	return errors.Join(work(site), site.close())
+	return errors.Join(site.diagnose(ctx, work(site)), site.close())
 }
 
 // Generate writes exactly the events that Run delivers, in delivery order, as csv or jsonl.
@@ -50,9 +49,10 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 // passes on what each player then sees. With until nil it goes on to the last delivery.
 func Replay(ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error) error {
 	return onSite(ctx, s, options, func(site *site) error {
-		if _, err := site.openStore(); err != nil {
+		if err := site.createStores(ctx, options.Progress.Note); err != nil {
 			return err
 		}
+		site.attachStores()
 		if until == nil {
 			// Jobs after the last delivery change no answer, so there is no need to stop there.
 			until = new(units.Forever - 1)
@@ -72,7 +72,7 @@ type Checked struct {
 func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
 	err = onSite(ctx, s, options, func(site *site) (err error) {
 		checked.Players, checked.Deliveries = site.workload.Players(), site.workload.Source().Size()
-		checked.Estimate, err = site.estimate(ctx, s, time.Now)
+		checked.Estimate, err = site.estimate(ctx, s, options.now)
 		return err
 	})
 	return checked, err

@@ -7,14 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/shirou/gopsutil/v4/disk"
 
+	"grind/docker"
 	"grind/input"
 	"grind/scenarios"
-	"grind/service/store/embedded"
 )
 
 const (
@@ -23,48 +24,97 @@ const (
 	logBytes   = 10 << 20
 	// passesOverTraffic is about how many bulk loads' worth of work a whole run is, with simulation and audit.
 	passesOverTraffic = 2.5
+
+	// What a container costs whatever it holds: its log of commits, starting and warming up, and a flush for each week.
+	nodeBytes           = 500 << 20
+	nodeTime, flushTime = 30 * time.Second, 2 * time.Second
 )
 
-// Estimate is what a run on the embedded store is projected to need, from really writing a sample of its players.
+// Estimate is what a run is projected to need on this machine.
 type Estimate struct {
 	DiskBytes int64
 	Time      time.Duration
 }
 
 func (e Estimate) String() string {
-	return fmt.Sprintf("Projected from a sample: up to %s of scratch disk, and roughly %s.",
-		humanize.Bytes(uint64(e.DiskBytes)), e.Time.Round(time.Second))
+	if e.DiskBytes == 0 {
+		return fmt.Sprintf("Projected: roughly %s.", e.Time.Round(time.Second))
+	}
+	return fmt.Sprintf("Projected: up to %s of disk, and roughly %s.", humanize.Bytes(uint64(e.DiskBytes)), e.Time.Round(time.Second))
 }
 
 // estimate refuses a run that will not fit on the disk.
-func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now func() time.Time) (Estimate, error) {
-	keepsLedger := s.workload.KeepsLedger()
-	if len(keepsLedger) == 0 {
-		return Estimate{}, nil
+func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now func() time.Time) (need Estimate, err error) {
+	if need, err = s.estimateServers(ctx, scenario); err != nil {
+		return need, err
 	}
-	logs := int64(len(keepsLedger)) * logBytes
+	for _, p := range s.places {
+		need.Time += scenario.Measure.Duration.Std() * time.Duration(len(p.variants)*len(s.workload.Ages()))
+		if !p.address.IsServer() {
+			embedded, err := s.estimateEmbedded(ctx, p, now)
+			if err != nil {
+				return need, err
+			}
+			need.DiskBytes, need.Time = need.DiskBytes+embedded.DiskBytes, need.Time+embedded.Time
+		}
+	}
+	return need, nil
+}
+
+// estimateServers goes by the rule that sizes a run. It knows nothing of a running cluster's disks.
+func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario) (need Estimate, _ error) {
+	entries, weeks := s.workload.Source().Size(), slices.Max(s.workload.Ages())
+	for _, v := range scenario.Variants {
+		spent, bytes := v.EntryCost()
+		if need.Time += spent * time.Duration(entries); v.Store.IsContainer() {
+			need.DiskBytes += bytes * entries
+		}
+	}
+	nodes := 0
+	for _, p := range s.places {
+		nodes += p.spec.Nodes
+	}
+	if nodes == 0 {
+		return need, nil
+	}
+	need.DiskBytes += int64(nodes) * nodeBytes
+	need.Time += time.Duration(nodes) * (nodeTime + time.Duration(weeks*float64(flushTime)))
+	root, err := docker.Root(ctx)
+	if err != nil {
+		return need, err
+	}
+	// Where Docker is in a machine of its own, or its folder is closed to this user, there is no telling.
+	if usage, _ := disk.Usage(root); usage != nil && uint64(need.DiskBytes) > usage.Free {
+		return need, input.Errorf("this run needs about %s of disk, but Docker's folder %s has %s free: play fewer players, weeks or variants",
+			humanize.Bytes(uint64(need.DiskBytes)), root, humanize.Bytes(usage.Free))
+	}
+	return need, nil
+}
+
+// estimateEmbedded really writes a sample of the players.
+func (s *site) estimateEmbedded(ctx context.Context, p *place, now func() time.Time) (Estimate, error) {
+	logs := int64(len(p.variants)) * logBytes
 	if err := requireSpace(s.dir, "even the smallest run", 2*logs); err != nil {
 		return Estimate{}, err
 	}
 	dir := filepath.Join(s.dir, "sample")
-	group, err := embedded.CreateGroup(dir, keepsLedger)
+	group, err := p.createEmbedded(dir)
 	if err != nil {
 		return Estimate{}, err
 	}
 	began := now()
-	scale, err := s.workload.LoadSample(ctx, group)
+	scale, err := s.workload.LoadSample(ctx, group, p.stored)
 	oneLoad := float64(now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
 	if err := errors.Join(err, group.Close(), os.RemoveAll(dir)); err != nil {
 		return Estimate{}, err
 	}
 
-	timed := scenario.Measure.Duration.Std() * time.Duration(len(keepsLedger)*len(s.workload.Ages()))
-	need := Estimate{
-		DiskBytes: int64(float64(group.BulkBytes())*scale*diskMargin) + logs,
-		Time:      timed + time.Duration(oneLoad*passesOverTraffic),
-	}
+	need := Estimate{DiskBytes: int64(float64(group.BulkBytes())*scale*diskMargin) + logs, Time: time.Duration(oneLoad * passesOverTraffic)}
 	if err := requireSpace(s.dir, "this run", need.DiskBytes); err != nil {
 		return need, fmt.Errorf("%w, play fewer players or weeks, or use --store memory", err)
+	}
+	if usage, err := disk.Usage(s.dir); err == nil && usage.Fstype == "tmpfs" {
+		s.notes = append(s.notes, "the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
 	}
 	return need, nil
 }

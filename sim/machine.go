@@ -2,7 +2,6 @@ package sim
 
 import (
 	"runtime"
-	"runtime/debug"
 
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/mem"
@@ -12,21 +11,10 @@ import (
 )
 
 // Version is this release of grind.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 func versions() result.Versions {
 	return result.Versions{Tool: Version, Generator: traffic.Version, Go: runtime.Version()}
-}
-
-func moduleVersion(path string) string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range build.Deps {
-			if module.Path == path {
-				return module.Version
-			}
-		}
-	}
-	return "of unknown version"
 }
 
 // hardware leaves out what the system will not tell.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"sync"
 	"time"
 
 	"grind/reports/result"
@@ -18,6 +19,8 @@ const (
 	warmUpReads      = 50
 	operationTimeout = 10 * time.Second
 	patience         = time.Second
+
+	serverWarmUpReaders, longestWarmUp = 4, 3 * time.Second
 )
 
 // operations is how many each variant is offered at each age.
@@ -35,8 +38,8 @@ func (r *run) measure(ctx context.Context, age int, advance progress.Advance) er
 		pooled[i] = load.NewTally()
 		v.Ages[age].Load = &result.Load{Offered: config.Rate}
 		defer func() { summarise(&v.Ages[age], pooled[i]) }()
-		r.prepare(ctx, i, &v.Ages[age])
 	}
+	r.warmUp(ctx)
 
 	operations := r.operations()
 	// A round needs room for a write among its reads.
@@ -66,22 +69,59 @@ func (r *run) measure(ctx context.Context, age int, advance progress.Advance) er
 
 	// Last, because it reads the same players and would have warmed the cache for them.
 	for i, v := range r.stored {
-		files, err := r.workload.FilesPerRead(ctx, i)
+		cost, reads, err := r.workload.Examine(ctx, i)
 		if err != nil {
 			return err
 		}
-		v.Ages[age].Read.FilesPerRead = files
+		read := &v.Ages[age].Read
+		read.FilesPerRead, read.ServerRowsPerRead, read.TombstonesPerRead = per(cost.Files, reads), per(cost.Rows, reads), per(cost.Tombstones, reads)
+		read.KeysExaminedPerRead, read.DocumentsExaminedPerRead = per(cost.Keys, reads), per(cost.Documents, reads)
 	}
 	return nil
 }
 
-// prepare notes what a variant's timing will run against, and opens its files with a few untimed reads.
-func (r *run) prepare(ctx context.Context, stored int, figures *result.Age) {
-	size := r.store.DiskBytes(stored)
-	figures.Storage = &result.Storage{DiskBytes: size, ShareOfRAM: result.Ratio(size, r.result.Hardware.MemoryBytes), Flushed: true}
-	warmUp := r.workload.WarmUp(warmUpReads)(stored)
-	for op := 0; op < warmUp.Len() && ctx.Err() == nil; op++ {
-		_ = warmUp.Do(ctx, op) // failures are for the timed rounds to count
+// per divides a total that may be unknown.
+func per(total *int64, count int64) *float64 {
+	if total == nil {
+		return nil
+	}
+	return result.Ratio(*total, count)
+}
+
+func (r *run) noteStorage(ctx context.Context, p *place, age int) error {
+	footprints, err := p.database.Footprints(ctx)
+	for slot, f := range footprints {
+		rows := r.workload.Rows(p.stored[slot])
+		r.on(p)[slot].Ages[age].Storage = &result.Storage{
+			Rows: rows, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows), LargestPartitionBytes: f.LargestPartitionBytes,
+			ShareOfRAM: per(f.LocalBytes, r.result.Hardware.MemoryBytes), Flushed: f.Flushed,
+		}
+	}
+	return err
+}
+
+// warmUp opens each variant's files with a few untimed reads. On a server it repeats them for a while, to open
+// connections and to let a JVM compile its read path. They are of the same few players, so the rest stay cold.
+func (r *run) warmUp(ctx context.Context) {
+	for _, p := range r.places {
+		readers, lasts := 1, time.Duration(0)
+		if p.address.IsServer() {
+			readers, lasts = serverWarmUpReaders, min(r.scenario.Measure.Duration.Std()/2, longestWarmUp)
+		}
+		for _, stored := range p.stored {
+			reads, until := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now().Add(lasts)
+			var group sync.WaitGroup
+			for range readers {
+				group.Go(func() {
+					for op := 0; reads.Len() > 0 && (op < reads.Len() || r.Clock.Now().Before(until)); op++ {
+						if ctx.Err() != nil || reads.Do(ctx, op%reads.Len()) != nil {
+							return // failures are for the timed rounds to count
+						}
+					}
+				})
+			}
+			group.Wait()
+		}
 	}
 }
 

@@ -13,8 +13,10 @@ import (
 	"grind/reports/result"
 	"grind/reports/threshold"
 	"grind/scenarios"
+	"grind/service/store"
 	"grind/sim/load"
 	"grind/sim/progress"
+	"grind/sim/workload/xpsim"
 )
 
 // Workload is a domain as the run loop sees it. Steps that take an Advance count players. "Stored" numbers the
@@ -25,13 +27,17 @@ type Workload interface {
 	Ages() []float64
 	// Simulate counts rows and audits answers on the memory store.
 	Simulate(ctx context.Context, advance progress.Advance) error
-	// Backfill brings the real store up to an age, and opens a window of so many operations there.
-	Backfill(ctx context.Context, age int, operations int64, advance progress.Advance) error
+	// Backfill brings the real stores up to an age, one in each step, and opens a window of so many players there.
+	Backfill(ctx context.Context, age int, windowPlayers int64, step progress.Steps) error
+	Rows(stored int) int64
 	WarmUp(operations int) load.Round
 	NextRound(operations int) (load.Round, error)
-	FilesPerRead(ctx context.Context, stored int) (*float64, error)
-	// Drain loads whatever the last window left.
+	// Examine returns what the store says of some reads, and how many they were.
+	Examine(ctx context.Context, stored int) (store.ReadCost, int64, error)
+	// Drain loads whatever the last window left. A dataset that is kept takes a Bookmark instead, to Resume from.
 	Drain(ctx context.Context) error
+	Bookmark() xpsim.Bookmark
+	Resume(xpsim.Bookmark)
 	Audit(ctx context.Context, advance progress.Advance) error
 	// Report adds what has been found so far.
 	Report(ctx context.Context, r *result.Result) error
@@ -44,6 +50,19 @@ type Options struct {
 	Progress progress.Reporter
 	// Clock paces and times operations. The default is the wall clock.
 	Clock load.Clock
+	// Keep leaves the rows on their servers, if the run completes, and names them in the result's Dataset.
+	Keep bool
+	// Reuse names such a dataset, to time and audit in place of loading one. It stays kept.
+	Reuse string
+}
+
+func (o Options) keeps() bool { return o.Keep || o.Reuse != "" }
+
+func (o Options) now() time.Time {
+	if o.Clock == nil {
+		return time.Now()
+	}
+	return o.Clock.Now()
 }
 
 // run is one scenario being played.
@@ -51,8 +70,10 @@ type run struct {
 	Options
 	scenario *scenarios.Scenario
 	workload Workload
-	store    database          // nil if every variant is on the memory store
-	stored   []*result.Variant // those that are not
+	places   []*place
+	stored   []*result.Variant // those that are not on the memory store
+	dataset  string
+	made     map[string]string // for the manifest of a dataset that is kept
 	result   *result.Result
 }
 
@@ -72,17 +93,26 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 		return nil, err
 	}
 
+	if err := checkKeeping(s, options); err != nil {
+		return nil, err
+	}
+
 	site, err := setUp(ctx, s, options)
 	if err == nil {
 		defer func() { err = errors.Join(err, site.close()) }()
-		err = site.provision(ctx, r)
+		err = r.provision(ctx, site)
 	}
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	if err == nil {
-		err = r.play(ctx)
+		err = site.diagnose(ctx, r.play(ctx))
 		err = cmp.Or(err, r.workload.Report(ctx, r.result))
+	}
+	if err == nil && r.keeps() {
+		r.keep()
+	} else if err != nil && ctx.Err() == nil {
+		r.result.Notes = append(r.result.Notes, "the run stopped: "+store.Redact(err.Error()))
 	}
 	return r.result, cmp.Or(err, r.conclude(err != nil))
 }
@@ -100,58 +130,122 @@ func newResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
 		if v.Store == scenarios.Memory {
 			basis = result.Simulated
 		}
-		r.Variants = append(r.Variants, result.Variant{Name: v.Name, Design: v.Design, Store: v.Store, Loaded: result.Loaded{Basis: basis}})
+		r.Variants = append(r.Variants, result.Variant{Name: v.Name, Design: v.Design, Store: v.Store.String(), Loaded: result.Loaded{Basis: basis}})
 	}
 	return r, err
 }
 
-func (r *run) play(ctx context.Context) error {
-	for i := range r.result.Variants {
-		v := &r.result.Variants[i]
-		for _, weeks := range r.workload.Ages() {
-			v.Ages = append(v.Ages, result.Age{Weeks: weeks})
-		}
-		if v.Store != scenarios.Memory {
-			v.Database, r.stored = r.store.describe(), append(r.stored, v)
+// provision readies the stores, or refuses a run that will not fit.
+func (r *run) provision(ctx context.Context, s *site) (err error) {
+	r.workload, r.places, r.dataset = s.workload, s.places, s.dataset
+	if r.scenario.Chosen != "" {
+		r.Progress.Note(r.scenario.Chosen)
+	}
+	if r.keeps() {
+		if r.made, err = s.made(ctx, r.scenario); err != nil {
+			return err
 		}
 	}
-	players := int64(r.workload.Players())
-	err := r.loading(result.Simulated, "Simulating", func(advance progress.Advance) error { return r.workload.Simulate(ctx, advance) })
+	if r.Reuse != "" {
+		err = r.reopen(ctx)
+	} else if need, refusal := s.estimate(ctx, r.scenario, r.now); refusal != nil {
+		err = refusal
+	} else if len(s.places) > 0 {
+		r.Progress.Note(need.String())
+		err = s.createStores(ctx, r.Progress.Note)
+	}
+	if r.result.Notes = s.notes; err == nil {
+		s.attachStores()
+	}
+	return err
+}
+
+func (r *run) play(ctx context.Context) error {
+	ages, simulated := r.workload.Ages(), []*result.Variant{}
+	for i := range r.result.Variants {
+		v := &r.result.Variants[i]
+		for _, weeks := range ages {
+			v.Ages = append(v.Ages, result.Age{Weeks: weeks})
+		}
+		if v.Loaded.Basis == result.Simulated {
+			simulated = append(simulated, v)
+		} else {
+			r.stored = append(r.stored, v)
+		}
+	}
+	for _, p := range r.places {
+		for slot, v := range r.on(p) {
+			v.Database = p.describe(slot)
+		}
+	}
+	err := r.loading(simulated, "Simulating", func(advance progress.Advance) error { return r.workload.Simulate(ctx, advance) })
 	if err != nil || len(r.stored) == 0 {
 		return err
 	}
 
-	for age, weeks := range r.workload.Ages() {
-		err := r.loading(result.Measured, fmt.Sprintf("Loading to week %.3g", weeks), func(advance progress.Advance) error {
-			return r.workload.Backfill(ctx, age, r.operations(), advance)
-		})
-		if err != nil {
+	first, reach := 0, r.backfill
+	if r.Reuse != "" { // the rows are those of the final age
+		first, reach = len(ages)-1, r.resume
+	}
+	for age := first; age < len(ages); age++ {
+		if err := reach(ctx, age); err != nil {
 			return err
 		}
-		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", weeks), r.operations()*int64(len(r.stored)), func(advance progress.Advance) error {
+		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", ages[age]), r.operations()*int64(len(r.stored)), func(advance progress.Advance) error {
 			return r.measure(ctx, age, advance)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return r.Progress.Step("Auditing", players, func(advance progress.Advance) error {
-		if err := r.workload.Drain(ctx); err != nil {
+	finish := r.workload.Drain
+	if r.keeps() {
+		finish = r.bookmark
+	}
+	return r.Progress.Step("Auditing", int64(r.workload.Players()), func(advance progress.Advance) error {
+		if err := finish(ctx); err != nil {
 			return err
 		}
 		return r.workload.Audit(ctx, advance)
 	})
 }
 
+// on returns the figures of a store's variants.
+func (r *run) on(p *place) (variants []*result.Variant) {
+	for _, i := range p.stored {
+		variants = append(variants, r.stored[i])
+	}
+	return variants
+}
+
+// backfill loads each store to an age, and notes what the timing will run against.
+func (r *run) backfill(ctx context.Context, age int) error {
+	ages, windowPlayers := r.workload.Ages(), r.operations()
+	if r.Keep && age == len(ages)-1 {
+		windowPlayers = min(reserveRuns*windowPlayers, mostInReserve)
+	}
+	err := r.workload.Backfill(ctx, age, windowPlayers, func(i int, work func(progress.Advance) error) error {
+		label := fmt.Sprintf("Loading to week %.3g", ages[age])
+		if len(r.places) > 1 {
+			label += fmt.Sprintf(" (%d of %d)", i+1, len(r.places))
+		}
+		return r.loading(r.on(r.places[i]), label, work)
+	})
+	for _, p := range r.places {
+		if err == nil {
+			err = r.noteStorage(ctx, p, age)
+		}
+	}
+	return err
+}
+
 // loading runs a step and adds its time to the variants that it loads.
-func (r *run) loading(basis result.Basis, label string, work func(progress.Advance) error) error {
+func (r *run) loading(variants []*result.Variant, label string, work func(progress.Advance) error) error {
 	began := r.Clock.Now()
 	err := r.Progress.Step(label, int64(r.workload.Players()), work)
 	spent := r.Clock.Now().Sub(began)
-	for i := range r.result.Variants {
-		if loaded := &r.result.Variants[i].Loaded; loaded.Basis == basis {
-			loaded.Seconds += spent.Seconds()
-		}
+	for _, v := range variants {
+		v.Loaded.Seconds += spent.Seconds()
 	}
 	return err
 }

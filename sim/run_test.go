@@ -281,7 +281,7 @@ func TestTheDiskEstimateCoversTheRun(t *testing.T) {
 	checked, err := sim.Check(t.Context(), s, sim.Options{Scratch: scratch(t)})
 	must(t, err)
 	r, _ := run(t, s)
-	if used := r.Variants[0].Storage.DiskBytes; checked.Estimate.DiskBytes < used || checked.Estimate.DiskBytes > 2*used {
+	if used := *r.Variants[0].Storage.DiskBytes; checked.Estimate.DiskBytes < used || checked.Estimate.DiskBytes > 2*used {
 		t.Errorf("estimated %d bytes, used %d", checked.Estimate.DiskBytes, used)
 	}
 }

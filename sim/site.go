@@ -1,41 +1,28 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/shirou/gopsutil/v4/disk"
-
 	"grind/input"
-	"grind/reports/result"
 	"grind/scenarios"
-	"grind/service/store/embedded"
 	"grind/sim/eventfile"
 	"grind/sim/traffic"
 	"grind/sim/workload/xpsim"
 )
 
-// site is everything that a command holds while it works: a scratch folder of its own, the traffic and the store.
+// site is everything that a command holds while it works: a scratch folder of its own, the traffic and the stores.
 type site struct {
 	dir      string
 	workload *xpsim.Workload
+	dataset  string // begins the name of all that the run makes on a server
+	places   []*place
 	notes    []string
 	closers  []func() error
-}
-
-// database is what the run loop asks a real store about itself.
-type database interface {
-	describe() *result.Database
-	DiskBytes(stored int) int64
-}
-
-type embeddedDatabase struct{ *embedded.Group }
-
-func (embeddedDatabase) describe() *result.Database {
-	return &result.Database{Version: "Pebble " + moduleVersion(embedded.Module), Settings: embedded.Settings()}
 }
 
 // setUp opens a resolved scenario's traffic. Unless it fails, the site must be closed.
@@ -46,7 +33,7 @@ func setUp(ctx context.Context, s *scenarios.Scenario, options Options) (_ *site
 			err = errors.Join(err, site.close())
 		}
 	}()
-	onDisk := func(v scenarios.Variant) bool { return v.Store != scenarios.Memory }
+	onDisk := func(v scenarios.Variant) bool { return v.Store == scenarios.Embedded }
 	if s.Events != "" || slices.ContainsFunc(s.Variants, onDisk) {
 		if site.dir, err = os.MkdirTemp(options.Scratch, "grind-"); err != nil {
 			return nil, input.Errorf("making a scratch folder: %w; choose another place with --scratch", err)
@@ -60,8 +47,18 @@ func setUp(ctx context.Context, s *scenarios.Scenario, options Options) (_ *site
 			return nil, err
 		}
 	}
-	site.workload, err = xpsim.New(s, source)
-	return site, err
+	if site.workload, err = xpsim.New(s, source); err != nil {
+		return nil, err
+	}
+	if s.Chosen != "" {
+		site.notes = append(site.notes, s.Chosen)
+	}
+	site.dataset = cmp.Or(options.Reuse, newDatasetName(options.now()))
+	site.places = placesOf(s, site.workload, site.dataset)
+	for _, p := range site.places {
+		site.closers = append(site.closers, p.close)
+	}
+	return site, nil
 }
 
 func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, options Options) (traffic.Source, error) {
@@ -80,41 +77,42 @@ func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, o
 	return spool, nil
 }
 
-// openStore creates the real store, if any variant needs one.
-func (s *site) openStore() (database, error) {
-	keepsLedger := s.workload.KeepsLedger()
-	if len(keepsLedger) == 0 {
-		return nil, nil
-	}
-	group, err := embedded.CreateGroup(filepath.Join(s.dir, "store"), keepsLedger)
-	if err != nil {
-		return nil, err
-	}
-	s.closers = append(s.closers, group.Close)
-	s.workload.Attach(group)
-	return embeddedDatabase{group}, nil
-}
-
-// provision readies a run, or refuses one that will not fit.
-func (s *site) provision(ctx context.Context, r *run) (err error) {
-	r.workload, r.result.Notes = s.workload, s.notes
-	need, err := s.estimate(ctx, r.scenario, r.Clock.Now)
-	if err != nil {
-		return err
-	}
-	if need.DiskBytes > 0 {
-		r.Progress.Note(need.String())
-		if usage, err := disk.Usage(s.dir); err == nil && usage.Fstype == "tmpfs" {
-			r.result.Notes = append(r.result.Notes, "the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
+// createStores makes the real stores that the variants need.
+func (s *site) createStores(ctx context.Context, say func(string)) error {
+	for _, p := range s.places {
+		if err := p.create(ctx, s.dir, say); err != nil {
+			return err
 		}
 	}
-	r.store, err = s.openStore()
+	return nil
+}
+
+func (s *site) attachStores() {
+	for _, p := range s.places {
+		s.workload.Attach(p.database, p.stored)
+	}
+}
+
+// diagnose adds to a failure the last words of any container that has stopped.
+func (s *site) diagnose(ctx context.Context, err error) error {
+	for _, p := range s.places {
+		if err != nil && ctx.Err() == nil && p.cluster != nil {
+			err = errors.Join(err, p.cluster.Stopped(ctx))
+		}
+	}
 	return err
 }
 
+// close reports what it could not remove as ErrLeftBehind.
 func (s *site) close() (err error) {
 	for _, closer := range slices.Backward(s.closers) {
 		err = errors.Join(err, closer())
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrLeftBehind, err)
+	}
+	return nil
 }
+
+// ErrLeftBehind marks a failure to clean up, which is worth showing even after an interrupt.
+var ErrLeftBehind = errors.New("something is left behind")

@@ -13,8 +13,10 @@ import (
 	"golang.org/x/term"
 
 	"grind/scenarios"
+	"grind/service/store"
 	"grind/sim"
 	"grind/sim/progress"
+	"grind/units"
 )
 
 // optionalFlag sets a pointer that stays nil unless the flag is given.
@@ -51,6 +53,7 @@ func (f optionalFlag[T, P]) String() string {
 type scenarioFlags struct {
 	scenarios.Overrides
 	seed    uint64
+	stores  []string
 	scratch string
 	set     *pflag.FlagSet
 }
@@ -62,14 +65,34 @@ func addScenarioFlags(command *cobra.Command) *scenarioFlags {
 	f.set.Var(optional(&f.Weeks, "count"), "weeks", "how many weeks they play")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the seed of all randomness (default: the scenario's, or 1)")
 	f.set.StringSliceVar(&f.Designs, "designs", nil, "the variants or designs to run, such as ledger,rollup-safe")
-	f.set.StringVar(&f.Store, "store", "", "embedded, or memory to count and audit without timing")
+	f.set.StringArrayVar(&f.stores, "store", nil, storeUsage+"; repeat it to compare stores")
 	f.set.Var(optional(&f.Rate, "count"), "rate", "operations a second while timing")
 	f.set.Var(optional(&f.Duration, "duration"), "duration", "how long to time each variant at each age, such as 5s")
 	f.set.StringVar(&f.Events, "events", "", "play this CSV or JSON Lines `file` in place of generated traffic")
 	f.set.StringArrayVar(&f.Thresholds, "threshold", nil, "also require `EXPR`, such as 'rollup-safe: read.latency_ms.p99 < 5'")
 	addFileFlags(f.set, &f.DateOrder, &f.scratch)
+	addServerFlags(f.set, &f.Options)
 	command.Args = cobra.MaximumNArgs(1)
 	return f
+}
+
+const storeUsage = "embedded; memory (no timing); cassandra, scylla or mongo (in Docker); or a cql:// or mongodb:// `URL`"
+
+// countFlag sets a count in place.
+type countFlag struct{ *units.Count }
+
+func (countFlag) Type() string            { return "count" }
+func (f countFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
+
+func addServerFlags(set *pflag.FlagSet, o *store.Options) {
+	set.StringVar(&o.Image, "image", "", "the container's image, such as cassandra:4.1")
+	set.Var(countFlag{&o.Nodes}, "nodes", "how many containers: 1 (the default) or 3")
+	set.StringVar(&o.Consistency, "consistency", "", "CQL: such as ONE or ALL (default LOCAL_QUORUM)")
+	set.Var(countFlag{&o.Replication}, "replication", "CQL: copies of each row (default: one on each node, up to 3)")
+	set.StringVar(&o.Compaction, "compaction", "", "CQL: size_tiered, leveled, time_window, unified or incremental")
+	set.StringVar(&o.Compression, "compression", "", "such as zstd, snappy or none")
+	set.StringVar(&o.ReadConcern, "read-concern", "", "MongoDB: local, available, majority (the default) or linearizable")
+	set.StringVar(&o.WriteConcern, "write-concern", "", "MongoDB: 1, 2, 3 or majority (the default)")
 }
 
 func addFileFlags(set *pflag.FlagSet, dateOrder, scratch *string) {
@@ -80,6 +103,9 @@ func addFileFlags(set *pflag.FlagSet, dateOrder, scratch *string) {
 func (f *scenarioFlags) load(args []string) (*scenarios.Scenario, error) {
 	if f.set.Changed("seed") {
 		f.Seed = &f.seed
+	}
+	if len(f.stores) > 0 {
+		f.Store, f.MoreStores = f.stores[0], f.stores[1:]
 	}
 	return scenarios.Load(append(args, scenarios.Default)[0], f.Overrides)
 }
@@ -93,8 +119,8 @@ func (f *scenarioFlags) repeat(args []string, seed uint64) string {
 			values = many.GetSlice()
 		}
 		for _, value := range values {
-			if !slices.Contains([]string{"seed", "out", "overwrite", "scratch"}, flag.Name) {
-				words = append(words, "--"+flag.Name, value)
+			if !slices.Contains([]string{"seed", "out", "overwrite", "scratch", "keep"}, flag.Name) {
+				words = append(words, "--"+flag.Name, store.Redact(value))
 			}
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"grind/input"
+	"grind/service/store"
 	"grind/sim"
 )
 
@@ -63,10 +64,15 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 	root.AddCommand(runCommand(), generateCommand(), replayCommand(), initCommand(), listCommand(), checkCommand())
 
 	command, err := root.ExecuteContextC(ctx)
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
+	}
+	message := store.Redact(err.Error()) // a URL typed in the wrong place comes back in the error
+	switch {
 	case ctx.Err() != nil:
+		if errors.Is(err, sim.ErrLeftBehind) {
+			fmt.Fprintln(os.Stderr, "grind:", message)
+		}
 		fmt.Fprintln(os.Stderr, "grind: interrupted")
 		return exitInterrupted
 	case errors.Is(err, errFailed):
@@ -78,10 +84,10 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
 		return 0
 	case !understood:
-		fmt.Fprintf(os.Stderr, "grind: %v\nSee %q.\n", err, command.CommandPath()+" --help")
+		fmt.Fprintf(os.Stderr, "grind: %v\nSee %q.\n", message, command.CommandPath()+" --help")
 		return exitBadInput
 	}
-	fmt.Fprintln(os.Stderr, "grind:", err)
+	fmt.Fprintln(os.Stderr, "grind:", message)
 	if input.IsBad(err) {
 		return exitBadInput
 	}

@@ -28,12 +28,15 @@ func runCommand() *cobra.Command {
 		Long:  "Play a scenario, audit every player, and report what each design costs.\nSCENARIO is a built-in (see \"grind list\") or a YAML file; the default is xp-rollups.",
 		Example: `  grind run
   grind run --players 1M --store memory
+  grind run --store cassandra --store mongo
   grind run xp-grace --events export.csv`,
 	}
 	flags := addScenarioFlags(command)
 	var folder reports.Folder
 	command.Flags().StringVar(&folder.Path, "out", "", "the `folder` for result.json and report.html (default: a new one in grind-results)")
 	command.Flags().BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier result in that folder")
+	keep := command.Flags().Bool("keep", false, "leave the rows on their servers, for --reuse")
+	reuse := command.Flags().String("reuse", "", "time and audit the kept dataset of this `name`, in place of loading one")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		scenario, err := flags.load(args)
@@ -46,7 +49,9 @@ func runCommand() *cobra.Command {
 		if err := folder.Check(); err != nil {
 			return err
 		}
-		found, err := sim.Run(command.Context(), scenario, simOptions(flags.scratch))
+		options := simOptions(flags.scratch)
+		options.Keep, options.Reuse = *keep, *reuse
+		found, err := sim.Run(command.Context(), scenario, options)
 		if found == nil {
 			return err
 		}

@@ -40,6 +40,16 @@ type Result struct {
 	Variants    []Variant    `json:"variants"`
 	Thresholds  []Verdict    `json:"thresholds"`
 	Notes       []string     `json:"notes,omitempty"`
+	Dataset     *Dataset     `json:"dataset,omitempty"`
+}
+
+// Dataset is rows that were left on their servers for a later run.
+type Dataset struct {
+	Name string `json:"name"`
+	// Reused is set if an earlier run loaded them.
+	Reused bool `json:"reused"`
+	// Remove is what to type to be rid of them.
+	Remove []string `json:"remove"`
 }
 
 // Versions names the code that ran.

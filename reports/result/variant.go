@@ -25,6 +25,14 @@ type Variant struct {
 type Database struct {
 	Version  string            `json:"version"`
 	Settings map[string]string `json:"settings"`
+	Schema   string            `json:"schema,omitempty"` // as it was made on a server
+	Queries  []Query           `json:"queries,omitempty"`
+}
+
+// Query is what a design sends to a server for one purpose: "write", "read" or "job".
+type Query struct {
+	For  string `json:"for"`
+	Text string `json:"text"`
 }
 
 // Loaded is what was really written.
@@ -50,7 +58,13 @@ type Read struct {
 	RowsPerRead       *float64 `json:"rows_per_read"`
 	BytesPerRead      *float64 `json:"bytes_per_read"`
 	RoundTripsPerRead *float64 `json:"round_trips_per_read"`
-	FilesPerRead      *float64 `json:"files_per_read"`
+
+	// What the store says of a sample of reads.
+	FilesPerRead             *float64 `json:"files_per_read"`
+	ServerRowsPerRead        *float64 `json:"server_rows_per_read"`
+	TombstonesPerRead        *float64 `json:"tombstones_per_read"`
+	KeysExaminedPerRead      *float64 `json:"keys_examined_per_read"`
+	DocumentsExaminedPerRead *float64 `json:"documents_examined_per_read"`
 }
 
 // Write is what one delivery costs. The counts are simulated, and are averages from the start to this age.
@@ -98,9 +112,12 @@ type Load struct {
 
 // Storage is the data that a timing ran against.
 type Storage struct {
-	DiskBytes  int64    `json:"disk_bytes"`
-	ShareOfRAM *float64 `json:"share_of_ram"`
-	Flushed    bool     `json:"flushed"`
+	Rows                  int64    `json:"rows"`
+	DiskBytes             *int64   `json:"disk_bytes"` // of one copy
+	BytesPerRow           *float64 `json:"bytes_per_row"`
+	LargestPartitionBytes *int64   `json:"largest_partition_bytes"`
+	ShareOfRAM            *float64 `json:"share_of_ram"`
+	Flushed               bool     `json:"flushed"`
 }
 
 // Job is a design's periodic job over the whole run. Its rows include the list that tells it whom to visit.

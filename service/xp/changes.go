@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"grind/units"
 )
 
 // Changes is the net effect of some writes on one account, ready for a store to load in bulk: each list is in key
@@ -14,25 +16,33 @@ type Changes struct {
 	Checkpoints []Checkpoint
 	Levels      []LevelRow
 	Increments  Totals
+	// First and Last are the simulated times of the earliest and the latest of the writes.
+	First, Last units.Time
 }
 
 // Batch takes changes for a bulk load. Within a slice of time, players must come in the order of their names.
 type Batch interface {
-	// AddGrants adds ledger rows for every variant that keeps a ledger.
-	AddGrants(slice int, player string, grants []Grant) error
-	// AddRows adds all but the ledger rows for one variant.
-	AddRows(variant, slice int, player string, changes Changes) error
+	// Add takes one variant's changes, and keeps no part of them. Their grants go to every variant with a ledger.
+	Add(variant, slice int, player string, changes Changes) error
 	Close() error
 }
 
 // Recorder is an Account that notes what is written through it. It is not safe for concurrent use.
 type Recorder struct {
 	Account
+	Clock Clock
 	// SkipGrants leaves the ledger out of the changes, for when another variant's is recorded.
 	SkipGrants bool
 
 	pending    Changes
 	increments Tally
+	written    bool
+}
+
+func (r *Recorder) noteTime() {
+	if r.pending.Last = r.Clock(); !r.written {
+		r.pending.First, r.written = r.pending.Last, true
+	}
 }
 
 // Take returns the changes since the last call. They are valid until the next write.
@@ -44,9 +54,11 @@ func (r *Recorder) Take() Changes {
 		Checkpoints: lastOfEach(p.Checkpoints, CompareCheckpoints),
 		Levels:      lastOfEach(p.Levels, func(a, b LevelRow) int { return strings.Compare(a.Mini, b.Mini) }),
 		Increments:  r.increments.totals,
+		First:       p.First,
+		Last:        p.Last,
 	}
 	r.pending = Changes{Grants: p.Grants[:0], Checkpoints: p.Checkpoints[:0], Levels: p.Levels[:0]}
-	r.increments.totals = r.increments.totals[:0]
+	r.increments.totals, r.written = r.increments.totals[:0], false
 	return taken
 }
 
@@ -65,6 +77,7 @@ func lastOfEach[Row Grant | Checkpoint | LevelRow](rows []Row, compare func(a, b
 // AppendGrant implements Account.
 func (r *Recorder) AppendGrant(ctx context.Context, grant Grant) error {
 	if !r.SkipGrants {
+		r.noteTime()
 		r.pending.Grants = append(r.pending.Grants, grant)
 	}
 	return r.Account.AppendGrant(ctx, grant)
@@ -72,12 +85,14 @@ func (r *Recorder) AppendGrant(ctx context.Context, grant Grant) error {
 
 // PutRollup implements Account.
 func (r *Recorder) PutRollup(ctx context.Context, rollup Rollup) error {
+	r.noteTime()
 	r.pending.Rollup = &rollup
 	return r.Account.PutRollup(ctx, rollup)
 }
 
 // PutCheckpoint implements Account.
 func (r *Recorder) PutCheckpoint(ctx context.Context, checkpoint Checkpoint) error {
+	r.noteTime()
 	r.pending.Checkpoints = append(r.pending.Checkpoints, checkpoint)
 	return r.Account.PutCheckpoint(ctx, checkpoint)
 }
@@ -86,6 +101,7 @@ func (r *Recorder) PutCheckpoint(ctx context.Context, checkpoint Checkpoint) err
 func (r *Recorder) SwapLevel(ctx context.Context, seen, next LevelRow) (bool, error) {
 	swapped, err := r.Account.SwapLevel(ctx, seen, next)
 	if swapped {
+		r.noteTime()
 		r.pending.Levels = append(r.pending.Levels, next)
 	}
 	return swapped, err
@@ -93,6 +109,7 @@ func (r *Recorder) SwapLevel(ctx context.Context, seen, next LevelRow) (bool, er
 
 // Increment implements Account.
 func (r *Recorder) Increment(ctx context.Context, mini string, amount int64) error {
+	r.noteTime()
 	r.increments.Add(mini, amount)
 	return r.Account.Increment(ctx, mini, amount)
 }

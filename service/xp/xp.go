@@ -78,6 +78,7 @@ type Account interface {
 	// AppendGrant inserts a ledger row, or overwrites the one with the same time and id.
 	AppendGrant(ctx context.Context, grant Grant) error
 	// Grants passes on the ledger rows with from <= time < to, oldest first, in pages of any size.
+	// Here and in Checkpoints, a store may order the event ids of one millisecond in its own way.
 	Grants(ctx context.Context, from, to units.Time, page func([]Grant)) error
 
 	// Rollup returns the player's one rollup row, or NoRollup.

@@ -30,10 +30,16 @@ func (r Reporter) Note(text string) {
 // Advance counts work done. It is cheap, and safe for concurrent use.
 type Advance func(n int64)
 
+// Steps runs each numbered part of some work, in a way that shows it.
+type Steps func(part int, work func(Advance) error) error
+
+// Unshown is the Steps that show nothing.
+func Unshown(_ int, work func(Advance) error) error { return work(func(int64) {}) }
+
 // Step shows work while it runs, as a share of total.
 func (r Reporter) Step(label string, total int64, work func(Advance) error) error {
 	if r.Out == nil || r.OnlyNotes {
-		return work(func(int64) {})
+		return Unshown(0, work)
 	}
 	var done atomic.Int64
 	total = max(total, 1)

@@ -47,7 +47,11 @@ func (b *batch) table(l layer) (*table, error) {
 	return b.open[l], nil
 }
 
-func (b *batch) AddGrants(slice int, player string, grants []xp.Grant) error {
+func (b *batch) Add(variant, slice int, player string, changes xp.Changes) error {
+	return errors.Join(b.addGrants(slice, player, changes.Grants), b.addRows(variant, slice, player, changes))
+}
+
+func (b *batch) addGrants(slice int, player string, grants []xp.Grant) error {
 	if len(grants) == 0 {
 		return nil
 	}
@@ -60,8 +64,8 @@ func (b *batch) AddGrants(slice int, player string, grants []xp.Grant) error {
 	return err
 }
 
-// AddRows writes the kinds of row in the order of their key bytes.
-func (b *batch) AddRows(variant, slice int, player string, changes xp.Changes) error {
+// addRows writes the kinds of row in the order of their key bytes.
+func (b *batch) addRows(variant, slice int, player string, changes xp.Changes) error {
 	if len(changes.Checkpoints)+len(changes.Levels)+len(changes.Increments) == 0 && changes.Rollup == nil {
 		return nil
 	}

@@ -33,7 +33,7 @@ func newGroup(t *testing.T, dir string, keepsLedger ...bool) *embedded.Group {
 func TestConformance(t *testing.T) {
 	open := func(t *testing.T) func(string) xp.Account {
 		group := newGroup(t, t.TempDir(), true)
-		return func(player string) xp.Account { return group.Account(0, player) }
+		return func(player string) xp.Account { return group.Account(0, player, nil) }
 	}
 	storetest.Run(t, open)
 	storetest.RunConcurrent(t, open)
@@ -41,14 +41,14 @@ func TestConformance(t *testing.T) {
 
 // loadWeeks puts a grant in each of five slices, and in the last also one that is as old as the first.
 func loadWeeks(t *testing.T, group *embedded.Group) {
-	batch := group.NewBatch()
+	batch := group.NewBatch(t.Context())
 	for slice := range 5 {
 		grants := []xp.Grant{{ID: uuid.UUID{1}, Mini: "a", Amount: 1, Time: units.Time(100 * slice)}}
 		if slice == 4 {
 			grants = slices.Insert(grants, 0, xp.Grant{ID: uuid.UUID{2}, Mini: "a", Amount: 1, Time: 1})
 		}
 		for _, player := range []string{"Abe", "Andy", "Bo"} { // so that each file's keys span all of Andy's
-			must(t, batch.AddGrants(slice, player, grants))
+			must(t, batch.Add(0, slice, player, xp.Changes{Grants: grants}))
 		}
 	}
 	must(t, batch.Close())
@@ -63,11 +63,11 @@ func TestAReadSkipsTheFilesOfOtherTimesButNotALateGrant(t *testing.T) {
 		rows, files int
 	}{{units.Beginning, units.Forever, 6, 5}, {350, units.Forever, 1, 1}, {0, 50, 2, 2}} {
 		rows := 0
-		files, err := group.CountFiles(0, func(open func(string) xp.Account) error {
+		cost, err := group.Examine(t.Context(), 0, func(open func(string) xp.Account) error {
 			return open("Andy").Grants(t.Context(), c.from, c.to, func(page []xp.Grant) { rows += len(page) })
 		})
 		must(t, err)
-		if rows != c.rows || files != c.files {
+		if files := int(*cost.Files); rows != c.rows || files != c.files {
 			t.Errorf("from %d to %d: %d rows in %d files, want %d in %d", c.from, c.to, rows, files, c.rows, c.files)
 		}
 	}
@@ -77,9 +77,9 @@ func TestVariantsShareLedgerFilesButNotWrites(t *testing.T) {
 	dir := t.TempDir()
 	group := newGroup(t, dir, true, false, true)
 	loadWeeks(t, group)
-	must(t, group.Account(0, "Andy").AppendGrant(t.Context(), xp.Grant{Mini: "a", Time: 999}))
+	must(t, group.Account(0, "Andy", nil).AppendGrant(t.Context(), xp.Grant{Mini: "a", Time: 999}))
 	for variant, want := range []int{7, 0, 6} {
-		if got := len(storetest.Dump(t, group.Account(variant, "Andy")).Grants); got != want {
+		if got := len(storetest.Dump(t, group.Account(variant, "Andy", nil)).Grants); got != want {
 			t.Errorf("variant %d has %d grants, want %d", variant, got, want)
 		}
 	}

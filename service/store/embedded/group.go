@@ -49,15 +49,15 @@ func CreateGroup(dir string, keepsLedger []bool) (*Group, error) {
 }
 
 // Account returns a player's rows in one variant's store.
-func (g *Group) Account(variant int, player string) xp.Account {
+func (g *Group) Account(variant int, player string, _ xp.Clock) xp.Account {
 	return g.stores[variant].Account(player)
 }
 
 // NewBatch starts a batch. The batches of one Commit may be filled at the same time, and must cover ranges of
 // players that do not overlap.
-func (g *Group) NewBatch() xp.Batch { return &batch{group: g, open: map[layer]*table{}} }
+func (g *Group) NewBatch(context.Context) xp.Batch { return &batch{group: g, open: map[layer]*table{}} }
 
-// Commit loads the closed batches slice by slice, on top of every earlier write, and waits for compaction to settle.
+// Commit loads the closed batches slice by slice, on top of every earlier write.
 func (g *Group) Commit(ctx context.Context) error {
 	for _, store := range g.stores {
 		if err := store.Flush(); err != nil {
@@ -71,6 +71,11 @@ func (g *Group) Commit(ctx context.Context) error {
 		}
 		delete(g.ready, l)
 	}
+	return nil
+}
+
+// Settle waits for compaction to end.
+func (g *Group) Settle(ctx context.Context) error {
 	for _, store := range g.stores {
 		if err := store.Settle(ctx); err != nil {
 			return err

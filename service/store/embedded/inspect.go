@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,15 +10,13 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 
+	"grind/service/store"
 	"grind/service/xp"
 )
 
-// Module is the library behind the store.
-const Module = "github.com/cockroachdb/pebble/v2"
-
-// Settings describes the choices that bear on a timing.
-func Settings() map[string]string {
-	return map[string]string{
+// Describe says how a variant is held, which is the same for all.
+func (*Group) Describe(int) store.Description {
+	return store.Description{Version: "Pebble " + store.ModuleVersion("github.com/cockroachdb/pebble/v2"), Settings: map[string]string{
 		"block_bytes":       fmt.Sprint(blockBytes),
 		"block_cache_bytes": fmt.Sprint(cacheBytes),
 		"compression":       "snappy",
@@ -25,13 +24,16 @@ func Settings() map[string]string {
 		"state_compaction":  "leveled",
 		"fsync_each_write":  "no",
 		"retries":           "none",
-	}
+	}}
 }
 
-// DiskBytes is the size of a variant's files, with the shared ledger counted in full.
-func (g *Group) DiskBytes(variant int) int64 {
-	store := g.stores[variant]
-	return store.ledger.bytes() + store.state.bytes()
+// Footprints returns the size of each variant's files, with the shared ledger counted in full.
+func (g *Group) Footprints(context.Context) (footprints []store.Footprint, _ error) {
+	for _, s := range g.stores {
+		size := s.ledger.bytes() + s.state.bytes()
+		footprints = append(footprints, store.Footprint{DiskBytes: &size, LocalBytes: &size, Flushed: true})
+	}
+	return footprints, nil
 }
 
 // BulkBytes is the size of all the files that batches have written, with the shared ledger counted once.
@@ -43,20 +45,20 @@ func (g *Group) BulkBytes() int64 {
 
 func (t tree) bytes() int64 { return t.Metrics().Total().TablesSize }
 
-// CountFiles runs requests on a variant's accounts, and returns how many files their scans had to look into: those
+// Examine makes reads of a variant's accounts, and returns how many files their scans had to look into: those
 // whose keys span the range and whose times were not ruled out. It is slow, and no part of a timed read.
-func (g *Group) CountFiles(variant int, requests func(open func(player string) xp.Account) error) (int, error) {
-	store := g.stores[variant]
+func (g *Group) Examine(_ context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
+	s := g.stores[variant]
 	files := map[*pebble.DB][]pebble.SSTableInfo{}
-	for _, t := range []tree{store.ledger, store.state} {
+	for _, t := range []tree{s.ledger, s.state} {
 		levels, err := t.SSTables(pebble.WithProperties())
 		if err != nil {
-			return 0, err
+			return store.ReadCost{}, err
 		}
 		files[t.DB] = slices.Concat(levels...)
 	}
 
-	var count int
+	var count int64
 	var filterErr error
 	onScan := func(t tree, keys *pebble.IterOptions) {
 		for _, file := range files[t.DB] {
@@ -70,6 +72,6 @@ func (g *Group) CountFiles(variant int, requests func(open func(player string) x
 			}
 		}
 	}
-	err := requests(func(player string) xp.Account { return account{store: store, player: player, onScan: onScan} })
-	return count, errors.Join(err, filterErr)
+	err := reads(func(player string) xp.Account { return account{store: s, player: player, onScan: onScan} })
+	return store.ReadCost{Files: &count}, errors.Join(err, filterErr)
 }

@@ -27,6 +27,15 @@ func (a *Account) Reset() {
 	*a = Account{grants: a.grants[:0], checkpoints: a.checkpoints[:0], levels: a.levels[:0]}
 }
 
+// Rows is how many rows the account holds.
+func (a *Account) Rows() int {
+	rows := len(a.grants) + len(a.checkpoints) + len(a.levels) + len(a.counters.Totals())
+	if a.hasRollup {
+		rows++
+	}
+	return rows
+}
+
 // upsert puts row into sorted rows, over any row with the same key.
 func upsert[Row xp.Grant | xp.Checkpoint](rows []Row, row Row, compare func(a, b Row) int) []Row {
 	if n := len(rows); n == 0 || compare(rows[n-1], row) < 0 {

@@ -62,10 +62,14 @@ func (a *audit) merge(other audit) {
 	a.suspects = a.suspects[:min(len(a.suspects), maxSuspects)]
 }
 
-// Audit reads every player from the real store, after Drain, and checks each answer.
+// Audit reads every player from the real stores, and checks each answer.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
-	// More workers than cores, to keep the disk busy when the data is larger than memory.
-	parts := make([][]audit, 2*workers())
+	// More workers than cores, to keep the disk busy when the data is larger than memory, and a server at all.
+	readers := 2 * workers()
+	if slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer }) {
+		readers = max(readers, 32)
+	}
+	parts := make([][]audit, readers)
 	for i := range parts {
 		parts[i] = make([]audit, len(w.stored))
 	}
@@ -76,7 +80,10 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 		}
 		truth, name := oracle.Truth(d.history), w.source.Name(player)
 		for i, v := range w.stored {
-			answer, err := v.designFor(units.Forever).Read(ctx, w.backend.Account(i, name))
+			answer, err := v.designFor(w.position(player)).Read(ctx, v.account(name, nil))
+			if stoppedAt, held := w.heldAt[player]; held && err == nil {
+				answer, err = playOut(ctx, d, v, stoppedAt, answer)
+			}
 			if err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, name, err)
 			}

@@ -30,7 +30,7 @@ func race(ctx context.Context, design xp.Design, account xp.Account, racers []tr
 	var running []func() (struct{}, bool)
 	for _, d := range racers {
 		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
-			gated := xp.Gated{Account: account, Before: func() error { yield(struct{}{}); return nil }}
+			gated := xp.Gated{Account: account, Before: func(xp.Request) error { yield(struct{}{}); return nil }}
 			writeErr := design.Write(ctx, gated, xp.Grant(d.Event), clock)
 			err = errors.Join(err, writeErr)
 		})

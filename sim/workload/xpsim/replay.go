@@ -22,8 +22,8 @@ type MiniView struct {
 	xp.Progress
 }
 
-// Replay feeds the deliveries up to and including until through the first variant, one by one, on the attached
-// backend if there is one. It passes on the view of each player who has had a delivery, in the order of names.
+// Replay feeds the deliveries up to and including until through the first variant, one by one, on its
+// backend if it has one. It passes on the view of each player who has had a delivery, in the order of names.
 func (w *Workload) Replay(ctx context.Context, until units.Time, show func(View) error) error {
 	v, d := w.variants[0], newDesk(0)
 	curve := v.settings.Curve
@@ -39,8 +39,8 @@ func (w *Workload) Replay(ctx context.Context, until units.Time, show func(View)
 		}
 		view := View{Player: w.source.Name(player)}
 		var account xp.Account = d.blank()
-		if w.backend != nil {
-			account = w.backend.Account(0, view.Player)
+		if v.backend != nil {
+			account = v.account(view.Player, d.playback.clock)
 		}
 		d.playback.start(v, account, d.history)
 		answer, err := d.playback.readAt(ctx, until+1)

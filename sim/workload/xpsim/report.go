@@ -31,8 +31,8 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 		stored := slices.Index(w.stored, v)
 		if stored < 0 {
 			out.Loaded.Players, out.Loaded.Entries = r.Traffic.Players, r.Traffic.Entries
-		} else if w.loadedEntries > 0 {
-			out.Loaded.Players, out.Loaded.Entries = int64(w.Players()), w.loadedEntries+v.timedEntries.Load()
+		} else if entries := v.entries.Load(); entries > 0 {
+			out.Loaded.Players, out.Loaded.Entries = int64(w.Players()), entries
 		}
 		if stored >= 0 && w.storeAudits != nil {
 			found, basis = w.storeAudits[stored], result.Measured

@@ -28,7 +28,7 @@ type round struct {
 	firstRead  int
 }
 
-// turn returns the round as one variant on the backend plays it.
+// turn returns the round as one stored variant plays it.
 func (r *round) turn(stored int) load.Turn {
 	return &turn{round: r, stored: stored, acknowledged: make([]bool, len(r.writes))}
 }
@@ -63,21 +63,23 @@ func (t *turn) Do(ctx context.Context, op int) error {
 	if index >= 0 {
 		return t.deliver(ctx, index)
 	}
-	design, account := t.open(m)
+	design, account := t.open(m, nil)
 	_, err := design.Read(ctx, account)
 	return err
 }
 
-func (t *turn) open(m *member) (xp.Design, xp.Account) {
-	return t.workload.stored[t.stored].designFor(m.heldAt), t.workload.backend.Account(t.stored, m.name)
+func (t *turn) open(m *member, clock xp.Clock) (xp.Design, xp.Account) {
+	v := t.workload.stored[t.stored]
+	return v.designFor(m.heldAt), v.account(m.name, clock)
 }
 
 func (t *turn) deliver(ctx context.Context, index int) error {
 	w := &t.writes[index]
-	design, account := t.open(&w.member)
-	err := design.Write(ctx, account, xp.Grant(w.Event), func() units.Time { return w.At })
+	clock := func() units.Time { return w.At }
+	design, account := t.open(&w.member, clock)
+	err := design.Write(ctx, account, xp.Grant(w.Event), clock)
 	if t.acknowledged[index] = err == nil; err == nil && !w.Repeat {
-		t.workload.stored[t.stored].timedEntries.Add(1)
+		t.workload.stored[t.stored].entries.Add(1)
 	}
 	return err
 }

@@ -20,7 +20,10 @@ type variant struct {
 	changeAt      units.Time // Forever if the curve stays
 	changedDesign xp.Design
 
-	timedEntries atomic.Int64 // written to the real store in timed windows, not by the backfill
+	backend *attachment  // nil on the memory store
+	slot    int          // its number there
+	entries atomic.Int64 // written to the backend, in bulk and in timed windows
+	rows    int64        // on the backend after the latest backfill
 }
 
 func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChange) (*variant, error) {

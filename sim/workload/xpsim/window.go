@@ -7,15 +7,15 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"grind/reports/result"
+	"grind/service/store"
 	"grind/service/xp"
 	"grind/sim/load"
 	"grind/sim/traffic"
 	"grind/units"
 )
 
-// filesSample is how many reads are examined for the files that they touch.
-const filesSample = 100
+// examinedReads is how many the store is asked about.
+const examinedReads = 100
 
 // window is the players who are timed at one age. Reads go round them from the front. Writes are their own next
 // deliveries, taken from the back, so timing adds nothing to the traffic and changes no answer.
@@ -35,16 +35,20 @@ type member struct {
 	heldAt units.Time
 }
 
-// cohort picks one player at random for each operation, or all of them, and gives each a place in line.
-func (w *Workload) cohort(age int, operations int64) map[int]int {
+func (w *Workload) member(player int) member {
+	return member{player: player, name: w.source.Name(player), heldAt: w.heldAt[player]}
+}
+
+// cohort picks so many players at random, or all of them, and gives each a place in line.
+func (w *Workload) cohort(age int, size int64) map[int]int {
 	random := rand.New(rand.NewPCG(w.scenario.Seed, uint64(age)))
 	places := map[int]int{}
-	if operations >= int64(w.Players())/2 {
-		for place, player := range random.Perm(w.Players())[:min(operations, int64(w.Players()))] {
+	if size >= int64(w.Players())/2 {
+		for place, player := range random.Perm(w.Players())[:min(size, int64(w.Players()))] {
 			places[player] = place
 		}
 	}
-	for int64(len(places)) < min(operations, int64(w.Players())) {
+	for int64(len(places)) < min(size, int64(w.Players())) {
 		player := random.IntN(w.Players())
 		if _, chosen := places[player]; !chosen {
 			places[player] = len(places)
@@ -57,7 +61,7 @@ func (w *Workload) cohort(age int, operations int64) map[int]int {
 func (w *Workload) newWindow(end units.Time, places map[int]int) *window {
 	win := &window{end: end, nextWriter: len(w.heldAt) - 1}
 	for _, player := range slices.SortedFunc(maps.Keys(w.heldAt), func(a, b int) int { return places[a] - places[b] }) {
-		win.members = append(win.members, member{player: player, name: w.source.Name(player), heldAt: w.heldAt[player]})
+		win.members = append(win.members, w.member(player))
 	}
 	return win
 }
@@ -126,16 +130,16 @@ func (w *Workload) takeWriter() error {
 	return err
 }
 
-// FilesPerRead returns how many files a read of the open window looks into, or nil if there is nobody to read.
-func (w *Workload) FilesPerRead(ctx context.Context, stored int) (*float64, error) {
-	members := w.window.members[:min(len(w.window.members), filesSample)]
-	files, err := w.backend.CountFiles(stored, func(open func(player string) xp.Account) error {
+// Examine returns what the store says that some reads of the open window cost it, and how many they were.
+func (w *Workload) Examine(ctx context.Context, stored int) (store.ReadCost, int64, error) {
+	v, members := w.stored[stored], w.window.members[:min(len(w.window.members), examinedReads)]
+	cost, err := v.backend.Examine(ctx, v.slot, func(open func(player string) xp.Account) error {
 		for _, m := range members {
-			if _, err := w.stored[stored].designFor(m.heldAt).Read(ctx, open(m.name)); err != nil {
+			if _, err := v.designFor(m.heldAt).Read(ctx, open(m.name)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	return result.Ratio(int64(files), int64(len(members))), err
+	return cost, int64(len(members)), err
 }

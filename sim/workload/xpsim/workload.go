@@ -6,26 +6,13 @@
 package xpsim
 
 import (
-	"context"
 	"slices"
 
 	"grind/input"
 	"grind/scenarios"
-	"grind/service/xp"
 	"grind/sim/traffic"
 	"grind/units"
 )
-
-// Backend is a real store, with a database for each variant that runs on it, numbered in the scenario's order.
-type Backend interface {
-	Account(variant int, player string) xp.Account
-	// NewBatch starts a batch. Those of one Commit cover different ranges of players.
-	NewBatch() xp.Batch
-	// Commit applies the closed batches slice by slice, and returns once the store has settled.
-	Commit(ctx context.Context) error
-	// CountFiles runs requests, untimed, and returns how many files they looked into.
-	CountFiles(variant int, requests func(open func(player string) xp.Account) error) (int, error)
-}
 
 // Workload is one scenario over one source of traffic.
 type Workload struct {
@@ -35,10 +22,10 @@ type Workload struct {
 	ages       []units.Time // when each measured age is reached; the last is end
 	change     *curveChange
 	variants   []*variant
-	stored     []*variant // those on the backend, in its order
+	stored     []*variant // those that are not on the memory store
 
-	census  *census
-	backend Backend
+	census   *census
+	backends []*attachment
 	loader
 	storeAudits []audit // one for each stored variant, once that audit has begun
 }
@@ -92,14 +79,3 @@ func (w *Workload) Ages() (weeks []float64) {
 func (w *Workload) weeksAt(t units.Time) float64 {
 	return float64(t.Sub(w.start)) / float64(units.Week)
 }
-
-// KeepsLedger says, for each variant that needs the backend, whether it takes the shared ledger.
-func (w *Workload) KeepsLedger() (keeps []bool) {
-	for _, v := range w.stored {
-		keeps = append(keeps, v.kind.KeepsLedger)
-	}
-	return keeps
-}
-
-// Attach gives the workload its real store.
-func (w *Workload) Attach(backend Backend) { w.backend = backend }

@@ -1,6 +1,7 @@
 package xpsim
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"grind/service/store/storetest"
 	"grind/service/xp"
 	"grind/sim/oracle"
+	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/units"
 )
@@ -36,15 +38,31 @@ func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scen
 	return s
 }
 
-func newWorkload(t *testing.T, s *scenarios.Scenario) (*Workload, *embedded.Group) {
+// newWorkload puts every variant on one embedded store, through a wrapper if one is given.
+func newWorkload(t *testing.T, s *scenarios.Scenario, wrappers ...func(*Workload, Backend) Backend) (*Workload, *embedded.Group) {
 	must(t, s.Resolve())
 	w, err := New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(t, err)
-	group, err := embedded.CreateGroup(t.TempDir(), w.KeepsLedger())
+	var keepsLedger []bool
+	for _, v := range w.stored {
+		keepsLedger = append(keepsLedger, v.kind.KeepsLedger)
+	}
+	group, err := embedded.CreateGroup(t.TempDir(), keepsLedger)
 	must(t, err)
 	t.Cleanup(func() { must(t, group.Close()) })
-	w.Attach(group)
+	var backend Backend = group
+	for _, wrap := range wrappers {
+		backend = wrap(w, backend)
+	}
+	w.Attach(backend, everyVariant(w))
 	return w, group
+}
+
+func everyVariant(w *Workload) (stored []int) {
+	for i := range w.stored {
+		stored = append(stored, i)
+	}
+	return stored
 }
 
 // playOnStore goes through every age as the run loop does. It sends only the first half of each round, as a
@@ -52,7 +70,7 @@ func newWorkload(t *testing.T, s *scenarios.Scenario) (*Workload, *embedded.Grou
 func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int64) {
 	must(t, w.Simulate(t.Context(), ignoreProgress))
 	for age := range w.Ages() {
-		must(t, w.Backfill(t.Context(), age, 200, ignoreProgress))
+		must(t, w.Backfill(t.Context(), age, 200, progress.Unshown))
 		for range 2 {
 			round, err := w.NextRound(100)
 			must(t, err)
@@ -96,9 +114,9 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 		must(t, d.fetch(w.source, player, units.Forever))
 		name := w.source.Name(player)
 		for i, v := range w.stored {
-			d.playback.start(v, oneByOne.Account(i, name), d.history)
+			d.playback.start(v, oneByOne.Account(i, name, nil), d.history)
 			must(t, d.playback.advance(t.Context(), units.Forever))
-			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name)), storetest.Dump(t, bulk.Account(i, name))); diff != "" {
+			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name, nil)), storetest.Dump(t, bulk.Account(i, name, nil))); diff != "" {
 				t.Fatalf("%s, %s (-one by one +backfill):\n%s", v.Name, name, diff)
 			}
 		}
@@ -106,7 +124,7 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 
 	var rows int64
 	for player := range w.Players() {
-		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.source.Name(player))).Grants))
+		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.source.Name(player), nil)).Grants))
 	}
 	if r.Variants[0].Loaded.Entries != rows || r.Traffic.Entries != rows || len(r.Notes) > 0 {
 		t.Errorf("the ledger has %d rows, but %d were reported loaded and %d played; notes: %q", rows, r.Variants[0].Loaded.Entries, r.Traffic.Entries, r.Notes)
@@ -177,18 +195,19 @@ type forgetfulBatch struct {
 	player string
 }
 
-func (f forgetful) NewBatch() xp.Batch { return forgetfulBatch{f.Backend.NewBatch(), f.player} }
+func (f forgetful) NewBatch(ctx context.Context) xp.Batch {
+	return forgetfulBatch{f.Backend.NewBatch(ctx), f.player}
+}
 
-func (f forgetfulBatch) AddGrants(slice int, player string, grants []xp.Grant) error {
+func (f forgetfulBatch) Add(variant, slice int, player string, changes xp.Changes) error {
 	if player == f.player {
 		return nil
 	}
-	return f.Batch.AddGrants(slice, player, grants)
+	return f.Batch.Add(variant, slice, player, changes)
 }
 
 func TestTheAuditReadsTheRealStore(t *testing.T) {
-	w, group := newWorkload(t, harsh(t, 20, "ledger"))
-	w.Attach(forgetful{group, w.source.Name(7)})
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *Workload, b Backend) Backend { return forgetful{b, w.source.Name(7)} })
 	r, _, _ := playOnStore(t, w)
 	audit := r.Variants[0].Audit
 	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.source.Name(7) || audit.Examples[0].Cause != result.StoreFault || len(r.Notes) != 1 {
@@ -203,8 +222,8 @@ type unreliable struct {
 	healed   func() bool
 }
 
-func (u unreliable) Account(variant int, player string) xp.Account {
-	return xp.Gated{Account: u.Backend.Account(variant, player), Before: func() error {
+func (u unreliable) Account(variant int, player string, clock xp.Clock) xp.Account {
+	return xp.Gated{Account: u.Backend.Account(variant, player, clock), Before: func(xp.Request) error {
 		if !u.healed() && u.requests.Add(1)%3 == 0 {
 			return errors.New("unavailable")
 		}
@@ -217,8 +236,9 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 	w, _ := newWorkload(t, s)
 	_, _, unsent := playOnStore(t, w)
 
-	w, group := newWorkload(t, s)
-	w.Attach(unreliable{group, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 }})
+	w, _ = newWorkload(t, s, func(w *Workload, b Backend) Backend {
+		return unreliable{b, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 }}
+	})
 	r, _, untimed := playOnStore(t, w)
 	if v := r.Variants[0]; untimed <= unsent || v.Audit.PlayersWrong != 0 || v.Loaded.Entries != r.Traffic.Entries {
 		t.Errorf("%d untimed writes against %d without faults; %+v; %+v", untimed, unsent, v.Audit, v.Loaded)
@@ -227,7 +247,7 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 
 func TestTimedReadsAreSpreadOverTheRollupPeriod(t *testing.T) {
 	w, _ := newWorkload(t, harsh(t, 600, "rollup"))
-	must(t, w.Backfill(t.Context(), 0, 10_000, ignoreProgress))
+	must(t, w.Backfill(t.Context(), 0, 10_000, progress.Unshown))
 	quarters := make([]int, 4)
 	for _, m := range w.window.members {
 		quarters[m.heldAt.Sub(w.ages[0].Add(-units.Day))/(6*units.Hour)]++

@@ -1,0 +1,73 @@
+package docker
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/testcontainers/testcontainers-go"
+
+	"grind/service/store"
+)
+
+// Spec is a cluster to start.
+type Spec struct {
+	// Name labels all that is made for the cluster. It must be unique.
+	Name  string
+	Store store.Address
+	Image string
+	Nodes int
+	// Customize changes each container before it is made, as a test of logins or TLS must.
+	Customize []testcontainers.ContainerCustomizer
+	// Login completes the URL by which the server is asked whether it is ready, for one that is customized.
+	Login func(*store.URL)
+}
+
+// Image returns the image for a store: the one chosen, else the one in GRIND_<STORE>_IMAGE, else the official one.
+func Image(s store.Address, chosen store.Options) string {
+	official := map[store.Address]string{store.Cassandra: "cassandra:5.0", store.Scylla: "scylladb/scylla:2026.1", store.Mongo: "mongo:8.0"}[s]
+	if repository, _, _ := strings.Cut(official, ":"); chosen.Version != "" {
+		return repository + ":" + chosen.Version
+	}
+	return cmp.Or(chosen.Image, os.Getenv("GRIND_"+strings.ToUpper(string(s))+"_IMAGE"), official)
+}
+
+func (s Spec) port() uint16 {
+	if s.Store == store.Mongo {
+		return 27017
+	}
+	return 9042
+}
+
+const replicaSet = "grind"
+
+// settings returns the environment and the command of a node. seed is the first node's address, or "" for itself.
+func (s Spec) settings(seed string) (env map[string]string, command []string) {
+	alone := s.Nodes == 1
+	switch s.Store {
+	case store.Cassandra:
+		// Left alone, each node would take half of the machine's memory. Releases before 5 need both sizes.
+		env = map[string]string{
+			"MAX_HEAP_SIZE": map[bool]string{true: "2G", false: "1G"}[alone], "HEAP_NEWSIZE": "400M",
+			"JVM_EXTRA_OPTS": "-Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.ring_delay_ms=2000",
+		}
+		if seed != "" {
+			env["CASSANDRA_SEEDS"] = seed
+		}
+	case store.Scylla:
+		command = []string{"--smp", "1", "--memory", "2G", "--developer-mode", "1", "--overprovisioned", "1"}
+		if !alone { // three nodes would need more asynchronous I/O slots than most kernels allow
+			command = append(command, "--reactor-backend=epoll")
+		}
+		if seed != "" {
+			command = append(command, "--seeds", seed)
+		}
+	case store.Mongo:
+		// The image sets this to 0 for an allocator mode under which MongoDB 8 will not run on Linux 6.19 and later.
+		env, command = map[string]string{"GLIBC_TUNABLES": "glibc.pthread.rseq=1"}, []string{"mongod", "--bind_ip_all"}
+		if !alone {
+			command = append(command, "--replSet", replicaSet, "--wiredTigerCacheSizeGB", "1")
+		}
+	}
+	return env, command
+}

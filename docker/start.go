@@ -1,0 +1,144 @@
+package docker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/moby/moby/api/pkg/stdcopy"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/network"
+	"github.com/moby/moby/client"
+	"github.com/testcontainers/testcontainers-go"
+
+	"grind/service/store"
+	"grind/service/store/cql"
+	"grind/service/store/mongo"
+)
+
+// patience is how long a node has to become ready.
+const patience = 5 * time.Minute
+
+// Start returns a cluster that answers queries. If it fails, it leaves nothing behind.
+func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err error) {
+	provider, err := connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := pull(ctx, provider.Client(), spec.Image, say); err != nil {
+		return nil, err
+	}
+	c := &Cluster{spec: spec, provider: provider}
+	defer func() {
+		if err != nil {
+			err = errors.Join(fmt.Errorf("starting %s: %w", spec.Image, err), c.Remove())
+		}
+	}()
+	// Making things is never cut short, or they could appear after the clean-up.
+	unhurried := context.WithoutCancel(ctx)
+	if _, err := provider.Client().NetworkCreate(unhurried, spec.Name, client.NetworkCreateOptions{Labels: map[string]string{Label: spec.Name}}); err != nil {
+		return nil, err
+	}
+	for i := range spec.Nodes {
+		if err := cmp.Or(c.addNode(unhurried, i), ctx.Err()); err != nil {
+			return nil, err
+		}
+		if spec.Store != store.Mongo { // a ring takes one new node at a time
+			if err := c.await(ctx, c.answers); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if spec.Store == store.Mongo && spec.Nodes > 1 {
+		if err := c.await(ctx, func(ctx context.Context) error { return mongo.StartReplicaSet(ctx, replicaSet, c.URL().Hosts, c) }); err != nil {
+			return nil, err
+		}
+	}
+	return c, c.await(ctx, c.answers)
+}
+
+func (c *Cluster) addNode(ctx context.Context, i int) error {
+	var seed string
+	if i > 0 {
+		seed = c.nodes[0].advertised.Addr().String()
+	}
+	env, command := c.spec.settings(seed)
+	port := fmt.Sprint(c.spec.port(), "/tcp")
+	request := testcontainers.GenericContainerRequest{ContainerRequest: testcontainers.ContainerRequest{
+		Image: c.spec.Image, Name: c.nodeName(i), Env: env, Cmd: command, Labels: map[string]string{Label: c.spec.Name},
+		Networks: []string{c.spec.Name}, ExposedPorts: []string{port},
+		HostConfigModifier: func(host *container.HostConfig) {
+			host.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: netip.MustParseAddr("127.0.0.1")}}}
+		},
+	}}
+	for _, change := range c.spec.Customize {
+		if err := change.Customize(&request); err != nil {
+			return err
+		}
+	}
+	if _, err := c.provider.RunContainer(ctx, request.ContainerRequest); err != nil {
+		return err
+	}
+	if err := c.findNodes(ctx); err != nil {
+		return cmp.Or(c.Stopped(ctx), err)
+	}
+	return nil
+}
+
+// answers makes a query from Go, and needs no shell in the image.
+func (c *Cluster) answers(ctx context.Context) (err error) {
+	var server interface {
+		Nodes() int
+		Close() error
+	}
+	if c.spec.Store == store.Mongo {
+		server, err = mongo.Connect(ctx, c.URL(), c)
+	} else {
+		server, err = cql.Connect(ctx, c.URL(), c)
+	}
+	if err != nil {
+		return err
+	}
+	if up := server.Nodes(); up < len(c.nodes) {
+		err = fmt.Errorf("%d of %d nodes are up", up, len(c.nodes))
+	}
+	return errors.Join(err, server.Close())
+}
+
+// await tries something until it works, a container stops or patience runs out.
+func (c *Cluster) await(ctx context.Context, try func(context.Context) error) error {
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		notYet := try(waiting)
+		if notYet == nil {
+			return nil
+		}
+		if err := cmp.Or(ctx.Err(), c.Stopped(ctx)); err != nil {
+			return err
+		}
+		if store.Pause(waiting, 250*time.Millisecond) != nil && ctx.Err() == nil {
+			return fmt.Errorf("not ready after %s: %w", patience, notYet)
+		}
+	}
+}
+
+// Stopped returns an error with the last words of a node that is no longer running, if there is one.
+func (c *Cluster) Stopped(ctx context.Context) error {
+	engine := c.provider.Client()
+	stopped, err := engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: c.labelled().Add("status", "exited")})
+	if err != nil || len(stopped.Items) == 0 {
+		return err
+	}
+	first := stopped.Items[0]
+	var last bytes.Buffer
+	if logs, err := engine.ContainerLogs(ctx, first.ID, client.ContainerLogsOptions{ShowStdout: true, ShowStderr: true, Tail: "5"}); err == nil {
+		_, _ = stdcopy.StdCopy(&last, &last, logs) // the stop is worth reporting even with no log
+		_ = logs.Close()
+	}
+	return fmt.Errorf("the %s container stopped: %s. If Docker is short of memory, give it more. The log ends:\n%.2000s", c.spec.Store, first.Status, &last)
+}

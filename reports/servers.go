@@ -1,0 +1,42 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+
+	"grind/reports/result"
+)
+
+const storeCaption = "By the store's own account, for one read (of up to 100 examined) and for one copy of the data:"
+
+func isOnServer(v *result.Variant) bool { return v.Database != nil && v.Database.Schema != "" }
+
+// serverWarnings lists what makes a server's figures less than they seem.
+func serverWarnings(r *result.Result) (warnings []string) {
+	onServers := variantsOf(r).where(isOnServer)
+	unflushed := onServers.where(func(v *result.Variant) bool {
+		return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return a.Storage != nil && !a.Storage.Flushed })
+	})
+	if len(unflushed) > 0 {
+		warnings = append(warnings, "grind could not flush the server of "+list(unflushed.names())+" between weeks of history, "+
+			"so reads may have come from memory or from fewer files than in production, and the size on disk is unknown.")
+	}
+	if slices.ContainsFunc(onServers, func(v *result.Variant) bool { return strings.HasPrefix(v.Database.Version, "ScyllaDB") }) {
+		warnings = append(warnings, "grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own.")
+	}
+	if r.Dataset != nil && r.Dataset.Reused {
+		warnings = append(warnings, "an earlier run loaded the rows, so only the final age was timed, and the loading time and the sizes are that run's.")
+	}
+	return warnings
+}
+
+// Kept says how to use, and how to remove, rows that were left on their servers.
+func Kept(r *result.Result) []string {
+	if r.Dataset == nil {
+		return nil
+	}
+	return []string{
+		"The rows are kept. Use them again with: --reuse " + r.Dataset.Name,
+		"Remove them with: " + strings.Join(r.Dataset.Remove, "\n  "),
+	}
+}

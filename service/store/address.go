@@ -1,0 +1,149 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"grind/input"
+)
+
+// Address names a store: one of the constants, or the URL of a running cluster. A URL prints without its password.
+type Address string
+
+// The stores that go by a name. The last three are started in containers.
+const (
+	Embedded  = "embedded"
+	Memory    = "memory"
+	Cassandra = "cassandra"
+	Scylla    = "scylla"
+	Mongo     = "mongo"
+)
+
+// Protocol is how grind talks to a server.
+type Protocol string
+
+// The values of Protocol.
+const (
+	NoServer Protocol = ""
+	CQL      Protocol = "cql"
+	MongoDB  Protocol = "mongodb"
+)
+
+// Protocol is NoServer for the stores inside grind, and for an address that is not valid.
+func (a Address) Protocol() Protocol {
+	switch scheme, _, isURL := strings.Cut(strings.ToLower(string(a)), "://"); {
+	case isURL && scheme == "cql", !isURL && (scheme == Cassandra || scheme == Scylla):
+		return CQL
+	case isURL && (scheme == "mongodb" || scheme == "mongodb+srv"), !isURL && scheme == Mongo:
+		return MongoDB
+	}
+	return NoServer
+}
+
+// IsServer reports whether the store is another process.
+func (a Address) IsServer() bool { return a.Protocol() != NoServer }
+
+// IsURL reports whether the address is meant for something that is already running.
+func (a Address) IsURL() bool { return strings.ContainsAny(string(a), ":@/") }
+
+// IsContainer reports whether grind starts the server.
+func (a Address) IsContainer() bool { return a.IsServer() && !a.IsURL() }
+
+// Resolve tidies an address as typed, and checks it. Its errors hold no password.
+func (a *Address) Resolve() error {
+	if *a = Address(strings.TrimSpace(string(*a))); a.IsURL() {
+		_, err := a.URL()
+		return err
+	}
+	if *a = Address(strings.ToLower(string(*a))); !a.IsServer() && *a != Embedded && *a != Memory {
+		return fmt.Errorf("unknown store %q: %s", a, input.Suggest(string(*a), []string{Embedded, Memory, Cassandra, Scylla, Mongo}))
+	}
+	return nil
+}
+
+func (a Address) String() string { return Redact(string(a)) }
+
+// MarshalText leaves the password out of results.
+func (a Address) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// URL is the address of a running cluster, taken apart.
+type URL struct {
+	Scheme         string
+	User, Password string
+	Hosts          []string
+	Path           string
+	Query          url.Values
+}
+
+// Where is the cluster's hosts, for messages.
+func (u URL) Where() string { return strings.Join(u.Hosts, ",") }
+
+var (
+	// The credentials run to the last @, because people paste passwords without escaping them.
+	urlParts = regexp.MustCompile(`(?s)^([\w+]+)://(?:([^:]*?)(?::(.*))?@)?([^/?@]*)/?([^?@]*)\??([^@]*)$`)
+	hostPort = regexp.MustCompile(`^(\[[\da-fA-F:.]+]|[\w.-]+)(:\d{1,5})?$`)
+	variable = regexp.MustCompile(`^\$\{(\w+)}$`)
+)
+
+// URL takes the address apart. A user, a password or a parameter written ${NAME} comes from the environment.
+func (a Address) URL() (URL, error) {
+	parts := urlParts.FindStringSubmatch(string(a))
+	if parts == nil || !a.IsServer() {
+		return URL{}, errors.New("a running cluster's URL looks like cql://user:password@host:9042 or mongodb://user:password@host:27017")
+	}
+	u := URL{Scheme: strings.ToLower(parts[1]), Hosts: strings.Split(parts[4], ","), Path: parts[5]}
+	for _, host := range u.Hosts {
+		if !hostPort.MatchString(host) {
+			return u, errors.New("the URL's hosts must be written host or host:port, with commas between")
+		}
+	}
+	user, userErr := url.PathUnescape(parts[2])
+	password, passwordErr := url.PathUnescape(parts[3])
+	query, queryErr := url.ParseQuery(parts[6])
+	if errors.Join(userErr, passwordErr, queryErr) != nil { // these quote the text
+		return u, errors.New("the URL has a % or a ; that is not escaped: write %25 or %3B, or take the value from the environment with ${NAME}")
+	}
+	u.User, u.Password, u.Query = user, password, query
+	err := errors.Join(expand(&u.User), expand(&u.Password))
+	for _, values := range query {
+		err = errors.Join(err, expand(&values[0]))
+	}
+	return u, err
+}
+
+func expand(value *string) error {
+	name := variable.FindStringSubmatch(*value)
+	if name == nil {
+		return nil
+	}
+	if *value = os.Getenv(name[1]); *value == "" {
+		return fmt.Errorf("the URL needs the environment variable %s, which is not set", name[1])
+	}
+	return nil
+}
+
+// hiddenPassword takes a password's place, so that a saved command or scenario works once the variable is set.
+const hiddenPassword = "${GRIND_PASSWORD}"
+
+var secrets = []*regexp.Regexp{
+	regexp.MustCompile(`(://[^:]*:)(.*)(@)`),
+	regexp.MustCompile(`(?i)([?&;]\w*(?:password|secret|token|authMechanismProperties)\w*=)([^&\n]*)()`),
+}
+
+// Redact hides the passwords of any URL in a text.
+func Redact(text string) string {
+	for _, secret := range secrets {
+		text = secret.ReplaceAllStringFunc(text, func(match string) string {
+			parts := secret.FindStringSubmatch(match)
+			if variable.MatchString(parts[2]) {
+				return match
+			}
+			return parts[1] + hiddenPassword + parts[3]
+		})
+	}
+	return text
+}

@@ -1,0 +1,122 @@
+package cql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	gocql "github.com/apache/cassandra-gocql-driver/v2"
+
+	"grind/input"
+	"grind/service/store"
+	"grind/service/xp"
+	"grind/units"
+)
+
+// keyspace is one variant's.
+type keyspace struct {
+	store.Variant
+	session *gocql.Session
+
+	mu sync.Mutex
+	// rollupStamps is the latest write timestamp of each rollup row written outside a batch.
+	rollupStamps map[string]int64
+}
+
+// Create makes a keyspace for each variant. Whether or not it fails, Drop removes what it made.
+func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
+	return s.open(variants, func(v store.Variant) error {
+		// Never cut short, or a keyspace could appear after it was dropped.
+		err := s.admin.Query(s.createKeyspace(v)).ExecContext(context.WithoutCancel(ctx))
+		if !isRefusal(err) {
+			s.created = append(s.created, v)
+		}
+		for _, create := range s.createTables(v) {
+			if err = cmp.Or(err, ctx.Err()); err == nil {
+				table := tableOf(create)
+				qualified := tableName.ReplaceAllLiteralString(create, "TABLE "+v.Namespace+"."+table)
+				err = s.admin.Query(qualified).ExecContext(context.WithoutCancel(ctx))
+			}
+		}
+		if isRefusal(err) {
+			return input.Errorf("%s refused to make the keyspace %s: %w", s.version, v.Namespace, err)
+		}
+		return err
+	})
+}
+
+// Reopen uses the keyspaces that an earlier run kept.
+func (s *Server) Reopen(_ context.Context, variants []store.Variant) error {
+	return s.open(variants, func(store.Variant) error { return nil })
+}
+
+func (s *Server) open(variants []store.Variant, prepare func(store.Variant) error) error {
+	for _, v := range variants {
+		v.Consistency, v.Replication = cmp.Or(v.Consistency, "LOCAL_QUORUM"), cmp.Or(v.Replication, units.Count(min(len(s.hosts), 3)))
+		needed := map[string]units.Count{"TWO": 2, "THREE": 3}[v.Consistency]
+		switch {
+		case v.Replication > units.Count(len(s.hosts)):
+			return input.Errorf("replication is %d, but the datacenter %s has only %d nodes", v.Replication, s.datacenter, len(s.hosts))
+		case needed > v.Replication:
+			return input.Errorf("consistency %s needs %d copies, but replication is %d", v.Consistency, needed, v.Replication)
+		}
+		if err := prepare(v); err != nil {
+			return err
+		}
+		config := s.config
+		config.Keyspace, config.Consistency = v.Namespace, gocql.ParseConsistency(v.Consistency)
+		config.HostFilter = gocql.DataCenterHostFilter(s.datacenter)
+		config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(), gocql.ShuffleReplicas())
+		session, err := config.CreateSession()
+		if err != nil {
+			return fmt.Errorf("opening the keyspace %s: %w", v.Namespace, err)
+		}
+		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, rollupStamps: map[string]int64{}})
+	}
+	return nil
+}
+
+// Account returns a player's rows in one variant's keyspace. Its writes are stamped with the clock's time.
+func (s *Server) Account(variant int, player string, clock xp.Clock) xp.Account {
+	return account{keyspace: s.keyspaces[variant], statements: s.statements, player: player, clock: clock}
+}
+
+// Drop removes the keyspaces that Create made, and no others.
+func (s *Server) Drop(ctx context.Context) (err error) {
+	for _, v := range s.created {
+		if !s.isScylla && majorVersion(s.version) >= 5 {
+			for _, table := range s.statements.tables(v) {
+				// A snapshot would keep the rows on the disk. If this fails, the drop is still worth making.
+				_ = s.admin.Query("ALTER TABLE " + v.Namespace + "." + table + " WITH allow_auto_snapshot = false").ExecContext(ctx)
+			}
+		}
+		if dropErr := s.admin.Query("DROP KEYSPACE IF EXISTS " + v.Namespace).ExecContext(ctx); dropErr != nil {
+			err = errors.Join(err, fmt.Errorf("could not clean up (%w); when the server is back, run: %s", dropErr, s.HowToDrop(v.Namespace)))
+		}
+	}
+	s.created = nil
+	return err
+}
+
+// HowToDrop is what a person would type to remove a keyspace.
+func (*Server) HowToDrop(namespace string) string { return "DROP KEYSPACE " + namespace + ";" }
+
+// SaveManifest stores a text beside the first variant's rows.
+func (s *Server) SaveManifest(ctx context.Context, text string) error {
+	session := s.keyspaces[0].session
+	if err := session.Query("CREATE TABLE IF NOT EXISTS manifest (id int PRIMARY KEY, text text)").ExecContext(ctx); err != nil {
+		return err
+	}
+	return session.Query("INSERT INTO manifest (id, text) VALUES (0, ?)", text).Consistency(gocql.All).ExecContext(ctx)
+}
+
+// Manifest returns the text that was saved in a keyspace, or "" if there is none.
+func (s *Server) Manifest(ctx context.Context, namespace string) (text string, err error) {
+	err = s.admin.Query("SELECT text FROM "+namespace+".manifest WHERE id = 0").ScanContext(ctx, &text)
+	if refusal, refused := errors.AsType[gocql.RequestError](err); errors.Is(err, gocql.ErrNotFound) || refused && refusal.Code() == gocql.ErrCodeInvalid {
+		return "", nil
+	}
+	return text, err
+}

@@ -1,0 +1,115 @@
+package cql
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"grind/service/store"
+	"grind/service/xp"
+)
+
+var (
+	//go:embed schema.cql
+	schemaFile string
+	//go:embed queries.cql
+	queriesFile string
+
+	tableName = regexp.MustCompile(`(?:FROM|INTO|UPDATE|TABLE) (\w+)`)
+)
+
+func paragraphs(file string) []string {
+	return strings.Split(strings.TrimSpace(strings.ReplaceAll(file, "\r\n", "\n")), "\n\n")
+}
+
+func tableOf(statement string) string { return tableName.FindStringSubmatch(statement)[1] }
+
+// statements holds the lines of queries.cql, by the request that they serve.
+type statements map[xp.Request][]string
+
+func readStatements() statements {
+	all := statements{}
+	for _, paragraph := range paragraphs(queriesFile) {
+		lines := strings.Split(strings.ReplaceAll(paragraph, ";", ""), "\n")
+		all[xp.Request(strings.TrimPrefix(lines[0], "-- "))] = lines[1:]
+	}
+	return all
+}
+
+// tables returns those that a variant's requests use.
+func (s statements) tables(v store.Variant) (tables []string) {
+	for _, request := range v.Requests.All() {
+		tables = append(tables, tableOf(s[request][0]))
+	}
+	slices.Sort(tables)
+	return slices.Compact(tables)
+}
+
+// createKeyspace keeps every copy in the one datacenter that grind talks to.
+func (s *Server) createKeyspace(v store.Variant) string {
+	text := fmt.Sprintf("CREATE KEYSPACE %s WITH replication = {'class': 'NetworkTopologyStrategy', '%s': %d}",
+		v.Namespace, strings.ReplaceAll(s.datacenter, "'", "''"), v.Replication)
+	if s.hasTablets { // under which older releases have neither counters nor compare-and-set
+		text += " AND tablets = {'enabled': false}"
+	}
+	return text + ";"
+}
+
+func (s *Server) createTables(v store.Variant) (creates []string) {
+	var options string
+	if v.Compaction != "" {
+		options += "\n  AND compaction = " + map[string]string{
+			"size_tiered": "{'class': 'SizeTieredCompactionStrategy'}",
+			"leveled":     "{'class': 'LeveledCompactionStrategy'}",
+			"time_window": "{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'DAYS', 'compaction_window_size': 7}",
+			"unified":     "{'class': 'UnifiedCompactionStrategy'}",
+			"incremental": "{'class': 'IncrementalCompactionStrategy'}",
+		}[v.Compaction]
+	}
+	if v.Compression != "" {
+		options += "\n  AND compression = " + s.compression(v.Compression)
+	}
+	for _, create := range paragraphs(schemaFile) {
+		if slices.Contains(s.statements.tables(v), tableOf(create)) {
+			creates = append(creates, strings.TrimSuffix(create, ";")+options+";")
+		}
+	}
+	return creates
+}
+
+func (s *Server) compression(name string) string {
+	class := map[string]string{"lz4": "LZ4Compressor", "snappy": "SnappyCompressor", "zstd": "ZstdCompressor", "deflate": "DeflateCompressor"}[name]
+	switch {
+	case s.isScylla:
+		return "{'sstable_compression': '" + class + "'}"
+	case class == "":
+		return "{'enabled': false}"
+	}
+	return "{'class': '" + class + "'}"
+}
+
+// Describe says how a variant is held and asked for.
+func (s *Server) Describe(variant int) store.Description {
+	k := s.keyspaces[variant]
+	d := store.Description{
+		Version: s.version,
+		Schema:  s.createKeyspace(k.Variant) + "\n\n" + strings.Join(s.createTables(k.Variant), "\n\n"),
+		Queries: map[xp.Request]string{},
+		Settings: map[string]string{
+			"nodes": fmt.Sprint(len(s.hosts)), "datacenter": s.datacenter, "replication": k.Replication.String(),
+			"consistency": k.Consistency, "serial_consistency": serialConsistency.String(),
+			"compaction": cmp.Or(k.Compaction, "the server's default"), "compression": cmp.Or(k.Compression, "the server's default"),
+			"driver":   "gocql " + store.ModuleVersion(driverModule),
+			"protocol": fmt.Sprint(protocolVersion), "routing": "token-aware, not shard-aware", "tls": fmt.Sprint(s.config.SslOpts != nil),
+			"connections_per_node": fmt.Sprint(s.config.NumConns), "write_coalescing": "off", "retries": "none",
+			"page_rows": fmt.Sprint(s.config.PageSize), "first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
+		},
+	}
+	for _, request := range k.Requests.All() {
+		d.Queries[request] = strings.Join(s.statements[request], ";\n") + ";"
+	}
+	return d
+}

@@ -1,0 +1,76 @@
+package mongo
+
+import (
+	"context"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	driver "go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"grind/service/store"
+)
+
+// find is a query, and the server's command for it. A filter is a key or a bson.D.
+type find struct {
+	Collection string `bson:"find"`
+	Filter     any    `bson:"filter"`
+	Projection bson.D `bson:"projection"`
+	Sort       bson.D `bson:"sort,omitempty"`
+	Limit      int64  `bson:"limit,omitempty"`
+}
+
+// update changes one document.
+type update struct {
+	collection string
+	filter     any
+	change     bson.D
+	upsert     bool
+}
+
+type outcome struct{ matched, inserted bool }
+
+// visitor is called for each document found, with the way to decode it.
+type visitor func(decode func(into any) error) error
+
+// executor does something with an account's commands: it sends them, explains them or writes them down. So what
+// the report shows and what the server is asked to explain are the very commands that are timed.
+type executor interface {
+	find(ctx context.Context, f find, visit visitor) error
+	update(ctx context.Context, u update) (outcome, error)
+}
+
+// database is one variant's, and is the executor that sends.
+type database struct {
+	store.Variant
+	*driver.Database
+	collections map[string]*driver.Collection
+}
+
+func (d *database) find(ctx context.Context, f find, visit visitor) error {
+	how := options.Find().SetProjection(f.Projection).SetBatchSize(store.PageRows)
+	if f.Sort != nil {
+		how.SetSort(f.Sort)
+	}
+	if f.Limit > 0 {
+		how.SetLimit(f.Limit)
+	}
+	cursor, err := d.collections[f.Collection].Find(ctx, f.Filter, how)
+	if err != nil {
+		return err
+	}
+	defer cursor.Close(ctx) //nolint:errcheck // a drained cursor is closed already, and the server expires any other
+	for decode := cursor.Decode; cursor.Next(ctx); {
+		if err := visit(decode); err != nil {
+			return err
+		}
+	}
+	return cursor.Err()
+}
+
+func (d *database) update(ctx context.Context, u update) (outcome, error) {
+	result, err := d.collections[u.collection].UpdateOne(ctx, u.filter, u.change, options.UpdateOne().SetUpsert(u.upsert))
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{matched: result.MatchedCount > 0, inserted: result.UpsertedCount > 0}, nil
+}

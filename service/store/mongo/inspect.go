@@ -1,0 +1,95 @@
+package mongo
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"grind/service/store"
+	"grind/service/xp"
+)
+
+// explainer is the executor that also asks the server what each query costs.
+type explainer struct {
+	*database
+	rows, keys, documents int64
+}
+
+func (e *explainer) find(ctx context.Context, f find, visit visitor) error {
+	var plan struct {
+		Stats struct {
+			Rows      int64 `bson:"nReturned"`
+			Keys      int64 `bson:"totalKeysExamined"`
+			Documents int64 `bson:"totalDocsExamined"`
+		} `bson:"executionStats"`
+	}
+	if err := e.RunCommand(ctx, bson.D{{Key: "explain", Value: f}, {Key: "verbosity", Value: "executionStats"}}).Decode(&plan); err != nil {
+		return fmt.Errorf("explaining a read: %w", err)
+	}
+	e.rows, e.keys, e.documents = e.rows+plan.Stats.Rows, e.keys+plan.Stats.Keys, e.documents+plan.Stats.Documents
+	return e.database.find(ctx, f, visit)
+}
+
+// Examine makes reads, has each query explained, and adds up what the server examined.
+func (s *Server) Examine(_ context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
+	e := &explainer{database: s.databases[variant]}
+	err := reads(func(player string) xp.Account { return account{e, player} })
+	if isRefusal(err) {
+		return store.ReadCost{}, nil
+	}
+	return store.ReadCost{Rows: &e.rows, Keys: &e.keys, Documents: &e.documents}, err
+}
+
+// Footprints returns each variant's: its documents and indexes, without the room that is free for reuse. Without a
+// flush, an unknown share of them is in no file, so it has no figures.
+func (s *Server) Footprints(ctx context.Context) ([]store.Footprint, error) {
+	footprints := make([]store.Footprint, len(s.databases))
+	if s.unflushed {
+		return footprints, nil
+	}
+	for i, d := range s.databases {
+		footprints[i].Flushed = true
+		bytes, err := d.diskBytes(ctx)
+		if isRefusal(err) {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("asking for the size of %s: %w", d.Namespace, err)
+		}
+		if footprints[i].DiskBytes = &bytes; s.isLocal {
+			footprints[i].LocalBytes = new(bytes * int64(s.nodes))
+		}
+	}
+	return footprints, nil
+}
+
+func (d *database) diskBytes(ctx context.Context) (total int64, err error) {
+	type file struct {
+		Blocks struct {
+			Bytes int64 `bson:"file size in bytes"`
+			Free  int64 `bson:"file bytes available for reuse"`
+		} `bson:"block-manager"`
+	}
+	for _, collection := range d.collections {
+		var shards []struct {
+			Storage struct {
+				Documents file            `bson:"wiredTiger"`
+				Indexes   map[string]file `bson:"indexDetails"`
+			} `bson:"storageStats"`
+		}
+		cursor, err := collection.Aggregate(ctx, bson.A{bson.D{{Key: "$collStats", Value: bson.D{{Key: "storageStats", Value: bson.D{}}}}}})
+		if err == nil {
+			err = cursor.All(ctx, &shards)
+		}
+		if err != nil {
+			return 0, err
+		}
+		for _, shard := range shards {
+			total += shard.Storage.Documents.Blocks.Bytes - shard.Storage.Documents.Blocks.Free
+			for _, index := range shard.Storage.Indexes {
+				total += index.Blocks.Bytes - index.Blocks.Free
+			}
+		}
+	}
+	return total, nil
+}

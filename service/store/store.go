@@ -1,0 +1,78 @@
+// Package store holds what the stores have in common: how one is named, the options of those that are servers, and
+// what each can say about itself. The stores themselves are its subpackages.
+package store
+
+import (
+	"context"
+	"net"
+	"runtime/debug"
+	"slices"
+
+	"grind/service/xp"
+)
+
+// Variant is what a server must know to hold one variant's rows.
+type Variant struct {
+	// Namespace is the variant's own keyspace or database. It needs no quoting.
+	Namespace string
+	Requests  xp.Requests
+	Options
+}
+
+// KeepsLedger reports whether the variant takes a batch's grants.
+func (v Variant) KeepsLedger() bool { return slices.Contains(v.Requests.Write, xp.RequestAppendGrant) }
+
+// Containers is the nodes of a server that grind started, and so may administer.
+type Containers interface {
+	// DialContext reaches a node by the address that it advertises.
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+	// Exec runs a command on every node, and returns what each printed.
+	Exec(ctx context.Context, command ...string) ([]string, error)
+}
+
+// Description is how a store holds one variant.
+type Description struct {
+	Version  string
+	Settings map[string]string // those that bear on a timing
+	Schema   string
+	Queries  map[xp.Request]string
+}
+
+// ModuleVersion is that of a library in this program.
+func ModuleVersion(path string) string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range build.Deps {
+			if module.Path == path {
+				return module.Version
+			}
+		}
+	}
+	return "of unknown version"
+}
+
+// Footprint is the room that one copy of a variant's rows takes. What cannot be known is nil.
+type Footprint struct {
+	DiskBytes, LargestPartitionBytes *int64
+	// LocalBytes is every copy together, if they are on this machine.
+	LocalBytes *int64
+	// Flushed says that each slice of the load was written out before the next.
+	Flushed bool
+}
+
+// ReadCost is what a store says that some reads cost it, all together. What it does not say is nil.
+type ReadCost struct {
+	Files, Rows, Tombstones, Keys, Documents *int64
+}
+
+// Reads makes requests of the accounts that it opens.
+type Reads func(open func(player string) xp.Account) error
+
+const (
+	// PageRows is how many ledger rows a server is asked for at a time.
+	PageRows = 5000
+	// FirstCheckpointPage is small, because a read nearly always stops at the first or second checkpoint.
+	FirstCheckpointPage = 4
+)
+
+// NextCheckpointPage grows fast, so that a long walk takes few round trips.
+func NextCheckpointPage(rows int) int { return 8 * rows }

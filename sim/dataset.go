@@ -1,0 +1,189 @@
+package sim
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"grind/docker"
+	"grind/input"
+	"grind/reports/result"
+	"grind/scenarios"
+	"grind/service/store"
+	"grind/sim/traffic"
+	"grind/sim/workload/xpsim"
+)
+
+const (
+	// manifestFormat changes with the manifest's layout, and with the rows that a scenario leaves on a server.
+	manifestFormat = 1
+	// A kept dataset holds back players for several runs, but no more than a manifest of a few megabytes can list.
+	reserveRuns, mostInReserve = 10, 200_000
+)
+
+var datasetName = regexp.MustCompile(`^grind_\d{8}_[a-z2-7]{10}$`)
+
+// newDatasetName does not come from the seed, because two runs of one scenario must not meet on a server.
+func newDatasetName(now time.Time) string {
+	return "grind_" + now.UTC().Format("20060102") + "_" + strings.ToLower(rand.Text()[:10])
+}
+
+// manifest is what a kept dataset says of itself, on each of its servers.
+type manifest struct {
+	Format int `json:"format"`
+	// Made is all that decided the rows, as JSON by name.
+	Made map[string]string `json:"made"`
+	// Writing is set while a run makes timed writes. If it stays set, nobody knows which of them landed.
+	Writing  bool             `json:"writing"`
+	Bookmark xpsim.Bookmark   `json:"bookmark"`
+	Storage  []result.Storage `json:"storage"`
+	Seconds  []float64        `json:"seconds"`
+}
+
+func checkKeeping(s *scenarios.Scenario, options Options) error {
+	on := func(kind func(store.Address) bool) bool {
+		return slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool { return kind(v.Store) })
+	}
+	switch {
+	case options.Reuse != "" && !datasetName.MatchString(options.Reuse):
+		return input.Errorf("--reuse takes the name that a run with --keep printed, such as grind_20270102_k3vq7zpa2m")
+	case options.keeps() && (!on(store.Address.IsServer) || on(func(a store.Address) bool { return a == store.Embedded })):
+		return input.Errorf("--keep and --reuse are for Cassandra, ScyllaDB and MongoDB; the embedded store is loaded afresh for each run")
+	}
+	return nil
+}
+
+// made lists what decides a dataset's rows. The pace, the ages, the thresholds and how rows are asked for do not.
+func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[string]string, error) {
+	var variants []scenarios.Variant
+	for _, v := range scenario.Variants {
+		if v.Store != scenarios.Memory {
+			v.Name, v.Store, v.Options = "", store.Address(v.Store.Protocol()), v.Shaping()
+			variants = append(variants, v)
+		}
+	}
+	trafficText, trafficErr := json.Marshal(scenario.Traffic)
+	rules, rulesErr := json.Marshal(scenario.XP)
+	variantsText, variantsErr := json.Marshal(variants)
+	made := map[string]string{
+		"seed": fmt.Sprint(scenario.Seed), "traffic generator": fmt.Sprint(traffic.Version), "traffic": string(trafficText),
+		"xp": string(rules), "variants": string(variantsText), "event file": "none",
+	}
+	var digestErr error
+	if scenario.Events != "" {
+		var digest uint64
+		digest, digestErr = s.workload.Digest(ctx)
+		made["event file"] = fmt.Sprintf("one whose events hash to %016x", digest)
+	}
+	return made, errors.Join(trafficErr, rulesErr, variantsErr, digestErr)
+}
+
+// reopen connects to a kept dataset, and refuses one that would not give the result of a fresh load.
+func (r *run) reopen(ctx context.Context) (err error) {
+	for _, p := range r.places {
+		if p.stays = true; p.address.IsContainer() {
+			if p.cluster, err = docker.Find(ctx, p.spec); errors.Is(err, docker.ErrNotFound) {
+				return r.cannotReuse("%w, or it was not kept on %s", err, p.address)
+			} else if err != nil {
+				return err
+			}
+		}
+		if err := p.connect(ctx); err != nil {
+			return err
+		}
+	}
+	if _, err := r.readManifest(ctx); err != nil {
+		return err
+	}
+	for _, p := range r.places {
+		if err := p.server.Reopen(ctx, p.variants); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) cannotReuse(format string, args ...any) error {
+	return input.Errorf("cannot reuse %s: %w.\nRun with --keep to load a new one", r.Reuse, fmt.Errorf(format, args...))
+}
+
+func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
+	var texts []string
+	for _, p := range r.places {
+		text, err := p.server.Manifest(ctx, p.variants[0].Namespace)
+		if err != nil {
+			return m, fmt.Errorf("reading the manifest of %s: %w", r.Reuse, err)
+		} else if text == "" {
+			return m, r.cannotReuse("%s has no such dataset", p.address)
+		}
+		texts = append(texts, text)
+	}
+	if err := json.Unmarshal([]byte(texts[0]), &m); err != nil || m.Format != manifestFormat {
+		return m, r.cannotReuse("its manifest is damaged, or from a newer grind")
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.made)) {
+		if m.Made[key] != r.made[key] {
+			return m, r.cannotReuse("it was loaded with another %s setting:\n  then: %s\n  now:  %s", key, m.Made[key], r.made[key])
+		}
+	}
+	// With fewer players, reads would come round to them too soon, and find them in the cache.
+	needed := (min(r.operations(), int64(r.workload.Players()), mostInReserve) + 1) / 2
+	switch unspent := int64(len(m.Bookmark.Unspent)); {
+	case m.Writing || len(slices.Compact(texts)) > 1:
+		return m, r.cannotReuse("another run is writing to it, or stopped while it was")
+	case unspent < needed:
+		return m, r.cannotReuse("this rate and duration need %d players whose next deliveries no run has written, and it has %d left", needed, unspent)
+	}
+	return m, nil
+}
+
+// resume takes the place of loading. It reads the manifest again, since the simulation may have taken a while.
+func (r *run) resume(ctx context.Context, age int) error {
+	m, err := r.readManifest(ctx)
+	if err != nil {
+		return err
+	}
+	r.workload.Resume(m.Bookmark)
+	for i, v := range r.stored {
+		v.Ages[age].Storage, v.Loaded.Seconds = &m.Storage[i], m.Seconds[i]
+	}
+	m.Writing = true
+	return r.writeManifest(ctx, m)
+}
+
+// bookmark records where the timed writes have left a dataset.
+func (r *run) bookmark(ctx context.Context) error {
+	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: r.workload.Bookmark()}
+	for _, v := range r.stored {
+		m.Storage, m.Seconds = append(m.Storage, *v.Ages[len(v.Ages)-1].Storage), append(m.Seconds, v.Loaded.Seconds)
+	}
+	return r.writeManifest(ctx, m)
+}
+
+func (r *run) writeManifest(ctx context.Context, m manifest) error {
+	text, err := json.Marshal(m)
+	for _, p := range r.places {
+		if err == nil {
+			err = p.server.SaveManifest(ctx, string(text))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("saving the manifest of %s: %w", r.dataset, err)
+	}
+	return nil
+}
+
+// keep leaves the rows where they are, and says so in the result.
+func (r *run) keep() {
+	r.result.Dataset = &result.Dataset{Name: r.dataset, Reused: r.Reuse != ""}
+	for _, p := range r.places {
+		p.stays, r.result.Dataset.Remove = true, append(r.result.Dataset.Remove, p.howToRemove()...)
+	}
+}

@@ -1,0 +1,101 @@
+package xpsim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"grind/service/xp"
+	"grind/sim/traffic"
+	"grind/units"
+)
+
+// The size of a batch depends on the players alone, so that the files are the same on any machine.
+const batchesWanted, fewestInBatch, mostInBatch = 16, 256, 1 << 15
+
+// pass goes once over a stage's players, and writes some of its slices to one backend.
+type pass struct {
+	stage
+	to    *attachment
+	after units.Time // where the pass before it ended
+	done  func(i int)
+
+	rows                []atomic.Int64 // that each variant then has, for these players
+	mu                  sync.Mutex
+	held                map[int]units.Time
+	entries, deliveries int64
+}
+
+func (w *Workload) write(ctx context.Context, p *pass) error {
+	p.held, p.rows = map[int]units.Time{}, make([]atomic.Int64, len(p.to.variants))
+	size := min(max(p.players/batchesWanted+1, fewestInBatch), mostInBatch)
+	return inParallel(ctx, workers(), (p.players+size-1)/size, func(ctx context.Context, d *desk, task int) (err error) {
+		batch, recorder := p.to.NewBatch(ctx), &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
+		for i := task * size; i < min((task+1)*size, p.players) && err == nil; i++ {
+			err = cmp.Or(w.writePlayer(ctx, p, d, recorder, batch, p.player(i)), ctx.Err())
+			p.done(i)
+		}
+		if closeErr := batch.Close(); !errors.Is(closeErr, err) {
+			err = errors.Join(err, closeErr)
+		}
+		return err
+	})
+}
+
+// writePlayer plays a history from its start on the memory store, and adds to the batch what is written after the
+// point that the real store has reached.
+func (w *Workload) writePlayer(ctx context.Context, p *pass, d *desk, recorder *xp.Recorder, batch xp.Batch, player int) error {
+	to := p.sliceEnds[len(p.sliceEnds)-1]
+	if err := d.fetch(w.source, player, to); err != nil {
+		return err
+	}
+	held := false
+	if p.holdAt != nil {
+		var at units.Time
+		if at, held = p.holdAt(player, d.history); held {
+			to = min(to, at)
+		}
+	}
+	from := min(max(w.position(player), p.after), to)
+
+	name, play, ledgerDone := w.source.Name(player), d.playback, false
+	for slot, v := range p.to.variants {
+		play.start(v, d.blank(), d.history)
+		if err := play.advance(ctx, from); err != nil {
+			return err
+		}
+		play.account, recorder.SkipGrants = recorder, ledgerDone
+		for slice, end := range p.sliceEnds {
+			if err := play.advance(ctx, min(end, to)); err != nil {
+				return err
+			}
+			if err := batch.Add(slot, slice, name, recorder.Take()); err != nil {
+				return err
+			}
+		}
+		p.rows[slot].Add(int64(d.account.Rows()))
+		ledgerDone = ledgerDone || v.kind.KeepsLedger
+	}
+
+	written := traffic.Between(d.history, from, to)
+	entries := distinct(written)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.deliveries += int64(len(written))
+	p.entries += entries
+	if held {
+		p.held[player] = to
+	}
+	return nil
+}
+
+func distinct(deliveries []traffic.Delivery) (entries int64) {
+	for i := range deliveries {
+		if !deliveries[i].Repeat {
+			entries++
+		}
+	}
+	return entries
+}
