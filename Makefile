@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 
-.PHONY: build test lint bench bench-million
+.PHONY: build test test-all lint bench bench-servers bench-million
 
 build:
 	go build -o bin/grind ./cmd/grind
@@ -11,8 +11,12 @@ build:
 test:
 	go test ./...
 
+# Needs Docker. GRIND_TEST_STORES=scylla runs the same suite on ScyllaDB.
+test-all: test
+	go test -tags databases -count 1 -timeout 20m ./integration
+
 lint: $(LINTER)
-	go vet ./...
+	go vet -tags databases ./...
 	$(LINTER) run ./...
 
 $(LINTER):
@@ -22,6 +26,9 @@ $(LINTER):
 # One package at a time, so that no benchmark shares the machine.
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 1x ./sim ./sim/load
+
+bench-servers:
+	go test -tags databases -run '^$$' -bench . -benchtime 1x -timeout 1h ./integration
 
 bench-million: build
 	bench/million.sh bin/grind memory

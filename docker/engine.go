@@ -33,9 +33,9 @@ func connect(ctx context.Context) (*testcontainers.DockerProvider, error) {
 	defer cancel()
 	reached := make(chan error, 1)
 	go func() { // the library's search for an engine cannot be given a time limit
-		var err error
-		if provider, err = testcontainers.NewDockerProvider(); err == nil {
-			err = provider.Health(ctx)
+		err := pingChosenEngine(ctx)
+		if err == nil {
+			provider, err = testcontainers.NewDockerProvider()
 		}
 		reached <- err
 	}()
@@ -52,6 +52,19 @@ func connect(ctx context.Context) (*testcontainers.DockerProvider, error) {
 		return nil, input.Errorf("Docker is on %s, and grind publishes its servers on loopback only: run grind there, or give --store a URL", host.Hostname())
 	}
 	return provider, nil
+}
+
+// pingChosenEngine tries DOCKER_HOST, if it is set. The library would pass over a dead one and use some other engine.
+func pingChosenEngine(ctx context.Context) error {
+	if os.Getenv(client.EnvOverrideHost) == "" {
+		return nil
+	}
+	engine, err := client.New(client.FromEnv)
+	if err != nil {
+		return err
+	}
+	_, err = engine.Ping(ctx, client.PingOptions{})
+	return errors.Join(err, engine.Close())
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

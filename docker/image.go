@@ -2,6 +2,7 @@ package docker
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -42,20 +43,21 @@ func (s Spec) port() uint16 {
 const replicaSet = "grind"
 
 // settings returns the environment and the command of a node. seed is the first node's address, or "" for itself.
-func (s Spec) settings(seed string) (env map[string]string, command []string) {
-	alone := s.Nodes == 1
+func (s Spec) settings(seed string, engineMemory int64) (env map[string]string, command []string) {
+	// Left alone, each node would take half of the machine or more. The rest is for the system's cache of files.
+	alone, memory := s.Nodes == 1, min(max(engineMemory>>20/4/int64(s.Nodes), 1<<10), 8<<10)
 	switch s.Store {
 	case store.Cassandra:
-		// Left alone, each node would take half of the machine's memory. Releases before 5 need both sizes.
+		// Releases before 5 need both sizes.
 		env = map[string]string{
-			"MAX_HEAP_SIZE": map[bool]string{true: "2G", false: "1G"}[alone], "HEAP_NEWSIZE": "400M",
+			"MAX_HEAP_SIZE": fmt.Sprint(memory, "M"), "HEAP_NEWSIZE": "400M",
 			"JVM_EXTRA_OPTS": "-Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.ring_delay_ms=2000",
 		}
 		if seed != "" {
 			env["CASSANDRA_SEEDS"] = seed
 		}
 	case store.Scylla:
-		command = []string{"--smp", "1", "--memory", "2G", "--developer-mode", "1", "--overprovisioned", "1"}
+		command = []string{"--smp", "1", "--memory", fmt.Sprint(memory, "M"), "--developer-mode", "1", "--overprovisioned", "1"}
 		if !alone { // three nodes would need more asynchronous I/O slots than most kernels allow
 			command = append(command, "--reactor-backend=epoll")
 		}
@@ -64,9 +66,9 @@ func (s Spec) settings(seed string) (env map[string]string, command []string) {
 		}
 	case store.Mongo:
 		// The image sets this to 0 for an allocator mode under which MongoDB 8 will not run on Linux 6.19 and later.
-		env, command = map[string]string{"GLIBC_TUNABLES": "glibc.pthread.rseq=1"}, []string{"mongod", "--bind_ip_all"}
+		env, command = map[string]string{"GLIBC_TUNABLES": "glibc.pthread.rseq=1"}, []string{"mongod", "--bind_ip_all", "--wiredTigerCacheSizeGB", fmt.Sprintf("%.2f", float64(memory)/(1<<10))}
 		if !alone {
-			command = append(command, "--replSet", replicaSet, "--wiredTigerCacheSizeGB", "1")
+			command = append(command, "--replSet", replicaSet)
 		}
 	}
 	return env, command

@@ -32,6 +32,10 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 	if err := pull(ctx, provider.Client(), spec.Image, say); err != nil {
 		return nil, err
 	}
+	system, err := provider.Client().Info(ctx, client.InfoOptions{})
+	if err != nil {
+		return nil, err
+	}
 	c := &Cluster{spec: spec, provider: provider}
 	defer func() {
 		if err != nil {
@@ -44,7 +48,7 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 		return nil, err
 	}
 	for i := range spec.Nodes {
-		if err := cmp.Or(c.addNode(unhurried, i), ctx.Err()); err != nil {
+		if err := cmp.Or(c.addNode(unhurried, i, system.Info.MemTotal), ctx.Err()); err != nil {
 			return nil, err
 		}
 		if spec.Store != store.Mongo { // a ring takes one new node at a time
@@ -61,12 +65,12 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 	return c, c.await(ctx, c.answers)
 }
 
-func (c *Cluster) addNode(ctx context.Context, i int) error {
+func (c *Cluster) addNode(ctx context.Context, i int, engineMemory int64) error {
 	var seed string
 	if i > 0 {
 		seed = c.nodes[0].advertised.Addr().String()
 	}
-	env, command := c.spec.settings(seed)
+	env, command := c.spec.settings(seed, engineMemory)
 	port := fmt.Sprint(c.spec.port(), "/tcp")
 	request := testcontainers.GenericContainerRequest{ContainerRequest: testcontainers.ContainerRequest{
 		Image: c.spec.Image, Name: c.nodeName(i), Env: env, Cmd: command, Labels: map[string]string{Label: c.spec.Name},

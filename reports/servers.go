@@ -7,7 +7,7 @@ import (
 	"grind/reports/result"
 )
 
-const storeCaption = "By the store's own account, for one read (of up to 100 examined) and for one copy of the data:"
+const storeCaption = "What the store says of one read (from up to 100 examined), and the size of one copy of the data:"
 
 func isOnServer(v *result.Variant) bool { return v.Database != nil && v.Database.Schema != "" }
 

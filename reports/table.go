@@ -121,7 +121,8 @@ func storeTable(all variants) Table {
 		column{"documents", func(v *result.Variant) string { return optional(v.Read.DocumentsExaminedPerRead) }},
 		from("on disk", func(v *result.Variant) *int64 { return v.Storage.DiskBytes }, sizeAt),
 		column{"bytes a row", func(v *result.Variant) string { return optional(v.Storage.BytesPerRow) }},
-		from("largest partition", func(v *result.Variant) *int64 { return v.Storage.LargestPartitionBytes }, sizeAt),
+		column{"largest partition", func(v *result.Variant) string { return plural(v.Storage.LargestPartitionRows, "row") }},
+		from("in one file", func(v *result.Variant) *int64 { return v.Storage.LargestPartitionBytes }, sizeAt),
 	)
 }
 

@@ -34,7 +34,7 @@ func Terminal(out io.Writer, r *result.Result, width int) error {
 		closing = append(closing, "Repeat with: "+r.Command)
 	}
 	var servers string
-	if said := storeTable(variantsOf(r).where(isOnServer)); len(said.Header) > 1 {
+	if said := storeTable(variantsOf(r).where(isOnServer)); len(said.Rows) > 0 {
 		servers = prose(storeCaption) + "\n" + said.Text(1)
 	}
 	blocks := []string{

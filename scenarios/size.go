@@ -16,7 +16,7 @@ import (
 // A run on servers is fitted to about three minutes on two cores: these two, and the rest for starting, flushing,
 // warming up and auditing. The fit is by rule and not by trial, so that it is the same on any machine.
 const (
-	loadingBudget = 70 * time.Second
+	loadingBudget = 60 * time.Second
 	timingBudget  = 45 * units.Second
 	// serverRate leaves a small server time to spare for the longest ledgers.
 	serverRate = 200

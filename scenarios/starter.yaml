@@ -1,6 +1,6 @@
 # A grind scenario. `grind check` validates it and `grind run` plays it. Every key but variants is optional.
 seed: 1
-store: embedded # or memory, which counts and audits but times nothing
+store: embedded # or memory (no timing); cassandra, scylla or mongo (in Docker); or a cql:// or mongodb:// URL
 
 traffic:
   players: 1k

@@ -60,7 +60,7 @@ func (v *Variant) resolveOptions(shared store.Options, fault func(key, reason st
 		fault(key, fmt.Sprintf("the store %s takes no such option", v.Store))
 	}
 	v.Options = v.Or(shared).For(v.Store)
-	v.Options.Resolve(v.Store, fault)
+	v.Check(v.Store, fault)
 	for i, index := range v.Indexes {
 		if err := mongo.CheckIndex(index); err != nil {
 			fault(fmt.Sprintf("indexes.%d", i), err.Error())

@@ -93,7 +93,8 @@ func (r *run) noteStorage(ctx context.Context, p *place, age int) error {
 	for slot, f := range footprints {
 		rows := r.workload.Rows(p.stored[slot])
 		r.on(p)[slot].Ages[age].Storage = &result.Storage{
-			Rows: rows, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows), LargestPartitionBytes: f.LargestPartitionBytes,
+			Rows: rows.All, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows.All),
+			LargestPartitionRows: rows.LargestPartition, LargestPartitionBytes: f.LargestPartitionBytes,
 			ShareOfRAM: per(f.LocalBytes, r.result.Hardware.MemoryBytes), Flushed: f.Flushed,
 		}
 	}

@@ -29,7 +29,7 @@ type Workload interface {
 	Simulate(ctx context.Context, advance progress.Advance) error
 	// Backfill brings the real stores up to an age, one in each step, and opens a window of so many players there.
 	Backfill(ctx context.Context, age int, windowPlayers int64, step progress.Steps) error
-	Rows(stored int) int64
+	Rows(stored int) xpsim.Rows
 	WarmUp(operations int) load.Round
 	NextRound(operations int) (load.Round, error)
 	// Examine returns what the store says of some reads, and how many they were.
@@ -112,7 +112,7 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 	if err == nil && r.keeps() {
 		r.keep()
 	} else if err != nil && ctx.Err() == nil {
-		r.result.Notes = append(r.result.Notes, "the run stopped: "+store.Redact(err.Error()))
+		r.result.Notes = append(r.result.Notes, "the run stopped: "+err.Error())
 	}
 	return r.result, cmp.Or(err, r.conclude(err != nil))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -67,7 +68,10 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 	if err == nil {
 		return 0
 	}
-	message := store.Redact(err.Error()) // a URL typed in the wrong place comes back in the error
+	var message string
+	for line := range strings.Lines(err.Error()) {
+		message += store.Redact(line) // a URL typed in the wrong place comes back in the error
+	}
 	switch {
 	case ctx.Err() != nil:
 		if errors.Is(err, sim.ErrLeftBehind) {

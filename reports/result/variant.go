@@ -112,9 +112,11 @@ type Load struct {
 
 // Storage is the data that a timing ran against.
 type Storage struct {
-	Rows                  int64    `json:"rows"`
-	DiskBytes             *int64   `json:"disk_bytes"` // of one copy
-	BytesPerRow           *float64 `json:"bytes_per_row"`
+	Rows                 int64    `json:"rows"`
+	DiskBytes            *int64   `json:"disk_bytes"` // of one copy
+	BytesPerRow          *float64 `json:"bytes_per_row"`
+	LargestPartitionRows int64    `json:"largest_partition_rows"`
+	// LargestPartitionBytes is the server's estimate of the most that one file holds of a partition.
 	LargestPartitionBytes *int64   `json:"largest_partition_bytes"`
 	ShareOfRAM            *float64 `json:"share_of_ram"`
 	Flushed               bool     `json:"flushed"`

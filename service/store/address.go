@@ -130,7 +130,7 @@ func expand(value *string) error {
 const hiddenPassword = "${GRIND_PASSWORD}"
 
 var secrets = []*regexp.Regexp{
-	regexp.MustCompile(`(://[^:]*:)(.*)(@)`),
+	regexp.MustCompile(`(?s)(://[^:]*:)(.*)(@)`),
 	regexp.MustCompile(`(?i)([?&;]\w*(?:password|secret|token|authMechanismProperties)\w*=)([^&\n]*)()`),
 }
 

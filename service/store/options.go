@@ -107,8 +107,8 @@ var (
 	imageTag  = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 )
 
-// Resolve puts each option into its one spelling, and reports those that the store would refuse.
-func (o *Options) Resolve(a Address, fault func(key, reason string)) {
+// Check puts each option into its one spelling, and reports those that the store would refuse.
+func (o *Options) Check(a Address, fault func(key, reason string)) {
 	choose := func(key string, value *string, choices ...string) {
 		typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSpace(*value))
 		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, typed) }); i >= 0 {

@@ -38,7 +38,7 @@ func (a account) Grants(ctx context.Context, from, to units.Time, page func([]xp
 	rows := a.query(xp.RequestGrants, a.player, int64(from), int64(to)).IterContext(ctx)
 	var g xp.Grant
 	grants := make([]xp.Grant, 0, min(rows.NumRows()+1, 256))
-	columns := []any{(*int64)(&g.Time), (*gocql.UUID)(&g.ID), &g.Mini, &g.Amount}
+	columns := []any{(*bigint)(&g.Time), (*id)(&g.ID), (*text)(&g.Mini), (*bigint)(&g.Amount)}
 	for rows.Scan(columns...) {
 		if grants = append(grants, g); len(grants) == cap(grants) {
 			page(grants)
@@ -61,13 +61,17 @@ func (a account) Rollup(ctx context.Context) (stored xp.Rollup, err error) {
 	return stored, err
 }
 
-// PutRollup never uses a timestamp twice for a row: of two such writes the greater value would win, not the later.
-func (a account) PutRollup(ctx context.Context, rollup xp.Rollup) error {
+// nextStamp is for rows that may be overwritten. It never gives a player the same one twice, because of two such
+// writes the greater value would win, and not the later.
+func (a account) nextStamp() int64 {
 	a.mu.Lock()
-	at := max(stamp(a.clock()), a.rollupStamps[a.player]+1)
-	a.rollupStamps[a.player] = at
-	a.mu.Unlock()
-	return a.query(xp.RequestPutRollup, a.player, int64(rollup.Cut), mapOf(rollup.Totals)).WithTimestamp(at).ExecContext(ctx)
+	defer a.mu.Unlock()
+	a.lastStamps[a.player] = max(stamp(a.clock()), a.lastStamps[a.player]+1)
+	return a.lastStamps[a.player]
+}
+
+func (a account) PutRollup(ctx context.Context, rollup xp.Rollup) error {
+	return a.query(xp.RequestPutRollup, a.player, int64(rollup.Cut), mapOf(rollup.Totals)).WithTimestamp(a.nextStamp()).ExecContext(ctx)
 }
 
 // Checkpoints asks for each page itself, since the driver would read ahead. A page may be short without being the last.
@@ -94,7 +98,7 @@ func (a account) Checkpoints(ctx context.Context, visit func(xp.Checkpoint) bool
 }
 
 func (a account) PutCheckpoint(ctx context.Context, c xp.Checkpoint) error {
-	return a.query(xp.RequestPutCheckpoint, checkpointValues(a.player, c)...).WithTimestamp(stamp(a.clock())).ExecContext(ctx)
+	return a.query(xp.RequestPutCheckpoint, checkpointValues(a.player, c)...).WithTimestamp(a.nextStamp()).ExecContext(ctx)
 }
 
 // checkpointValues leaves a marker's totals unset, where a null would write a tombstone.

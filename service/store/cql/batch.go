@@ -16,8 +16,10 @@ import (
 
 const (
 	// rowsInMutation keeps a mutation far below the commit log's limit, even with the longest names.
-	rowsInMutation    = 256
-	mutationsInFlight = 16
+	rowsInMutation = 256
+	// Each batch has so many in flight. A distant cluster needs many, to hide the network. One on this machine is
+	// faster with few, which leave its compiler and its compaction some of the processors.
+	inFlightToCluster, inFlightToContainers = 16, 3
 )
 
 // batch implements xp.Batch. It sends the rows of each partition as one unlogged CQL batch, which the server
@@ -39,7 +41,9 @@ func (s *Server) NewBatch(ctx context.Context) xp.Batch {
 		putLevel: strings.TrimSuffix(s.statements[xp.RequestSwapLevel][0], " IF NOT EXISTS"), increment: s.statements[xp.RequestIncrement][0],
 	}
 	b.sending, b.ctx = errgroup.WithContext(ctx)
-	b.sending.SetLimit(mutationsInFlight)
+	if b.sending.SetLimit(inFlightToCluster); s.containers != nil {
+		b.sending.SetLimit(inFlightToContainers)
+	}
 	return b
 }
 
@@ -68,11 +72,6 @@ func (b *batch) Add(variant, _ int, player string, changes xp.Changes) error {
 	}
 	return context.Cause(b.ctx)
 }
-
-// encoded is a value as the protocol writes it.
-type encoded []byte
-
-func (e *encoded) MarshalCQL(gocql.TypeInfo) ([]byte, error) { return *e, nil }
 
 // grantEntries encodes a partition's values into one buffer. Grants are nearly all of a load, and the driver's own
 // encoding allocates twice for each value.

@@ -20,9 +20,8 @@ type keyspace struct {
 	store.Variant
 	session *gocql.Session
 
-	mu sync.Mutex
-	// rollupStamps is the latest write timestamp of each rollup row written outside a batch.
-	rollupStamps map[string]int64
+	mu         sync.Mutex
+	lastStamps map[string]int64 // by player
 }
 
 // Create makes a keyspace for each variant. Whether or not it fails, Drop removes what it made.
@@ -73,7 +72,7 @@ func (s *Server) open(variants []store.Variant, prepare func(store.Variant) erro
 		if err != nil {
 			return fmt.Errorf("opening the keyspace %s: %w", v.Namespace, err)
 		}
-		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, rollupStamps: map[string]int64{}})
+		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, lastStamps: map[string]int64{}})
 	}
 	return nil
 }

@@ -27,13 +27,16 @@ func (a *Account) Reset() {
 	*a = Account{grants: a.grants[:0], checkpoints: a.checkpoints[:0], levels: a.levels[:0]}
 }
 
-// Rows is how many rows the account holds.
-func (a *Account) Rows() int {
-	rows := len(a.grants) + len(a.checkpoints) + len(a.levels) + len(a.counters.Totals())
+// Rows is how many rows the account holds: in all, and of the kind that it has most of.
+func (a *Account) Rows() (all, largestPartition int) {
+	rollups := 0
 	if a.hasRollup {
-		rows++
+		rollups = 1
 	}
-	return rows
+	for _, rows := range [...]int{len(a.grants), len(a.checkpoints), len(a.levels), len(a.counters.Totals()), rollups} {
+		all, largestPartition = all+rows, max(largestPartition, rows)
+	}
+	return all, largestPartition
 }
 
 // upsert puts row into sorted rows, over any row with the same key.

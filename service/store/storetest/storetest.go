@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,7 +25,7 @@ type Open func(t *testing.T) func(player string) xp.Account
 func Run(t *testing.T, open Open) {
 	for name, check := range map[string]func(*testing.T, xp.Account){
 		"an empty account": checkEmpty, "ledger": checkLedger, "ledger ranges": checkRanges, "rollup": checkRollup,
-		"checkpoints": checkCheckpoints, "levels": checkLevels, "counters": checkCounters,
+		"checkpoints": checkCheckpoints, "many checkpoints": checkCheckpointPages, "levels": checkLevels, "counters": checkCounters,
 	} {
 		t.Run(name, func(t *testing.T) {
 			accounts := open(t)
@@ -42,6 +43,7 @@ func RunConcurrent(t *testing.T, open Open) {
 	const writers, each = 8, 50
 	account := open(t)("Andy")
 	var group sync.WaitGroup
+	var undecided atomic.Int64 // Cassandra may time a contended swap out, which may have landed all the same
 	for writer := range writers {
 		group.Go(func() {
 			for i := range each {
@@ -51,7 +53,9 @@ func RunConcurrent(t *testing.T, open Open) {
 					seen, err := account.Level(t.Context(), "a")
 					report(t, err)
 					swapped, err = account.SwapLevel(t.Context(), seen, xp.LevelRow{Mini: "a", Level: 1, XP: seen.XP + 1})
-					report(t, err)
+					if err != nil && undecided.Add(1) > writers {
+						report(t, err)
+					}
 				}
 			}
 		})
@@ -60,7 +64,9 @@ func RunConcurrent(t *testing.T, open Open) {
 	rows := Dump(t, account)
 	equal(t, len(rows.Grants), writers*each)
 	equal(t, rows.Counters, xp.Totals{{Mini: "a", XP: writers * each}})
-	equal(t, rows.Levels, []xp.LevelRow{{Mini: "a", Level: 1, XP: writers * each}})
+	if len(rows.Levels) != 1 || rows.Levels[0].XP < writers*each || rows.Levels[0].XP > writers*each+undecided.Load() {
+		t.Errorf("%d swaps and %d undecided ones left %+v", writers*each, undecided.Load(), rows.Levels)
+	}
 }
 
 // Rows is all that an account holds.
@@ -183,6 +189,20 @@ func checkCheckpoints(t *testing.T, a xp.Account) {
 	visited := 0
 	report(t, a.Checkpoints(t.Context(), func(xp.Checkpoint) bool { visited++; return visited < 2 }))
 	equal(t, visited, 2)
+}
+
+// checkCheckpointPages has more checkpoints than several pages hold, and more at one time than the first two do.
+func checkCheckpointPages(t *testing.T, a xp.Account) {
+	var newestFirst []xp.Checkpoint
+	for i := 300; i > 0; i-- {
+		c := xp.Checkpoint{At: units.Time(i / 60), IsMarker: true, Event: uuid.UUID{byte(i >> 8), byte(i)}, Names: 1}
+		if i%60 < 20 {
+			c = xp.Checkpoint{At: c.At, Rollup: xp.Rollup{Cut: units.Time(i), Totals: xp.Totals{{Mini: "a.$b", XP: int64(i)}}}}
+		}
+		newestFirst = append(newestFirst, c)
+		report(t, a.PutCheckpoint(t.Context(), c))
+	}
+	equal(t, Dump(t, a).Checkpoints, newestFirst)
 }
 
 func checkLevels(t *testing.T, a xp.Account) {

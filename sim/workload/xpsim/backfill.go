@@ -80,8 +80,11 @@ func (w *Workload) Backfill(ctx context.Context, age int, windowPlayers int64, s
 	return err
 }
 
-// Rows is how many a stored variant has after the latest Backfill.
-func (w *Workload) Rows(stored int) int64 { return w.stored[stored].rows }
+// Rows counts a variant's rows: all of them, and the most that one player has of one kind.
+type Rows struct{ All, LargestPartition int64 }
+
+// Rows returns a stored variant's after the latest Backfill.
+func (w *Workload) Rows(stored int) Rows { return w.stored[stored].rows }
 
 // Drain loads what the last window's players still lack.
 func (w *Workload) Drain(ctx context.Context) error {
@@ -140,7 +143,7 @@ func (w *Workload) load(ctx context.Context, backend *attachment, s stage, advan
 		}
 		for slot, v := range backend.variants {
 			v.entries.Add(p.entries)
-			v.rows = p.rows[slot].Load()
+			v.rows = p.rows[slot]
 		}
 	}
 	return p.held, backend.Settle(ctx)

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
+	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/traffic"
 	"grind/units"
@@ -22,14 +22,14 @@ type pass struct {
 	after units.Time // where the pass before it ended
 	done  func(i int)
 
-	rows                []atomic.Int64 // that each variant then has, for these players
 	mu                  sync.Mutex
+	rows                []Rows // that each variant then has, for these players
 	held                map[int]units.Time
 	entries, deliveries int64
 }
 
 func (w *Workload) write(ctx context.Context, p *pass) error {
-	p.held, p.rows = map[int]units.Time{}, make([]atomic.Int64, len(p.to.variants))
+	p.held, p.rows = map[int]units.Time{}, make([]Rows, len(p.to.variants))
 	size := min(max(p.players/batchesWanted+1, fewestInBatch), mostInBatch)
 	return inParallel(ctx, workers(), (p.players+size-1)/size, func(ctx context.Context, d *desk, task int) (err error) {
 		batch, recorder := p.to.NewBatch(ctx), &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
@@ -75,7 +75,7 @@ func (w *Workload) writePlayer(ctx context.Context, p *pass, d *desk, recorder *
 				return err
 			}
 		}
-		p.rows[slot].Add(int64(d.account.Rows()))
+		p.countRows(slot, &d.account)
 		ledgerDone = ledgerDone || v.kind.KeepsLedger
 	}
 
@@ -89,6 +89,14 @@ func (w *Workload) writePlayer(ctx context.Context, p *pass, d *desk, recorder *
 		p.held[player] = to
 	}
 	return nil
+}
+
+func (p *pass) countRows(slot int, account *memory.Account) {
+	all, largest := account.Rows()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	rows := &p.rows[slot]
+	rows.All, rows.LargestPartition = rows.All+int64(all), max(rows.LargestPartition, int64(largest))
 }
 
 func distinct(deliveries []traffic.Delivery) (entries int64) {

@@ -23,7 +23,7 @@ type variant struct {
 	backend *attachment  // nil on the memory store
 	slot    int          // its number there
 	entries atomic.Int64 // written to the backend, in bulk and in timed windows
-	rows    int64        // on the backend after the latest backfill
+	rows    Rows         // on the backend after the latest backfill
 }
 
 func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChange) (*variant, error) {

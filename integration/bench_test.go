@@ -1,0 +1,260 @@
+//go:build databases
+
+package integration
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	gocql "github.com/apache/cassandra-gocql-driver/v2"
+	"github.com/google/uuid"
+	"github.com/shirou/gopsutil/v4/process"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
+	"golang.org/x/sync/errgroup"
+
+	"grind/docker"
+	"grind/scenarios"
+	"grind/service/store"
+	"grind/service/xp"
+	"grind/sim/load"
+	"grind/sim/progress"
+	"grind/sim/traffic"
+	"grind/sim/workload/xpsim"
+	"grind/units"
+)
+
+// bare is a ledger as a few lines of driver code would use it.
+type bare struct {
+	insert, upsert func(player string, g xp.Grant) error
+	sum            func(player string) (map[string]int64, error)
+}
+
+func bareLedger(b *testing.B, cluster *docker.Cluster, namespace string, coalesce time.Duration) bare {
+	ctx := context.Background()
+	if cluster.URL().Scheme == "cql" {
+		session := bareCQL(b, cluster, namespace, coalesce)
+		insert := func(player string, g xp.Grant) error {
+			return session.Query("INSERT INTO ledger (player, occurred_at, event_id, mini, amount) VALUES (?, ?, ?, ?, ?)",
+				player, int64(g.Time), gocql.UUID(g.ID), g.Mini, g.Amount).ExecContext(ctx)
+		}
+		return bare{insert, insert, func(player string) (map[string]int64, error) {
+			rows := session.Query("SELECT occurred_at, event_id, mini, amount FROM ledger WHERE player = ?", player).IterContext(ctx)
+			totals := map[string]int64{}
+			var at, amount int64
+			var id gocql.UUID
+			for mini := ""; rows.Scan(&at, &id, &mini, &amount); {
+				totals[mini] += amount
+			}
+			return totals, rows.Close()
+		}}
+	}
+
+	type row struct {
+		Player string        `bson:"player"`
+		At     bson.DateTime `bson:"occurred_at"`
+		ID     bson.Binary   `bson:"event_id"`
+		Mini   string        `bson:"mini,omitempty"`
+		Amount int64         `bson:"amount,omitempty"`
+	}
+	key := func(player string, g xp.Grant) row {
+		return row{Player: player, At: bson.DateTime(g.Time), ID: bson.Binary{Subtype: 4, Data: g.ID[:]}}
+	}
+	ledger := bareMongo(b, cluster).Database(namespace, options.Database().SetWriteConcern(writeconcern.W1()).SetReadConcern(readconcern.Majority())).Collection("ledger")
+	return bare{func(player string, g xp.Grant) error {
+		r := key(player, g)
+		r.Mini, r.Amount = g.Mini, g.Amount
+		_, err := ledger.InsertOne(ctx, r)
+		return err
+	}, func(player string, g xp.Grant) error {
+		change := bson.D{{Key: "$set", Value: bson.D{{Key: "mini", Value: g.Mini}, {Key: "amount", Value: g.Amount}}}}
+		_, err := ledger.UpdateOne(ctx, key(player, g), change, options.UpdateOne().SetUpsert(true))
+		return err
+	}, func(player string) (map[string]int64, error) {
+		cursor, err := ledger.Find(ctx, bson.D{{Key: "player", Value: player}},
+			options.Find().SetBatchSize(store.PageRows).SetProjection(bson.D{{Key: "_id", Value: 0}, {Key: "player", Value: 0}}))
+		if err != nil {
+			return nil, err
+		}
+		totals := map[string]int64{}
+		for cursor.Next(ctx) {
+			var r row
+			if err := cursor.Decode(&r); err != nil {
+				return nil, err
+			}
+			totals[r.Mini] += r.Amount
+		}
+		return totals, cursor.Err()
+	}}
+}
+
+// inLoops does tasks 0 to n-1 in so many closed loops.
+func inLoops(b *testing.B, loops, n int, do func(task int) error) {
+	var group errgroup.Group
+	var next atomic.Int64
+	for range loops {
+		group.Go(func() error {
+			for task := int(next.Add(1) - 1); task < n; task = int(next.Add(1) - 1) {
+				if err := do(task); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	must(b, group.Wait())
+}
+
+// emptyLedger is a week of traffic for the design ledger, and a fresh place for it.
+func emptyLedger(b *testing.B, cluster *docker.Cluster, name store.Address, players int) (*xpsim.Workload, server, string) {
+	s := small(b, "xp-rollups", units.Count(players), 1, scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}})
+	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
+	must(b, err)
+	variant := store.Variant{Namespace: uniqueName(), Requests: w.Requests(0), Options: store.Options{WriteConcern: "1"}}
+	backend := create(b, cluster, variant)
+	w.Attach(backend, []int{0})
+	return w, backend, variant.Namespace
+}
+
+// BenchmarkBackfill loads one history in bulk, and again with single inserts at the best concurrency that a search
+// finds. Both end with the same flush, and the same wait for compaction.
+func BenchmarkBackfill(b *testing.B) {
+	defer runtime.KeepAlive(make([]byte, 48<<20)) // the command's own ballast, for both sides
+	for _, name := range stores() {
+		b.Run(string(name), func(b *testing.B) {
+			cluster := startOwn(b, specOf(name))
+			players, trialPlayers, loops, pauses := 50_000, 3000, []int{64, 256, 1024, 2048}, []time.Duration{0, 200 * time.Microsecond}
+			if name == store.Mongo {
+				players, trialPlayers, loops, pauses = 10_000, 400, []int{4, 16, 64, 256}, pauses[:1]
+			}
+			inBulk := func(players int) float64 {
+				w, _, _ := emptyLedger(b, cluster, name, players)
+				began := time.Now()
+				must(b, w.Backfill(b.Context(), 0, 0, progress.Unshown))
+				return float64(w.Rows(0).All) / time.Since(began).Seconds()
+			}
+			rowByRow := func(players, loops int, coalesce time.Duration, finish bool) float64 {
+				w, backend, namespace := emptyLedger(b, cluster, name, players)
+				ledger, source, began := bareLedger(b, cluster, namespace, coalesce), w.Source(), time.Now()
+				var rows atomic.Int64
+				inLoops(b, loops, players, func(player int) error {
+					history, err := source.History(player, units.Forever, nil)
+					for _, d := range history {
+						if err == nil && !d.Repeat {
+							rows.Add(1)
+							err = ledger.insert(source.Name(player), xp.Grant(d.Event))
+						}
+					}
+					return err
+				})
+				if finish {
+					must(b, backend.Commit(b.Context()))
+					must(b, backend.Settle(b.Context()))
+				}
+				return float64(rows.Load()) / time.Since(began).Seconds()
+			}
+
+			inBulk(players / 2) // so that a JVM has compiled both paths
+			rowByRow(2*trialPlayers, loops[1], 0, true)
+			best, bestLoops, bestPause := 0.0, 0, time.Duration(0)
+			for _, pause := range pauses {
+				for _, n := range loops {
+					rate := rowByRow(trialPlayers, n, pause, false)
+					if b.Logf("%d in flight, coalescing %s: %.0f rows/s", n, pause, rate); rate > best {
+						best, bestLoops, bestPause = rate, n, pause
+					}
+				}
+			}
+			single, bulk := rowByRow(players, bestLoops, bestPause, true), inBulk(players)
+			b.ReportMetric(bulk, "bulk-rows/s")
+			b.ReportMetric(single, "single-rows/s")
+			b.ReportMetric(float64(bestLoops), "in-flight")
+			b.ReportMetric(bulk/single, "ratio")
+		})
+	}
+}
+
+// plan is one kind of operation, many times.
+type plan struct {
+	operations int
+	do         func(ctx context.Context, op int) error
+}
+
+func (p plan) Len() int                             { return p.operations }
+func (plan) Describe(op int) (load.Kind, int)       { return load.Read, op }
+func (p plan) Do(ctx context.Context, op int) error { return p.do(ctx, op) }
+
+func cpuSeconds(b *testing.B, work func()) float64 {
+	self, err := process.NewProcess(int32(os.Getpid()))
+	must(b, err)
+	runtime.GC()
+	before, err := self.Times()
+	must(b, err)
+	work()
+	after, err := self.Times()
+	must(b, err)
+	return after.User + after.System - before.User - before.System
+}
+
+// BenchmarkClientCPU compares this process's CPU for one operation: through the pacer, its timeouts and histograms,
+// the design and the store, against a bare loop over the driver. Both run flat out with 64 in flight, and take turns.
+func BenchmarkClientCPU(b *testing.B) {
+	defer runtime.KeepAlive(make([]byte, 48<<20))
+	const players, workers, turns = 2000, 64, 5
+	for _, name := range stores() {
+		cluster := startOwn(b, specOf(name))
+		w, backend, namespace := emptyLedger(b, cluster, name, players)
+		must(b, w.Backfill(b.Context(), 0, 0, progress.Unshown))
+		kind, err := xp.FindKind("ledger")
+		must(b, err)
+		design, ledger, now := kind.New(xp.Settings{}), bareLedger(b, cluster, namespace, 0), func() units.Time { return traffic.Start }
+		var written atomic.Int64
+		grant := func() xp.Grant {
+			return xp.Grant{ID: uuid.Max, Mini: "Gnoll Brute", Amount: 3, Time: units.Time(written.Add(1))}
+		}
+		reader := func(op int) string { return w.Source().Name(op % players) }
+		writer := func(op int) string { return fmt.Sprint("w", op%players) }
+
+		compare := func(label string, operations int, grind func(context.Context, int) error, direct func(int) error) {
+			b.Run(string(name)+"/"+label, func(b *testing.B) {
+				clock, err := load.NewWallClock()
+				must(b, err)
+				defer clock.Close()
+				var ours, theirs, ratios []float64
+				for turn := range turns + 1 {
+					tally := load.NewTally()
+					one := cpuSeconds(b, func() {
+						load.Run(b.Context(), clock, load.Config{Rate: 1e7, Workers: workers, Timeout: 10 * time.Second, Patience: time.Hour}, plan{operations, grind}, tally)
+					})
+					must(b, tally.Kinds[load.Read].FirstError)
+					other := cpuSeconds(b, func() { inLoops(b, workers, operations, direct) })
+					if turn > 0 { // the first warms both up
+						ours, theirs, ratios = append(ours, one), append(theirs, other), append(ratios, one/other)
+					}
+				}
+				median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+				b.ReportMetric(median(ours)/float64(operations)*1e6, "grind-us/op")
+				b.ReportMetric(median(theirs)/float64(operations)*1e6, "bare-us/op")
+				b.ReportMetric(median(ratios), "ratio")
+			})
+		}
+		compare("read", 6000, func(ctx context.Context, op int) error {
+			_, err := design.Read(ctx, backend.Account(0, reader(op), nil))
+			return err
+		}, func(op int) error {
+			_, err := ledger.sum(reader(op))
+			return err
+		})
+		compare("write", 15_000, func(ctx context.Context, op int) error {
+			return design.Write(ctx, backend.Account(0, writer(op), now), grant(), now)
+		}, func(op int) error { return ledger.upsert(writer(op), grant()) })
+	}
+}

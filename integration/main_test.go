@@ -1,0 +1,167 @@
+//go:build databases
+
+package integration
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	gocql "github.com/apache/cassandra-gocql-driver/v2"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	driver "go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"grind/docker"
+	"grind/scenarios"
+	"grind/service/store"
+	"grind/service/store/cql"
+	"grind/service/store/mongo"
+	"grind/sim/workload/xpsim"
+	"grind/units"
+)
+
+// shared is one node of each store, started when it is first needed.
+var shared = map[store.Address]*docker.Cluster{}
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	for _, cluster := range shared {
+		if err := cluster.Remove(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			code = 1
+		}
+	}
+	removeProgram()
+	os.Exit(code)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func stores() (all []store.Address) {
+	for name := range strings.SplitSeq(cmp.Or(os.Getenv("GRIND_TEST_STORES"), "cassandra,mongo"), ",") {
+		all = append(all, store.Address(name))
+	}
+	return all
+}
+
+func onEachStore(t *testing.T, test func(t *testing.T, name store.Address)) {
+	for _, name := range stores() {
+		t.Run(string(name), func(t *testing.T) { test(t, name) })
+	}
+}
+
+func uniqueName() string { return "grind_test_" + strings.ToLower(rand.Text()[:8]) }
+
+func specOf(name store.Address) docker.Spec {
+	return docker.Spec{Name: uniqueName(), Store: name, Image: docker.Image(name, store.Options{}), Nodes: 1}
+}
+
+func start(t testing.TB, spec docker.Spec) *docker.Cluster {
+	t.Helper()
+	cluster, err := docker.Start(t.Context(), spec, func(string) {})
+	must(t, err)
+	return cluster
+}
+
+func startOwn(t testing.TB, spec docker.Spec) *docker.Cluster {
+	cluster := start(t, spec)
+	t.Cleanup(func() { must(t, cluster.Remove()) })
+	return cluster
+}
+
+func sharedCluster(t testing.TB, name store.Address) *docker.Cluster {
+	if shared[name] == nil {
+		shared[name] = start(t, specOf(name))
+	}
+	return shared[name]
+}
+
+// urlOf is how a user would reach a cluster that grind did not start.
+func urlOf(cluster *docker.Cluster) string {
+	return cluster.URL().Scheme + "://" + cluster.Published()[0]
+}
+
+type server interface {
+	xpsim.Backend
+	Create(context.Context, []store.Variant) error
+	Footprints(context.Context) ([]store.Footprint, error)
+	Drop(context.Context) error
+	Close() error
+}
+
+// create makes the variants on a cluster, and drops them when the test ends.
+func create(t testing.TB, cluster *docker.Cluster, variants ...store.Variant) (s server) {
+	t.Helper()
+	var err error
+	if u := cluster.URL(); u.Scheme == "cql" {
+		s, err = cql.Connect(t.Context(), u, cluster)
+	} else {
+		s, err = mongo.Connect(t.Context(), u, cluster)
+	}
+	must(t, err)
+	t.Cleanup(func() {
+		must(t, s.Drop(context.Background()))
+		must(t, s.Close())
+	})
+	for i := range variants {
+		variants[i].Namespace = cmp.Or(variants[i].Namespace, uniqueName())
+	}
+	must(t, s.Create(t.Context(), variants))
+	return s
+}
+
+// bareCQL and bareMongo are the drivers with nothing of grind's round them.
+func bareCQL(t testing.TB, cluster *docker.Cluster, keyspace string, coalesce time.Duration) *gocql.Session {
+	config := gocql.NewCluster(cluster.URL().Hosts...)
+	config.Dialer, config.Keyspace, config.ProtoVersion, config.WriteCoalesceWaitTime, config.Timeout = cluster, keyspace, 4, coalesce, time.Minute
+	session, err := config.CreateSession()
+	must(t, err)
+	t.Cleanup(session.Close)
+	return session
+}
+
+func bareMongo(t testing.TB, cluster *docker.Cluster) *driver.Client {
+	client, err := driver.Connect(options.Client().SetHosts(cluster.URL().Hosts).SetDialer(cluster).SetMaxPoolSize(0).SetRetryWrites(false).SetRetryReads(false))
+	must(t, err)
+	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	return client
+}
+
+// namespaces lists a cluster's keyspaces or databases.
+func namespaces(t *testing.T, cluster *docker.Cluster) (names []string) {
+	if cluster.URL().Scheme == "cql" {
+		rows := bareCQL(t, cluster, "", 0).Query("SELECT keyspace_name FROM system_schema.keyspaces").Iter()
+		for name := ""; rows.Scan(&name); {
+			names = append(names, name)
+		}
+		must(t, rows.Close())
+	} else {
+		var err error
+		names, err = bareMongo(t, cluster).ListDatabaseNames(t.Context(), bson.D{})
+		must(t, err)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// small is a built-in at a size that takes seconds.
+func small(t testing.TB, name string, players, weeks units.Count, overrides scenarios.Overrides) *scenarios.Scenario {
+	t.Helper()
+	overrides.Players, overrides.Weeks = &players, &weeks
+	overrides.Rate, overrides.Duration = cmp.Or(overrides.Rate, new(units.Count(400))), cmp.Or(overrides.Duration, new(100*units.Millisecond))
+	s, err := scenarios.Load(name, overrides)
+	must(t, err)
+	return s
+}

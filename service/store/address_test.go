@@ -1,0 +1,74 @@
+package store_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"grind/service/store"
+)
+
+func TestAURLAsPeopleTypeIt(t *testing.T) {
+	t.Setenv("SECRET", "50%@x")
+	none := url.Values{}
+	for typed, want := range map[store.Address]store.URL{
+		"CQL://db1:9042,db2":             {Scheme: "cql", Hosts: []string{"db1:9042", "db2"}, Query: none},
+		"cql://[::1]:9042/?dc=East":      {Scheme: "cql", Hosts: []string{"[::1]:9042"}, Query: url.Values{"dc": {"East"}}},
+		"cql://Ann:p@ss:/?#@db":          {Scheme: "cql", User: "Ann", Password: "p@ss:/?#", Hosts: []string{"db"}, Query: none},
+		"cql://ann@corp:p%40ss@db?tls=1": {Scheme: "cql", User: "ann@corp", Password: "p@ss", Hosts: []string{"db"}, Query: url.Values{"tls": {"1"}}},
+		"mongodb://ann:${SECRET}@db/app": {Scheme: "mongodb", User: "ann", Password: "50%@x", Hosts: []string{"db"}, Path: "app", Query: none},
+		"mongodb+srv://ann@db.example":   {Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none},
+	} {
+		if err := typed.Resolve(); err != nil {
+			t.Errorf("%s: %v", typed, err)
+		}
+		if got, _ := typed.URL(); !cmp.Equal(want, got) {
+			t.Errorf("%s:\n%s", typed, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestAFaultyAddressNamesItsFaultButNotItsPassword(t *testing.T) {
+	for typed, want := range map[store.Address]string{
+		"casandra":                  `did you mean "cassandra"`,
+		"mongodb":                   `did you mean "mongo"`,
+		"db:9042":                   "looks like cql://",
+		"ann:hunter2@db":            "looks like cql://",
+		"postgres://ann:hunter2@db": "looks like cql://",
+		"cql://ann:hunter2":         "host:port",
+		"cql://ann:hunter2@":        "host:port",
+		"cql://ann:hunter2%zz@db":   "%25",
+		"cql://ann:${UNSET_X}@db":   "UNSET_X, which is not set",
+	} {
+		if err := typed.Resolve(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v, want %q", string(typed), err, want)
+		}
+	}
+}
+
+func TestNoPasswordIsEverPrinted(t *testing.T) {
+	const awkward = "@:/?#&=$ {}\"'\\,;\n"
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		password := ""
+		for range 1 + random.IntN(5) {
+			password += "SECRET"[:6*random.IntN(2)] + string(awkward[random.IntN(len(awkward))])
+		}
+		address := store.Address("mongodb://ann:" + password + "SECRET@db:1/?tls=true&tlsCertificateKeyFilePassword=SECRET&w=1")
+		saved, _ := json.Marshal(address)
+		const want = "mongodb://ann:${GRIND_PASSWORD}@db:1/?tls=true&tlsCertificateKeyFilePassword=${GRIND_PASSWORD}&w=1"
+		if printed := fmt.Sprint(address); printed != want || strings.Contains(string(saved), "SECRET") {
+			t.Fatalf("%q prints as %q and is saved as %s", password, printed, saved)
+		}
+	}
+	for _, harmless := range []string{"cql://ann:${MINE}@db:9042", "cql://db:9042,db2:9042?tls_key=a.pem", "rollup@mongo: read.errors == 0"} {
+		if got := store.Redact(harmless); got != harmless {
+			t.Errorf("%q became %q", harmless, got)
+		}
+	}
+}
