@@ -100,6 +100,9 @@ func (c *Cluster) URL() store.URL {
 	return u
 }
 
+// Image is the one that the nodes run.
+func (c *Cluster) Image() string { return c.nodes[0].Image }
+
 // Published returns the loopback address of each node.
 func (c *Cluster) Published() (addresses []string) {
 	for _, n := range c.nodes {

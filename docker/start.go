@@ -1,7 +1,6 @@
 package docker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/moby/moby/api/pkg/stdcopy"
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/api/types/network"
 	"github.com/moby/moby/client"
@@ -62,7 +60,10 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 			return nil, err
 		}
 	}
-	return c, c.await(ctx, c.answers)
+	if err := c.await(ctx, c.answers); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 func (c *Cluster) addNode(ctx context.Context, i int, engineMemory int64) error {
@@ -129,20 +130,4 @@ func (c *Cluster) await(ctx context.Context, try func(context.Context) error) er
 			return fmt.Errorf("not ready after %s: %w", patience, notYet)
 		}
 	}
-}
-
-// Stopped returns an error with the last words of a node that is no longer running, if there is one.
-func (c *Cluster) Stopped(ctx context.Context) error {
-	engine := c.provider.Client()
-	stopped, err := engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: c.labelled().Add("status", "exited")})
-	if err != nil || len(stopped.Items) == 0 {
-		return err
-	}
-	first := stopped.Items[0]
-	var last bytes.Buffer
-	if logs, err := engine.ContainerLogs(ctx, first.ID, client.ContainerLogsOptions{ShowStdout: true, ShowStderr: true, Tail: "5"}); err == nil {
-		_, _ = stdcopy.StdCopy(&last, &last, logs) // the stop is worth reporting even with no log
-		_ = logs.Close()
-	}
-	return fmt.Errorf("the %s container stopped: %s. If Docker is short of memory, give it more. The log ends:\n%.2000s", c.spec.Store, first.Status, &last)
 }

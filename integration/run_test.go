@@ -196,16 +196,28 @@ func TestOnARunningClusterOnlyTheRunsOwnDataIsMadeAndDropped(t *testing.T) {
 	})
 }
 
+func TestARunEndsIfANodeThatItWaitsForDies(t *testing.T) {
+	if !slices.Contains(stores(), store.Mongo) {
+		t.Skip("only MongoDB waits without a limit")
+	}
+	leavesNothing(t)
+	s := small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: store.Mongo, Options: store.Options{Nodes: 3}})
+	if r, err := sim.Run(t.Context(), s, sim.Options{Progress: after("Simulating", func() { killNewest(t) })}); r == nil || !r.Partial || !strings.Contains(err.Error(), "container stopped") {
+		t.Errorf("%v, %+v", err, r)
+	}
+}
+
+func killNewest(t *testing.T) {
+	dockerSays(t, "kill", strings.TrimSpace(dockerSays(t, "ps", "-ql", "--filter", "label="+docker.Label)))
+}
+
 func TestAServerThatDiesLeavesAPartialResult(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		for _, step := range []string{"Loading to week 1", "Timing at week 1"} {
 			t.Run(step, func(t *testing.T) {
 				leavesNothing(t)
-				kill := func() {
-					dockerSays(t, "kill", strings.TrimSpace(dockerSays(t, "ps", "-ql", "--filter", "label="+docker.Label)))
-				}
 				s := small(t, "xp-rollups", 30, 2, scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}, Rate: new(units.Count(100))})
-				r, err := sim.Run(t.Context(), s, sim.Options{Progress: after(step, kill)})
+				r, err := sim.Run(t.Context(), s, sim.Options{Progress: after(step, func() { killNewest(t) })})
 				if err == nil || !strings.Contains(err.Error(), "container stopped") || r == nil || !r.Partial || threshold.Overall(r.Thresholds) != result.Unjudged {
 					t.Fatalf("%v, %+v", err, r)
 				}

@@ -3,8 +3,11 @@
 package integration
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -89,6 +92,37 @@ func TestTracingCountsTombstones(t *testing.T) {
 		}
 		if rows, cost := countGrants(t, s); rows != 13 || *cost.Rows != 13 || *cost.Tombstones != 7 {
 			t.Errorf("%d rows; the server says %d and %d tombstones", rows, *cost.Rows, *cost.Tombstones)
+		}
+	})
+}
+
+func TestATimeoutOnTheServerIsKnownForOne(t *testing.T) {
+	onEachStore(t, func(t *testing.T, name store.Address) {
+		cluster := sharedCluster(t, name)
+		s := create(t, cluster, store.Variant{Requests: ledgerOnly})
+		loadGrants(t, s, store.PageRows)
+		ctx := t.Context()
+		switch name {
+		case store.Cassandra:
+			_, err := cluster.Exec(ctx, "nodetool", "settimeout", "read", "1")
+			must(t, err)
+			defer func() {
+				_, err := cluster.Exec(t.Context(), "nodetool", "settimeout", "read", "5000")
+				must(t, err)
+			}()
+		case store.Mongo:
+			var cancel func()
+			ctx, cancel = context.WithTimeout(ctx, 3*time.Millisecond)
+			defer cancel()
+		default:
+			t.Skip("this test knows no way to shorten the server's timeout")
+		}
+		var err error
+		for try := 0; try < 200 && err == nil; try++ {
+			err = s.Account(0, "Andy", nil).Grants(ctx, units.Beginning, units.Forever, func([]xp.Grant) {})
+		}
+		if !s.IsTimeout(err) || s.IsTimeout(errors.New("refused")) {
+			t.Errorf("got %v", err)
 		}
 	})
 }

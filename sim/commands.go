@@ -24,7 +24,7 @@ func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work fu
 	for _, note := range site.notes {
 		options.Progress.Note(note)
 	}
-	return errors.Join(site.diagnose(ctx, work(site)), site.close())
+	return errors.Join(work(site), site.close())
 }
 
 // Generate writes exactly the events that Run delivers, in delivery order, as csv or jsonl.
@@ -57,7 +57,7 @@ func Replay(ctx context.Context, s *scenarios.Scenario, options Options, until *
 			// Jobs after the last delivery change no answer, so there is no need to stop there.
 			until = new(units.Forever - 1)
 		}
-		return site.workload.Replay(ctx, *until, show)
+		return site.watching(ctx, func(ctx context.Context) error { return site.workload.Replay(ctx, *until, show) })
 	})
 }
 

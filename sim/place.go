@@ -131,7 +131,7 @@ func (p *place) describe(slot int) *result.Database {
 	d, requests := p.database.Describe(slot), p.variants[slot].Requests
 	described := &result.Database{Version: d.Version, Settings: d.Settings, Schema: d.Schema}
 	if p.cluster != nil {
-		described.Settings["image"] = p.spec.Image
+		described.Settings["image"] = p.cluster.Image()
 	}
 	add := func(purpose string, requests []xp.Request) {
 		for _, request := range requests {

@@ -106,7 +106,7 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 		return nil, err
 	}
 	if err == nil {
-		err = site.diagnose(ctx, r.play(ctx))
+		err = site.watching(ctx, r.play)
 		err = cmp.Or(err, r.workload.Report(ctx, r.result))
 	}
 	if err == nil && r.keeps() {

@@ -93,11 +93,20 @@ func (s *site) attachStores() {
 	}
 }
 
-// diagnose adds to a failure the last words of any container that has stopped.
-func (s *site) diagnose(ctx context.Context, err error) error {
+// watching does work that ends if a container stops, since a write might wait for that node for ever. A failure
+// then comes with the container's last words.
+func (s *site) watching(ctx context.Context, work func(context.Context) error) error {
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, p := range s.places {
+		if p.cluster != nil {
+			p.cluster.Watch(working, stop)
+		}
+	}
+	err := work(working)
 	for _, p := range s.places {
 		if err != nil && ctx.Err() == nil && p.cluster != nil {
-			err = errors.Join(err, p.cluster.Stopped(ctx))
+			err = cmp.Or(p.cluster.Stopped(ctx), err)
 		}
 	}
 	return err

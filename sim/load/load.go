@@ -5,6 +5,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 )
@@ -26,6 +27,9 @@ type Plan interface {
 	Describe(op int) (kind Kind, key int)
 	Do(ctx context.Context, op int) error
 }
+
+// ErrTimeout marks the error of an operation that the target itself gave up on. It is timed like any other timeout.
+var ErrTimeout = errors.New("timed out")
 
 // Turn is a Plan whose writes must all land in the end.
 type Turn interface {
@@ -115,6 +119,6 @@ func perform(ctx context.Context, clock Clock, timeout time.Duration, plan Plan,
 	err := plan.Do(limited, t.op)
 	ended := clock.Now()
 	if ctx.Err() == nil { // an interrupt is not the target's failure
-		tally.add(t, began, ended, err, limited.Err() != nil)
+		tally.add(t, began, ended, err, limited.Err() != nil || errors.Is(err, ErrTimeout))
 	}
 }

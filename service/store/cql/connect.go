@@ -35,10 +35,10 @@ type Server struct {
 	admin      *gocql.Session
 	statements statements
 
-	version              string
-	isScylla, hasTablets bool
-	datacenter           string
-	hosts                []*gocql.HostInfo // of that datacenter
+	version                 string
+	isScylla, avoidsTablets bool
+	datacenter              string
+	hosts                   []*gocql.HostInfo // of that datacenter
 
 	keyspaces []*keyspace
 	created   []store.Variant
@@ -141,7 +141,7 @@ func (s *Server) findVersion(ctx context.Context) error {
 		s.version = "Cassandra " + release
 		return nil
 	}
-	s.version, s.hasTablets = "ScyllaDB "+release, majorVersion(release) >= 6
+	s.version, s.avoidsTablets = "ScyllaDB "+release, true
 	return nil
 }
 
@@ -155,6 +155,13 @@ func majorVersion(version string) int {
 func isRefusal(err error) bool {
 	refusal, answered := errors.AsType[gocql.RequestError](err)
 	return answered && refusal.Code() >= gocql.ErrCodeSyntax // the codes below it are of availability and timeouts
+}
+
+// IsTimeout matters because a server gives up on a request after a few seconds, long before grind would.
+func (*Server) IsTimeout(err error) bool {
+	answer, answered := errors.AsType[gocql.RequestError](err)
+	return errors.Is(err, gocql.ErrTimeoutNoResponse) ||
+		answered && (answer.Code() == gocql.ErrCodeReadTimeout || answer.Code() == gocql.ErrCodeWriteTimeout)
 }
 
 // local is a query of a node's own tables.

@@ -29,6 +29,10 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 	return s.open(variants, func(v store.Variant) error {
 		// Never cut short, or a keyspace could appear after it was dropped.
 		err := s.admin.Query(s.createKeyspace(v)).ExecContext(context.WithoutCancel(ctx))
+		if isRefusal(err) && s.avoidsTablets { // this ScyllaDB has no tablets, or enforces them
+			s.avoidsTablets = false
+			err = s.admin.Query(s.createKeyspace(v)).ExecContext(context.WithoutCancel(ctx))
+		}
 		if !isRefusal(err) {
 			s.created = append(s.created, v)
 		}

@@ -52,7 +52,7 @@ func (s statements) tables(v store.Variant) (tables []string) {
 func (s *Server) createKeyspace(v store.Variant) string {
 	text := fmt.Sprintf("CREATE KEYSPACE %s WITH replication = {'class': 'NetworkTopologyStrategy', '%s': %d}",
 		v.Namespace, strings.ReplaceAll(s.datacenter, "'", "''"), v.Replication)
-	if s.hasTablets { // under which older releases have neither counters nor compare-and-set
+	if s.avoidsTablets { // under which older releases have neither counters nor compare-and-set
 		text += " AND tablets = {'enabled': false}"
 	}
 	return text + ";"

@@ -53,6 +53,9 @@ func (g *Group) Account(variant int, player string, _ xp.Clock) xp.Account {
 	return g.stores[variant].Account(player)
 }
 
+// IsTimeout is always false: the store never stops waiting for its disk.
+func (*Group) IsTimeout(error) bool { return false }
+
 // NewBatch starts a batch. The batches of one Commit may be filled at the same time, and must cover ranges of
 // players that do not overlap.
 func (g *Group) NewBatch(context.Context) xp.Batch { return &batch{group: g, open: map[layer]*table{}} }

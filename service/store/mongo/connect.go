@@ -98,6 +98,9 @@ func isRefusal(err error) bool {
 	return answered && (answer.HasErrorCode(unauthorized) || answer.HasErrorCode(notAllowed))
 }
 
+// IsTimeout matters because the driver tells the server a request's deadline, and the server gives up just before it.
+func (*Server) IsTimeout(err error) bool { return driver.IsTimeout(err) }
+
 // administer runs a command that has no argument.
 func (s *Server) administer(ctx context.Context, command string) *driver.SingleResult {
 	return s.client.Database("admin").RunCommand(ctx, bson.D{{Key: command, Value: 1}})

@@ -20,6 +20,8 @@ type Backend interface {
 	Commit(ctx context.Context) error
 	// Settle returns once the store has no work left over from a load.
 	Settle(ctx context.Context) error
+	// IsTimeout reports whether a request failed because the store or its driver stopped waiting.
+	IsTimeout(err error) bool
 	// Examine makes reads, untimed, and returns what the store says that they cost.
 	Examine(ctx context.Context, variant int, reads store.Reads) (store.ReadCost, error)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"grind/service/xp"
 	"grind/sim/load"
@@ -11,8 +12,8 @@ import (
 	"grind/units"
 )
 
-// deliveryAttempts is how often a write is tried after its round before the run gives up.
-const deliveryAttempts = 3
+// A write is tried so often after its round, for so long each time, before the run gives up.
+const deliveryAttempts, deliveryTimeout = 3, 30 * time.Second
 
 type write struct {
 	traffic.Delivery
@@ -58,13 +59,16 @@ func (t *turn) Describe(op int) (load.Kind, int) {
 	return load.Write, m.player
 }
 
-func (t *turn) Do(ctx context.Context, op int) error {
-	m, index := t.locate(op)
-	if index >= 0 {
-		return t.deliver(ctx, index)
+func (t *turn) Do(ctx context.Context, op int) (err error) {
+	if m, index := t.locate(op); index >= 0 {
+		err = t.deliver(ctx, index)
+	} else {
+		design, account := t.open(m, nil)
+		_, err = design.Read(ctx, account)
 	}
-	design, account := t.open(m, nil)
-	_, err := design.Read(ctx, account)
+	if err != nil && t.workload.stored[t.stored].backend.IsTimeout(err) {
+		return fmt.Errorf("%w: %w", load.ErrTimeout, err)
+	}
 	return err
 }
 
@@ -92,7 +96,9 @@ func (t *turn) Finish(ctx context.Context) (untimed int64, err error) {
 				return untimed, fmt.Errorf("delivering a grant to %s: %w", t.writes[index].name, cmp.Or(ctx.Err(), err))
 			}
 			untimed++
-			err = t.deliver(ctx, index)
+			limited, cancel := context.WithTimeout(ctx, deliveryTimeout)
+			err = t.deliver(limited, index)
+			cancel()
 		}
 	}
 	return untimed, nil

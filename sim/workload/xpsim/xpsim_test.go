@@ -6,12 +6,14 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/store/embedded"
 	"grind/service/store/storetest"
 	"grind/service/xp"
+	"grind/sim/load"
 	"grind/sim/oracle"
 	"grind/sim/progress"
 	"grind/sim/traffic"
@@ -242,6 +244,30 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 	r, _, untimed := playOnStore(t, w)
 	if v := r.Variants[0]; untimed <= unsent || v.Audit.PlayersWrong != 0 || v.Loaded.Entries != r.Traffic.Entries {
 		t.Errorf("%d untimed writes against %d without faults; %+v; %+v", untimed, unsent, v.Audit, v.Loaded)
+	}
+}
+
+// impatient is a real store that gives up on every request.
+type impatient struct{ Backend }
+
+var errGaveUp = errors.New("the coordinator gave up")
+
+func (impatient) IsTimeout(err error) bool { return errors.Is(err, errGaveUp) }
+
+func (impatient) Account(int, string, xp.Clock) xp.Account {
+	return xp.Gated{Before: func(xp.Request) error { return errGaveUp }}
+}
+
+func TestATimeoutThatTheStoreReportsStaysInTheLatency(t *testing.T) {
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(_ *Workload, b Backend) Backend { return impatient{b} })
+	must(t, w.Backfill(t.Context(), 0, 20, progress.Unshown))
+	clock, err := load.NewWallClock()
+	must(t, err)
+	defer clock.Close()
+	tally := load.NewTally()
+	load.Run(t.Context(), clock, load.Config{Rate: 1e5, Workers: 2, Timeout: time.Hour, Patience: time.Hour}, w.WarmUp(10)(0), tally)
+	if reads := tally.Kinds[load.Read]; reads.Timeouts != 10 || reads.Latency.TotalCount() != 10 || reads.Failures.TotalCount() != 0 {
+		t.Errorf("%d timeouts, and %d reads in the latency", reads.Timeouts, reads.Latency.TotalCount())
 	}
 }
 

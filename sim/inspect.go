@@ -1,0 +1,43 @@
+package sim
+
+import (
+	"context"
+
+	"grind/reports/result"
+)
+
+// examine notes what each store says that a read costs it.
+func (r *run) examine(ctx context.Context, age int) error {
+	for i, v := range r.stored {
+		cost, reads, err := r.workload.Examine(ctx, i)
+		if err != nil {
+			return err
+		}
+		read := &v.Ages[age].Read
+		read.FilesPerRead, read.ServerRowsPerRead, read.TombstonesPerRead = per(cost.Files, reads), per(cost.Rows, reads), per(cost.Tombstones, reads)
+		read.KeysExaminedPerRead, read.DocumentsExaminedPerRead = per(cost.Keys, reads), per(cost.Documents, reads)
+	}
+	return nil
+}
+
+// per divides a total that may be unknown.
+func per(total *int64, count int64) *float64 {
+	if total == nil {
+		return nil
+	}
+	return result.Ratio(*total, count)
+}
+
+// noteStorage notes the data that a store's timing will run against.
+func (r *run) noteStorage(ctx context.Context, p *place, age int) error {
+	footprints, err := p.database.Footprints(ctx)
+	for slot, f := range footprints {
+		rows := r.workload.Rows(p.stored[slot])
+		r.on(p)[slot].Ages[age].Storage = &result.Storage{
+			Rows: rows.All, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows.All),
+			LargestPartitionRows: rows.LargestPartition, LargestPartitionBytes: f.LargestPartitionBytes,
+			ShareOfRAM: per(f.LocalBytes, r.result.Hardware.MemoryBytes), Flushed: f.Flushed,
+		}
+	}
+	return err
+}
