@@ -4,6 +4,7 @@ package integration
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -83,9 +84,12 @@ func TestOneSeedGivesOneAuditAndTheSameEntriesOnEveryStore(t *testing.T) {
 	}
 	var ports string
 	r := run(t, small(t, "xp-designs", 100, 3, overrides), sim.Options{Progress: after("Simulating", func() {
-		ports = dockerSays(t, "ps", "--format", "{{.Ports}}", "--filter", "name=grind_2")
+		// What was asked for, since an engine may publish on loopback of its own accord.
+		for id := range strings.FieldsSeq(dockerSays(t, "ps", "-q", "--filter", "label="+docker.Label, "--last", fmt.Sprint(len(stores())))) {
+			ports += dockerSays(t, "inspect", "--format", "{{json .HostConfig.PortBindings}}", id)
+		}
 	})})
-	if strings.Count(ports, "->") != len(stores()) || strings.Count(ports, "127.0.0.1:") != len(stores()) {
+	if strings.Count(ports, "HostPort") != len(stores()) || strings.Count(ports, `"127.0.0.1"`) != len(stores()) {
 		t.Errorf("published: %s", ports)
 	}
 
