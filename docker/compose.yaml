@@ -15,6 +15,7 @@ services:
       CASSANDRA_BROADCAST_RPC_ADDRESS: 127.0.0.1
       MAX_HEAP_SIZE: 2G
       HEAP_NEWSIZE: 400M
+      JVM_EXTRA_OPTS: -Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.ring_delay_ms=2000 # it has no ring to wait for
 
   scylla:
     profiles: [scylla]

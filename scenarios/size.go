@@ -29,7 +29,7 @@ func (v Variant) EntryCost() (spent time.Duration, diskBytes int64) {
 	case store.CQL:
 		spent, diskBytes = 4500*time.Nanosecond, 70 // compaction needs the room twice
 	case store.MongoDB:
-		spent, diskBytes = 10*time.Microsecond, 100
+		spent, diskBytes = 10*time.Microsecond, 100+55*int64(len(v.Indexes))
 	}
 	copies := max(v.Nodes, 1)
 	if kind, _ := xp.FindKind(v.Design); !kind.KeepsLedger {
