@@ -18,6 +18,7 @@ import (
 	"grind/scenarios"
 	"grind/service/store"
 	"grind/sim"
+	"grind/sim/progress/progresstest"
 	"grind/units"
 )
 
@@ -88,7 +89,7 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		long := on(urlOf(cluster))
 		long.Measure.Rate, long.Measure.Duration = 20, 20*units.Second
-		if r, _ := sim.Run(ctx, long, sim.Options{Reuse: dataset, Progress: after("Timing at", interrupt)}); r == nil || !r.Partial {
+		if r, _ := sim.Run(ctx, long, sim.Options{Reuse: dataset, Progress: progresstest.After("Timing at", interrupt)}); r == nil || !r.Partial {
 			t.Fatalf("an interrupted reuse gave %+v", r)
 		}
 		refused(t, on(urlOf(cluster)), dataset, "stopped while")

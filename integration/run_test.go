@@ -20,7 +20,7 @@ import (
 	"grind/scenarios"
 	"grind/service/store"
 	"grind/sim"
-	"grind/sim/progress"
+	"grind/sim/progress/progresstest"
 	"grind/units"
 )
 
@@ -42,23 +42,6 @@ func leavesNothing(t *testing.T) {
 			t.Errorf("Docker held\n%s\nand now holds\n%s", before, after)
 		}
 	})
-}
-
-// tripwire acts when a run's progress mentions some words.
-type tripwire struct {
-	words string
-	act   func()
-}
-
-func (w tripwire) Write(line []byte) (int, error) {
-	if strings.Contains(string(line), w.words) {
-		w.act()
-	}
-	return len(line), nil
-}
-
-func after(words string, act func()) progress.Reporter {
-	return progress.Reporter{Out: tripwire{words, act}}
 }
 
 func run(t *testing.T, s *scenarios.Scenario, options sim.Options) *result.Result {
@@ -83,7 +66,7 @@ func TestOneSeedGivesOneAuditAndTheSameEntriesOnEveryStore(t *testing.T) {
 		overrides.MoreStores = append(overrides.MoreStores, string(name))
 	}
 	var ports string
-	r := run(t, small(t, "xp-designs", 100, 3, overrides), sim.Options{Progress: after("Simulating", func() {
+	r := run(t, small(t, "xp-designs", 100, 3, overrides), sim.Options{Progress: progresstest.After("Simulating", func() {
 		// What was asked for, since an engine may publish on loopback of its own accord.
 		for id := range strings.FieldsSeq(dockerSays(t, "ps", "-q", "--filter", "label="+docker.Label, "--last", fmt.Sprint(len(stores())))) {
 			ports += dockerSays(t, "inspect", "--format", "{{json .HostConfig.PortBindings}}", id)
@@ -178,14 +161,14 @@ func TestOnARunningClusterOnlyTheRunsOwnDataIsMadeAndDropped(t *testing.T) {
 		before, s := namespaces(t, cluster), small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: urlOf(cluster)})
 
 		var during []string
-		r := run(t, s, sim.Options{Progress: after("Simulating", func() { during = namespaces(t, cluster) })})
+		r := run(t, s, sim.Options{Progress: progresstest.After("Simulating", func() { during = namespaces(t, cluster) })})
 		storage, warned := r.Variants[0].Storage, slices.ContainsFunc(reports.Warnings(r), func(w string) bool { return strings.Contains(w, "could not flush") })
 		if flushed := name == store.Mongo; storage.Flushed != flushed || warned == flushed || (storage.DiskBytes != nil) != flushed || storage.ShareOfRAM != nil {
 			t.Errorf("%+v, with the warnings %q", storage, reports.Warnings(r))
 		}
 
 		ctx, interrupt := context.WithCancel(t.Context())
-		if r, _ := sim.Run(ctx, s, sim.Options{Keep: true, Progress: after("Loading", interrupt)}); !r.Partial || r.Dataset != nil {
+		if r, _ := sim.Run(ctx, s, sim.Options{Keep: true, Progress: progresstest.After("Loading", interrupt)}); !r.Partial || r.Dataset != nil {
 			t.Errorf("after an interrupt: %+v", r)
 		}
 		impossible := small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: urlOf(cluster)})
@@ -206,7 +189,7 @@ func TestARunEndsIfANodeThatItWaitsForDies(t *testing.T) {
 	}
 	leavesNothing(t)
 	s := small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: store.Mongo, Options: store.Options{Nodes: 3}})
-	if r, err := sim.Run(t.Context(), s, sim.Options{Progress: after("Simulating", func() { killNewest(t) })}); r == nil || !r.Partial || !strings.Contains(err.Error(), "container stopped") {
+	if r, err := sim.Run(t.Context(), s, sim.Options{Progress: progresstest.After("Simulating", func() { killNewest(t) })}); r == nil || !r.Partial || !strings.Contains(err.Error(), "container stopped") {
 		t.Errorf("%v, %+v", err, r)
 	}
 }
@@ -221,7 +204,7 @@ func TestAServerThatDiesLeavesAPartialResult(t *testing.T) {
 			t.Run(step, func(t *testing.T) {
 				leavesNothing(t)
 				s := small(t, "xp-rollups", 30, 2, scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}, Rate: new(units.Count(100))})
-				r, err := sim.Run(t.Context(), s, sim.Options{Progress: after(step, func() { killNewest(t) })})
+				r, err := sim.Run(t.Context(), s, sim.Options{Progress: progresstest.After(step, func() { killNewest(t) })})
 				if err == nil || !strings.Contains(err.Error(), "container stopped") || r == nil || !r.Partial || threshold.Overall(r.Thresholds) != result.Unjudged {
 					t.Fatalf("%v, %+v", err, r)
 				}

@@ -63,7 +63,7 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 		s.Variants[i].Options = s.Variants[i].Without(o.Options)
 	}
 	for _, key := range o.Options.Keys() {
-		from.flags["options."+key] = "--" + strings.ReplaceAll(key, "_", "-")
+		from.flags["options."+key] = flagOf(key)
 	}
 	return nil
 }

@@ -30,10 +30,11 @@ const (
 func (s *Scenario) Resolve() error { return s.resolve(func(key string) string { return key }) }
 
 // ResolveFlags is Resolve for a scenario whose every setting came from the flag of the same name.
-func (s *Scenario) ResolveFlags() error {
-	return s.resolve(func(key string) string {
-		return "--" + strings.ReplaceAll(key[strings.LastIndexByte(key, '.')+1:], "_", "-")
-	})
+func (s *Scenario) ResolveFlags() error { return s.resolve(flagOf) }
+
+// flagOf names the flag that sets a key.
+func flagOf(key string) string {
+	return "--" + strings.ReplaceAll(key[strings.LastIndexByte(key, '.')+1:], "_", "-")
 }
 
 func (s *Scenario) resolve(locate func(key string) string) error {

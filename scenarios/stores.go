@@ -29,7 +29,7 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 			resolve(fmt.Sprintf("variants.%d.store", i), &v.Store)
 		}
 		v.Store = cmp.Or(v.Store, s.Store)
-		if stores = append(stores, v.Store); v.Store.IsContainer() && v.Image+v.Version == "" && !slices.Contains(sharingImage, v.Store) {
+		if stores = append(stores, v.Store); v.Store.IsContainer() && !v.NamesImage() && !slices.Contains(sharingImage, v.Store) {
 			sharingImage = append(sharingImage, v.Store)
 		}
 	}
@@ -40,7 +40,7 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 	for _, key := range s.Options.Without(s.Options.For(stores...)).Keys() {
 		fault("options."+key, "no store of this run takes that option; docs/databases.md says which do")
 	}
-	if s.Options.Image+s.Options.Version != "" && len(sharingImage) > 1 {
+	if s.Options.NamesImage() && len(sharingImage) > 1 {
 		fault("options.image", fmt.Sprintf("cannot serve both %s and %s: set it for each variant", sharingImage[0], sharingImage[1]))
 	}
 	for i := range s.Variants {

@@ -20,7 +20,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios"
 	"grind/sim"
-	"grind/sim/progress"
+	"grind/sim/progress/progresstest"
 	"grind/units"
 )
 
@@ -240,26 +240,13 @@ func TestGenerateIsExactlyWhatRunDelivers(t *testing.T) {
 	}
 }
 
-// tripwire cancels a run when its progress mentions some words.
-type tripwire struct {
-	words  string
-	cancel func()
-}
-
-func (w tripwire) Write(line []byte) (int, error) {
-	if strings.Contains(string(line), w.words) {
-		w.cancel()
-	}
-	return len(line), nil
-}
-
 func TestAnInterruptAtAnyStepLeavesAPartialResultAndNoScratchData(t *testing.T) {
 	for _, after := range []string{"", "Projected", "Simulating", "Loading to week 1", "Timing at week 1", "Loading to week 2", "Timing at week 2"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		if after == "" {
 			cancel()
 		}
-		options := sim.Options{Scratch: scratch(t), Progress: progress.Reporter{Out: tripwire{after, cancel}}}
+		options := sim.Options{Scratch: scratch(t), Progress: progresstest.After(after, cancel)}
 		r, err := sim.Run(ctx, builtin(t, "xp-rollups", "embedded", 50, 2), options)
 		if !errors.Is(err, context.Canceled) || r == nil || !r.Partial || threshold.Overall(r.Thresholds) != result.Unjudged {
 			t.Errorf("after %q: %v, %+v", after, err, r)

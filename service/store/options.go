@@ -71,15 +71,15 @@ func (o Options) Shaping() Options {
 
 // Without returns the options but those that other sets.
 func (o Options) Without(other Options) Options {
-	if other.namesImage() {
+	if other.NamesImage() {
 		o.Image, o.Version = "", ""
 	}
 	o.clear(func(option reflect.StructField) bool { return slices.Contains(other.Keys(), option.Tag.Get("yaml")) })
 	return o
 }
 
-// namesImage treats an image and a version as one choice.
-func (o Options) namesImage() bool { return o.Image != "" || o.Version != "" }
+// NamesImage treats an image and a version as one choice.
+func (o Options) NamesImage() bool { return o.Image != "" || o.Version != "" }
 
 // Or fills what is empty from fallback.
 func (o Options) Or(fallback Options) Options {

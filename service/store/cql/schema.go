@@ -72,8 +72,9 @@ func (s *Server) createTables(v store.Variant) (creates []string) {
 	if v.Compression != "" {
 		options += "\n  AND compression = " + s.compression(v.Compression)
 	}
+	used := s.statements.tables(v)
 	for _, create := range paragraphs(schemaFile) {
-		if slices.Contains(s.statements.tables(v), tableOf(create)) {
+		if slices.Contains(used, tableOf(create)) {
 			creates = append(creates, strings.TrimSuffix(create, ";")+options+";")
 		}
 	}

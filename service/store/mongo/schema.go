@@ -43,8 +43,9 @@ func schemaOf(v store.Variant) (commands []any) {
 	if err := bson.UnmarshalExtJSON(schemaFile, false, &all); err != nil {
 		panic(err) // the file is part of the program
 	}
+	used := collectionsOf(v)
 	for _, create := range all {
-		if !slices.Contains(collectionsOf(v), create.Collection) {
+		if !slices.Contains(used, create.Collection) {
 			continue
 		}
 		if v.Compression != "" {
