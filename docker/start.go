@@ -94,16 +94,28 @@ func (c *Cluster) addNode(ctx context.Context, i int, engineMemory int64) error 
 	return nil
 }
 
-// answers makes a query from Go, and needs no shell in the image.
-func (c *Cluster) answers(ctx context.Context) (err error) {
+// answers asks each node in turn, because a new one knows the whole ring before the others know of it.
+func (c *Cluster) answers(ctx context.Context) error {
+	u := c.URL()
+	for _, host := range u.Hosts {
+		u.Hosts = []string{host}
+		if err := c.answersAt(ctx, u); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answersAt makes a query from Go, and needs no shell in the image.
+func (c *Cluster) answersAt(ctx context.Context, u store.URL) (err error) {
 	var server interface {
 		Nodes() int
 		Close() error
 	}
 	if c.spec.Store == store.Mongo {
-		server, err = mongo.Connect(ctx, c.URL(), c)
+		server, err = mongo.Connect(ctx, u, c)
 	} else {
-		server, err = cql.Connect(ctx, c.URL(), c)
+		server, err = cql.Connect(ctx, u, c)
 	}
 	if err != nil {
 		return err
