@@ -47,18 +47,49 @@ func (e *Expect) Columns() (names []string) {
 // Fold is an answer that is being put together.
 type Fold struct {
 	*Expect
-	Groups map[string]*Group
+	// Most answers have one group, and so need no map.
+	first  Group
+	others map[string]*Group
 }
 
 // Group is the rows that agree in every column of By.
 type Group struct {
+	key   string
 	By    []Value
 	Value Value
 	At    Value // of the latest
 }
 
 // NewFold returns an empty one.
-func (e *Expect) NewFold() *Fold { return &Fold{Expect: e, Groups: map[string]*Group{}} }
+func (e *Expect) NewFold() *Fold { return &Fold{Expect: e} }
+
+// Group returns the one with a key, or nil.
+func (f *Fold) Group(key string) *Group {
+	if f.first.Value.Kind != Absent && f.first.key == key {
+		return &f.first
+	}
+	return f.others[key]
+}
+
+// Keys returns those of its groups, in order.
+func (f *Fold) Keys() []string {
+	if f.first.Value.Kind == Absent {
+		return nil
+	}
+	keys := slices.AppendSeq([]string{f.first.key}, maps.Keys(f.others))
+	slices.Sort(keys)
+	return keys
+}
+
+func (f *Fold) newGroup(key string) *Group {
+	if f.first.Value.Kind == Absent {
+		return &f.first
+	} else if f.others == nil {
+		f.others = map[string]*Group{}
+	}
+	f.others[key] = new(Group)
+	return f.others[key]
+}
 
 // Key names a row's group, after giving its columns the kinds of their fields.
 func (e *Expect) Key(row []Value) (key string, err error) {
@@ -106,9 +137,9 @@ func (f *Fold) Add(row []Value) error {
 	if err != nil {
 		return err
 	}
-	switch g := f.Groups[key]; {
+	switch g := f.Group(key); {
 	case g == nil:
-		f.Groups[key] = &Group{By: slices.Clone(row[:len(f.By)]), Value: converted, At: at}
+		*f.newGroup(key) = Group{key: key, By: slices.Clone(row[:len(f.By)]), Value: converted, At: at}
 	case f.Op == Sum || f.Op == Count:
 		g.Value = g.Value.Plus(converted)
 	case f.Op == Max && converted.Above(g.Value), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
@@ -138,8 +169,8 @@ func (v Value) Above(other Value) bool {
 
 // Rows returns each group as a row that begins with Columns.
 func (f *Fold) Rows() (rows [][]Value) {
-	for _, key := range slices.Sorted(maps.Keys(f.Groups)) {
-		g := f.Groups[key]
+	for _, key := range f.Keys() {
+		g := f.Group(key)
 		rows = append(rows, append(slices.Clone(g.By), g.Value, g.At))
 	}
 	return rows

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -58,19 +57,19 @@ type OwnMistake struct {
 // Judge returns the groups that an answer has wrong, by key. One that a sum or a count leaves out has 0.
 func (truth Own) Judge(answer *custom.Fold) (mistakes []OwnMistake) {
 	valueOf := func(fold *custom.Fold, key string) custom.Value {
-		if group := fold.Groups[key]; group != nil {
+		if group := fold.Group(key); group != nil {
 			return group.Value
 		} else if fold.Op == custom.Sum || fold.Op == custom.Count {
 			return custom.IntOf(0)
 		}
 		return custom.Value{Kind: custom.Null}
 	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(truth.Groups)), maps.Keys(answer.Groups))
+	keys := append(truth.Keys(), answer.Keys()...)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		expected, actual := valueOf(truth.Fold, key), valueOf(answer, key)
 		tied := func(e Valued) bool { // of two in the last millisecond, either is the latest
-			return truth.Op == custom.Latest && int64(e.Time) == truth.Groups[key].At.Int && truth.Same(key, e.Value, actual)
+			return truth.Op == custom.Latest && int64(e.Time) == truth.Group(key).At.Int && truth.Same(key, e.Value, actual)
 		}
 		if !truth.Same(key, expected, actual) && !slices.ContainsFunc(truth.Events[key], tied) {
 			mistakes = append(mistakes, OwnMistake{key, expected, actual})

@@ -2,11 +2,13 @@
 package web
 
 import (
+	"bufio"
 	"context"
 	"errors"
-	"net"
+	"io"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -14,75 +16,96 @@ import (
 	"grind/service/store"
 )
 
-// longestWait is for a request whose context has no deadline.
-const longestWait = 30 * time.Second
+const (
+	// longestWait is for a request whose context has no deadline.
+	longestWait = 30 * time.Second
+	// An answer with more is an error.
+	mostHeaderBytes, mostBodyBytes = 32 << 10, 1 << 30
+)
 
 // Host is the connections to one service. It sends each request once, and follows no redirect.
+// It takes only the protocol from fasthttp, whose client reads the clock six times a request and holds its buffers throughout.
 type Host struct {
 	// Base is its URL, without a closing slash.
-	Base   string
-	client *fasthttp.HostClient
+	Base       string
+	name, path string
+	connections
 }
 
 // NewHost connects when it is first used.
 func NewHost(u store.URL) *Host {
-	secure := u.Scheme == "https"
-	return &Host{Base: strings.TrimSuffix(u.Scheme+"://"+u.Where()+"/"+u.Path, "/"), client: &fasthttp.HostClient{
-		Addr: fasthttp.AddMissingPort(u.Where(), secure), IsTLS: secure, Name: "grind", DialTimeout: dial,
-		MaxConns: 1 << 15, MaxIdemponentCallAttempts: 1, DisablePathNormalizing: true, MaxResponseBodySize: 1 << 30,
-		MaxIdleConnDuration: time.Second, // less than servers keep one for, or a request could meet one that is closed
-	}}
-}
-
-func dial(address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := fasthttp.DialDualStackTimeout(address, timeout)
-	if err != nil {
-		return nil, err
+	secure, path := u.Scheme == "https", strings.TrimSuffix("/"+u.Path, "/")
+	return &Host{
+		Base: u.Scheme + "://" + u.Where() + path, name: u.Where(), path: path,
+		connections: connections{address: fasthttp.AddMissingPort(u.Where(), secure), secure: secure},
 	}
-	return yielding{conn}, nil
-}
-
-// yielding lets any other requests go out before it looks for its answer. Under load the answer is then there, which saves a
-// read that finds nothing, and a wait: a seventh of the CPU. With none to go out, it costs no time.
-type yielding struct{ net.Conn }
-
-func (y yielding) Write(request []byte) (int, error) {
-	defer runtime.Gosched()
-	return y.Conn.Write(request)
 }
 
 // Do lends prepare a request, and read its answer. A body is JSON. It keeps to the context's deadline, but cannot be cut
 // short before it.
 func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare func(*fasthttp.RequestHeader), read func(status int, body []byte) error) error {
-	request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
-	defer fasthttp.ReleaseRequest(request)
-	defer fasthttp.ReleaseResponse(response)
-	request.SetRequestURI(h.Base + path)
-	if request.Header.SetMethod(method); body != nil {
-		request.Header.SetContentType("application/json")
-		request.SetBodyRaw(body)
-	}
-	prepare(&request.Header)
-	deadline, limited := ctx.Deadline()
-	if !limited {
-		deadline = time.Now().Add(longestWait)
-	}
-	if err := ctx.Err(); err != nil {
+	c, err := h.take(ctx)
+	if err != nil {
 		return err
 	}
-	if err := h.client.DoDeadline(request, response, deadline); err != nil {
+	if err := h.send(c, method, path, body, prepare); err != nil {
+		h.putBack(c, false)
 		return err
 	}
-	return read(response.StatusCode(), response.Body())
+	// Any other requests go out first. Under load the answer is then there, which saves a read that finds nothing, and a wait.
+	runtime.Gosched()
+
+	in := inboxes.Get().(*inbox)
+	defer inboxes.Put(in)
+	in.Reader.Reset(c)
+	err = in.response.ReadLimitBody(in.Reader, mostBodyBytes)
+	h.putBack(c, err == nil && !in.response.ConnectionClose() && in.Buffered() == 0)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the service closed the connection without an answer")
+	} else if err != nil {
+		return err
+	}
+	return read(in.response.StatusCode(), in.response.Body())
+}
+
+type outbox struct {
+	*bufio.Writer
+	request fasthttp.Request
+}
+
+type inbox struct {
+	*bufio.Reader
+	response fasthttp.Response
+}
+
+// Each is held only while it is used, so that a few serve all the connections, and stay in the processor's cache.
+var (
+	outboxes = sync.Pool{New: func() any { return &outbox{Writer: bufio.NewWriter(nil)} }}
+	inboxes  = sync.Pool{New: func() any { return &inbox{Reader: bufio.NewReaderSize(nil, mostHeaderBytes)} }}
+)
+
+func (h *Host) send(c *connection, method, path string, body []byte, prepare func(*fasthttp.RequestHeader)) error {
+	out := outboxes.Get().(*outbox)
+	defer outboxes.Put(out)
+	out.request.Reset()
+	header := &out.request.Header
+	header.SetMethod(method)
+	header.SetRequestURI(h.path + path)
+	header.SetHost(h.name)
+	if header.SetUserAgent("grind"); body != nil {
+		header.SetContentType("application/json")
+		out.request.SetBodyRaw(body)
+	}
+	prepare(header)
+	out.Writer.Reset(c)
+	if err := out.request.Write(out.Writer); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
 // IsTimeout reports whether a request failed because the client stopped waiting.
 func IsTimeout(err error) bool {
-	return errors.Is(err, fasthttp.ErrTimeout) || errors.Is(err, fasthttp.ErrDialTimeout)
-}
-
-// Close ends the connections.
-func (h *Host) Close() error {
-	h.client.CloseIdleConnections()
-	return nil
+	var timed interface{ Timeout() bool }
+	return errors.As(err, &timed) && timed.Timeout()
 }

@@ -37,7 +37,7 @@ func (q *inquiry) gives(times func(i int) int) bool {
 			_ = fold.Add([]custom.Value{e.Value, custom.TimeOf(e.Time)}) // it has been folded before
 		}
 	}
-	if group := fold.Groups[""]; group != nil {
+	if group := fold.Group(""); group != nil {
 		return q.truth.Same(q.Key, group.Value, q.Actual)
 	}
 	return q.Actual.Kind == custom.Null || q.Actual == custom.IntOf(0)
