@@ -145,7 +145,7 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		var inside, outside []int
 		for i := range designs {
 			variants = append(variants, store.Variant{Namespace: uniqueName(), Requests: everyTable})
-			if own = append(own, w.Holds(i)); !own[i].KeepsLedger() {
+			if own = append(own, w.Holds(i)); !own[i].Requests.KeepsLedger() {
 				variants[i].Requests = xp.Requests{Read: everyTable.Write} // every table, so that a stray row would show
 			}
 			inside, outside = append(inside, i), append(outside, designs+i)

@@ -139,16 +139,16 @@ func curveFinding(change *result.CurveChange, all variants) string {
 
 // graced returns the variants that hold a cut back and hope.
 func (vs variants) graced() variants {
-	return vs.where(func(v *result.Variant) bool { return v.Job != nil && v.Design == "rollup-grace" && hasRows(v) })
+	return vs.where(func(v *result.Variant) bool { return v.Job != nil && v.Risk != "" && hasRows(v) })
 }
 
 // isGraceSweep counts choices of grace and period, because one choice may be on several stores.
 func isGraceSweep(all variants) bool {
-	choices := map[[2]units.Duration]bool{}
+	choices, longest := map[[2]units.Duration]bool{}, units.Duration(0)
 	for _, v := range all.graced() {
-		choices[[2]units.Duration{v.Job.Grace, v.Job.Period}] = true
+		choices[[2]units.Duration{v.Job.Grace, v.Job.Period}], longest = true, max(longest, v.Job.Grace)
 	}
-	return len(choices) >= 3
+	return len(choices) >= 3 && longest > 0
 }
 
 func graceFinding(t result.Traffic, all variants) string {

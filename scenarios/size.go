@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"grind/service/store"
+	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/traffic"
 	"grind/units"
@@ -28,7 +29,6 @@ const (
 // two-core machine. It is nothing for the stores inside grind.
 func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
 	const us = time.Microsecond
-	kind, _ := xp.FindKind(v.Design)
 	switch protocol, domain := v.Store.Protocol(), s.Domain(); {
 	case domain == Own: // each step is a request
 		spent = time.Duration(len(v.Write.Each())) * map[store.Protocol]time.Duration{store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us}[protocol]
@@ -50,11 +50,16 @@ func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
 	default:
 		spent, diskBytes = 10*us, 100+55*int64(len(v.Indexes))
 	}
-	if s.Domain() == XPDomain && !kind.KeepsLedger {
+	if kind, err := xp.FindKind(v.Design); err == nil && !keepsLedger(kind) {
 		diskBytes = 0 // fewer rows, but each is rewritten in every slice
 	}
 	copies := max(v.Nodes, 1)
 	return spent * time.Duration(copies), diskBytes * int64(copies)
+}
+
+func keepsLedger(kind xp.Kind) bool {
+	kind.Settings.Curve = xp.NewCurve(Defaults().XP.Curve)
+	return memory.RequestsOf(kind.New(kind.Settings), kind.Settings.Grace).KeepsLedger()
 }
 
 // fitPlayers chooses as many as make so many entries, unless the user has chosen.

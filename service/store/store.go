@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"runtime/debug"
-	"slices"
 
 	"grind/service/custom"
 	"grind/service/leaderboard"
@@ -24,9 +23,6 @@ type Variant struct {
 	Own      *custom.Design // a user's
 	Options
 }
-
-// KeepsLedger reports whether the variant takes a batch's grants.
-func (v Variant) KeepsLedger() bool { return slices.Contains(v.Requests.Write, xp.RequestAppendGrant) }
 
 // Containers is the nodes of a server that grind started, and so may administer.
 type Containers interface {

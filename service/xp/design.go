@@ -44,8 +44,6 @@ type Kind struct {
 	Name, Write, Read, Weakness string
 	// Exact promises that no lateness, redelivery or race gives a wrong answer.
 	Exact bool
-	// KeepsLedger promises that the design appends every delivery unchanged, so all such ledgers are alike.
-	KeepsLedger bool
 	// Settings holds the default for each duration that the design uses, and 0 for the others.
 	Settings Settings
 	New      func(Settings) Design
@@ -55,26 +53,26 @@ type Kind struct {
 func Kinds() []Kind {
 	return []Kind{{
 		Name: "ledger", Write: "append", Read: "sum every row", Weakness: "cost grows with account age",
-		Exact: true, KeepsLedger: true, New: func(Settings) Design { return ledger{} },
+		Exact: true, New: func(Settings) Design { return ledger{} },
 	}, {
 		Name: "rollup", Write: "append", Read: "rollup + rows since its cut",
-		Weakness:    "a late grant lands behind the cut and is lost",
-		KeepsLedger: true, Settings: Settings{Period: units.Day},
-		New: func(s Settings) Design { return rollup{period: s.Period} },
+		Weakness: "a late grant lands behind the cut and is lost",
+		Settings: Settings{Period: units.Day},
+		New:      func(s Settings) Design { return rollup{period: s.Period} },
 	}, {
 		Name: "rollup-grace", Write: "append", Read: "the same, with the cut held back",
-		Weakness:    "loses what is later than the grace",
-		KeepsLedger: true, Settings: Settings{Period: units.Day, Grace: units.Hour},
-		New: func(s Settings) Design { return rollup{period: s.Period, grace: s.Grace} },
+		Weakness: "loses what is later than the grace",
+		Settings: Settings{Period: units.Day, Grace: units.Hour},
+		New:      func(s Settings) Design { return rollup{period: s.Period, grace: s.Grace} },
 	}, {
 		Name: "rollup-safe", Write: "append, plus a marker if late", Read: "newest sound rollup + rows since",
 		Weakness: "none: exact under any lateness",
-		Exact:    true, KeepsLedger: true, Settings: Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second},
+		Exact:    true, Settings: Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second},
 		New: func(s Settings) Design { return rollupSafe{period: s.Period, grace: s.Grace, skew: s.Skew} },
 	}, {
 		Name: "write-through", Write: "append, then recompute the rollup", Read: "the rollup",
-		Weakness:    "reads before it writes; races lose XP",
-		KeepsLedger: true, New: func(Settings) Design { return writeThrough{} },
+		Weakness: "reads before it writes; races lose XP",
+		New:      func(Settings) Design { return writeThrough{} },
 	}, {
 		Name: "in-place", Write: "compare-and-set (level, XP)", Read: "one row a mini",
 		Weakness: "contention; redelivery; a new curve needs a migration",

@@ -34,7 +34,7 @@ func (b *batch) Add(variant, _ int, player string, changes xp.Changes) error {
 	written := func(t units.Time) int64 { return stamp(min(max(t, changes.First), changes.Last)) }
 	grants := b.grantEntries(player, changes.Grants, written)
 	for _, k := range b.server.keyspaces {
-		if k.KeepsLedger() {
+		if k.Requests.KeepsLedger() {
 			b.send(k, gocql.UnloggedBatch, grants)
 		}
 	}

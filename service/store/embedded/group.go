@@ -43,7 +43,7 @@ const everyLedger = -1
 func CreateGroup(dir string, variants []store.Variant) (*Group, error) {
 	g := &Group{dir: dir, ready: map[layer][]string{}}
 	for i, v := range variants {
-		g.keepsLedger = append(g.keepsLedger, v.KeepsLedger() || len(v.Tables) > 0)
+		g.keepsLedger = append(g.keepsLedger, v.Requests.KeepsLedger() || len(v.Tables) > 0)
 		tuned := forRanges()
 		if len(v.Tables) > 0 || v.Profiles != "" {
 			tuned = forKeys()

@@ -14,7 +14,7 @@ func (s *Server) NewBatch(ctx context.Context) xp.Batch { return batch{s.newSend
 
 func (b batch) Add(variant, _ int, player string, changes xp.Changes) error {
 	for _, d := range b.server.databases {
-		if d.KeepsLedger() {
+		if d.Requests.KeepsLedger() {
 			for _, grant := range changes.Grants {
 				b.insert(d, ledger, fromGrant(player, grant))
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"grind/service/store"
-	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/workload"
 	"grind/units"
@@ -58,5 +57,5 @@ func (v *variant) write(ctx context.Context, player string, grant xp.Grant, play
 
 // Holds says what a stored variant asks of its store.
 func (w *Workload) Holds(stored int) store.Variant {
-	return store.Variant{Requests: memory.RequestsOf(w.stored[stored].design, w.stored[stored].settings.Grace)}
+	return store.Variant{Requests: w.stored[stored].requests}
 }

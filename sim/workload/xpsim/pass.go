@@ -70,7 +70,7 @@ func (w *Workload) writePlayer(ctx context.Context, p *pass, d *desk, recorder *
 			}
 		}
 		p.countRows(slot, &d.account)
-		ledgerDone = ledgerDone || v.kind.KeepsLedger
+		ledgerDone = ledgerDone || v.requests.KeepsLedger()
 	}
 
 	written := traffic.Between(d.history, from, to)

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"grind/scenarios"
+	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/workload"
 	"grind/units"
@@ -15,6 +16,7 @@ type variant struct {
 	kind     xp.Kind
 	settings xp.Settings
 	design   xp.Design
+	requests xp.Requests
 	roller   xp.Roller // nil without a job
 	races    bool
 
@@ -34,6 +36,7 @@ func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChan
 	}
 	design, settings := spec.XPDesign(xp.NewCurve(s.XP.Curve))
 	v := &variant{Variant: spec, kind: kind, settings: settings, design: design, races: s.Traffic.Races > 0, changeAt: units.Forever}
+	v.requests = memory.RequestsOf(design, settings.Grace)
 	v.roller, _ = v.design.(xp.Roller)
 	if change != nil {
 		settings.Curve = change.curve
