@@ -1,14 +1,13 @@
 package sim
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"slices"
 	"time"
 
 	"grind/sim/load"
+	"grind/sim/wire"
 )
 
 // team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever one must not
@@ -53,12 +52,12 @@ func pool[Message, Answer any](ctx context.Context, m member, about string, mine
 	if m.team == nil {
 		return lead([]Message{mine})
 	}
-	text, err := encode(mine)
+	text, err := wire.Encode(mine)
 	if err == nil {
 		text, err = m.Meet(ctx, about, text, func(texts [][]byte) ([]byte, error) {
 			all := make([]Message, len(texts))
 			for i := range texts {
-				if err := decode(texts[i], &all[i]); err != nil {
+				if err := wire.Decode(texts[i], &all[i]); err != nil {
 					return nil, err
 				}
 			}
@@ -66,11 +65,11 @@ func pool[Message, Answer any](ctx context.Context, m member, about string, mine
 			if err != nil {
 				return nil, err
 			}
-			return encode(led)
+			return wire.Encode(led)
 		})
 	}
 	if err == nil {
-		err = decode(text, &answer)
+		err = wire.Decode(text, &answer)
 	}
 	return answer, err
 }
@@ -84,16 +83,6 @@ func gather[Message any](ctx context.Context, m member, about string, mine Messa
 // meet waits for the others.
 func (m member) meet(ctx context.Context, about string) error {
 	return gather(ctx, m, about, true, func([]bool) error { return nil })
-}
-
-func encode[Message any](message Message) ([]byte, error) {
-	var text bytes.Buffer
-	err := gob.NewEncoder(&text).Encode(message)
-	return text.Bytes(), err
-}
-
-func decode[Message any](text []byte, message *Message) error {
-	return gob.NewDecoder(bytes.NewReader(text)).Decode(message)
 }
 
 const outOfStep = "the workers began a turn more than a tenth of it apart, so the store met less than the whole rate; or else their clocks differ."

@@ -1,12 +1,12 @@
 package load
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"grind/sim/wire"
 )
 
 // sentTally is a Tally on its way to another process.
@@ -47,15 +47,13 @@ func (t *Tally) GobEncode() ([]byte, error) {
 			sent.Errors[kind] = timings.FirstError.Error()
 		}
 	}
-	var text bytes.Buffer
-	err := gob.NewEncoder(&text).Encode(sent)
-	return text.Bytes(), err
+	return wire.Encode(sent)
 }
 
 // GobDecode reads what the same version of grind has encoded.
 func (t *Tally) GobDecode(text []byte) error {
 	var sent sentTally
-	err := gob.NewDecoder(bytes.NewReader(text)).Decode(&sent)
+	err := wire.Decode(text, &sent)
 	histograms, counts := t.parts()
 	for i := 0; i < len(sent.Histograms) && err == nil; i++ {
 		*histograms[i], err = hdrhistogram.Decode(sent.Histograms[i])

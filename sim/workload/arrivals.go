@@ -1,13 +1,11 @@
 package workload
 
 import (
-	"bytes"
-	"encoding/gob"
-
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"grind/reports/result"
 	"grind/sim/traffic"
+	"grind/sim/wire"
 	"grind/units"
 )
 
@@ -102,15 +100,13 @@ type sentArrivals struct {
 
 // MarshalBinary is for workers.
 func (a *Arrivals) MarshalBinary() ([]byte, error) {
-	var text bytes.Buffer
-	err := gob.NewEncoder(&text).Encode(sentArrivals{a.players, a.entries, a.deliveries, a.latest, a.lateness.Export(), a.laterThan})
-	return text.Bytes(), err
+	return wire.Encode(sentArrivals{a.players, a.entries, a.deliveries, a.latest, a.lateness.Export(), a.laterThan})
 }
 
 // UnmarshalBinary reads what the same version of grind has written.
 func (a *Arrivals) UnmarshalBinary(text []byte) error {
 	var sent sentArrivals
-	if err := gob.NewDecoder(bytes.NewReader(text)).Decode(&sent); err != nil {
+	if err := wire.Decode(text, &sent); err != nil {
 		return err
 	}
 	*a = Arrivals{sent.Players, sent.Entries, sent.Deliveries, sent.Latest, hdrhistogram.Import(sent.Lateness), sent.LaterThan}
