@@ -66,8 +66,10 @@ func (a account) Rollup(ctx context.Context) (stored xp.Rollup, err error) {
 func (a account) nextStamp() int64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.lastStamps[a.player] = max(stamp(a.clock()), a.lastStamps[a.player]+1)
-	return a.lastStamps[a.player]
+	last, _ := a.lastStamps.Get(a.player)
+	next := max(stamp(a.clock()), last+1)
+	a.lastStamps.Add(a.player, next)
+	return next
 }
 
 func (a account) PutRollup(ctx context.Context, rollup xp.Rollup) error {

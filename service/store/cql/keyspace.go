@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"grind/input"
 	"grind/service/store"
@@ -15,13 +16,16 @@ import (
 	"grind/units"
 )
 
+// stampedPlayers is how many have their last timestamp remembered. By the time that so many others have written, a player's clock has moved on.
+const stampedPlayers = 50_000
+
 // keyspace is one variant's.
 type keyspace struct {
 	store.Variant
 	session *gocql.Session
 
 	mu         sync.Mutex
-	lastStamps map[string]int64 // by player
+	lastStamps *simplelru.LRU[string, int64] // by player
 }
 
 // Create makes a keyspace for each variant. Whether or not it fails, Drop removes what it made.
@@ -100,7 +104,8 @@ func (s *Server) open(variants []store.Variant, prepare func(store.Variant) erro
 		if err != nil {
 			return fmt.Errorf("opening the keyspace %s: %w", v.Namespace, err)
 		}
-		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, lastStamps: map[string]int64{}})
+		lastStamps, _ := simplelru.NewLRU[string, int64](stampedPlayers, nil) // only a size of 0 is refused
+		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, lastStamps: lastStamps})
 	}
 	return nil
 }
