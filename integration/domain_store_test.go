@@ -46,4 +46,8 @@ func TestProfileConformance(t *testing.T) {
 			storetest.RunDocumentLimit(t, service)
 		}
 	}
+	s := create(t, sharedCluster(t, store.Mongo), store.Variant{Profiles: profile.Nested, RemembersAll: true}).(*mongo.Server)
+	for _, check := range []func(*testing.T, profile.Service){storetest.RunProfile, storetest.RunLongMemory} {
+		check(t, profile.NewService(profile.Nested, s.Profiles(0, false)))
+	}
 }

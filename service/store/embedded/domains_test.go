@@ -34,13 +34,7 @@ func TestLeaderboards(t *testing.T) {
 }
 
 func TestAChangeIsKnownAgainHoweverManyHaveFollowed(t *testing.T) {
-	s := profile.NewService(profile.Nested, open(t).Profiles())
-	for i := range 2 * 300 {
-		must(t, s.Change(t.Context(), "Andy", profile.Change{ID: [16]byte{byte(i % 300), byte(i % 300 / 256)}, Battery: 1}))
-	}
-	if p, err := s.Profile(t.Context(), "Andy"); err != nil || p.Battery != 300 {
-		t.Error(p, err)
-	}
+	storetest.RunLongMemory(t, profile.NewService(profile.Nested, open(t).Profiles()))
 }
 
 func TestProfiles(t *testing.T) {

@@ -22,6 +22,8 @@ type profiles struct{ executor }
 func (s *Server) Profiles(variant int, fromSecondaries bool) profile.Store {
 	if fromSecondaries {
 		return profiles{s.databases[variant].onSecondaries()}
+	} else if s.databases[variant].RemembersAll {
+		return remembering{profiles{s.databases[variant]}}
 	}
 	return profiles{s.databases[variant]}
 }
@@ -30,20 +32,30 @@ func (s *Server) Profiles(variant int, fromSecondaries bool) profile.Store {
 // server tries to insert another and the unique index refuses. It refuses too when a rival has just made the document,
 // so the update is then sent again without the upsert.
 func (p profiles) once(ctx context.Context, u update) error {
-	u.upsert = true
-	_, err := p.update(ctx, u)
-	if driver.IsDuplicateKeyError(err) {
-		u.upsert = false
-		_, err = p.update(ctx, u)
-	}
-	if refusal, answered := errors.AsType[driver.ServerError](err); answered &&
-		slices.ContainsFunc([]int{objectTooLarge, updatedTooLarge, upsertedTooLarge}, refusal.HasErrorCode) {
-		return profile.ErrTooLarge
-	}
+	_, err := p.applyOnce(ctx, u)
 	return err
 }
 
+func (p profiles) applyOnce(ctx context.Context, u update) (applied bool, _ error) {
+	u.upsert = true
+	done, err := p.update(ctx, u)
+	if driver.IsDuplicateKeyError(err) {
+		u.upsert = false
+		done, err = p.update(ctx, u)
+	}
+	if refusal, answered := errors.AsType[driver.ServerError](err); answered &&
+		slices.ContainsFunc([]int{objectTooLarge, updatedTooLarge, upsertedTooLarge}, refusal.HasErrorCode) {
+		return false, profile.ErrTooLarge
+	}
+	return done.matched || done.inserted, err
+}
+
 func (p profiles) Increment(ctx context.Context, player string, c profile.Change) error {
+	return p.once(ctx, incrementIf(player, c))
+}
+
+// incrementIf applies a change to a profile that lacks its mark, and meets any conditions.
+func incrementIf(player string, c profile.Change, conditions ...bson.E) update {
 	increments := bson.D{{Key: "changes", Value: int64(1)}}
 	for _, counter := range []bson.E{{Key: "battery", Value: c.Battery}, {Key: "pictures", Value: c.Pictures}, {Key: "quest.level", Value: c.QuestLevel}} {
 		if counter.Value != int64(0) {
@@ -54,10 +66,10 @@ func (p profiles) Increment(ctx context.Context, player string, c profile.Change
 		increments = append(increments, bson.E{Key: "quest.areas." + fieldName(c.Area), Value: c.AreaSteps})
 	}
 	remember := bson.D{{Key: "$each", Value: bson.A{c.Mark()}}, {Key: "$slice", Value: -profile.Remembered}}
-	return p.once(ctx, update{
-		collection: profileDocuments, filter: bson.D{{Key: "player", Value: player}, {Key: "marks", Value: bson.D{{Key: "$ne", Value: c.Mark()}}}},
+	return update{
+		collection: profileDocuments, filter: append(bson.D{{Key: "player", Value: player}, {Key: "marks", Value: bson.D{{Key: "$ne", Value: c.Mark()}}}}, conditions...),
 		change: bson.D{{Key: "$inc", Value: increments}, {Key: "$push", Value: bson.D{{Key: "marks", Value: remember}}}},
-	})
+	}
 }
 
 func (p profiles) Profile(ctx context.Context, player string) (found profile.Profile, err error) {

@@ -36,6 +36,9 @@ func collectionsOf(v store.Variant) (names []string) {
 	for _, create := range slices.Concat(boardSchema(v.Tables), profileSchema(v.Profiles)) {
 		names = append(names, create.Collection)
 	}
+	if v.RemembersAll {
+		names = append(names, olderMarks)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -114,6 +114,20 @@ func RunConcurrentProfiles(t *testing.T, s profile.Service) {
 	}
 }
 
+// RunLongMemory checks that a change is known again after far more than profile.Remembered others, which overlap.
+func RunLongMemory(t *testing.T, s profile.Service) {
+	const changes = 2*profile.Remembered + 44
+	var sending errgroup.Group
+	sending.SetLimit(4)
+	for i := range 2 * changes {
+		sending.Go(func() error {
+			return s.Change(t.Context(), "Maya", profile.Change{ID: uuid.UUID{byte(i % changes), byte(i % changes >> 8)}, Battery: 1})
+		})
+	}
+	report(t, sending.Wait())
+	profileChecks{T: t, Service: s}.hasProfile("Maya", profile.Profile{Battery: changes, Changes: changes})
+}
+
 // RunDocumentLimit checks that a nested list takes exactly profile.MaxDocumentBytes, and refuses one byte more.
 func RunDocumentLimit(t *testing.T, nested profile.Service) {
 	c, list := profileChecks{t, nested, new(uint16)}, profile.List{Kind: profile.Magazine, Player: "Andy", Name: "heavy"}
