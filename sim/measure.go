@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"sync"
 	"time"
 
 	"grind/reports/result"
@@ -19,11 +18,8 @@ const (
 	// Workers make enough for an interval, and few enough for their result to fit in a ConfigMap.
 	fewestSharedRounds, mostSharedRounds = 4, 100
 
-	warmUpReads      = 50
 	operationTimeout = 10 * time.Second
 	patience         = time.Second
-
-	serverWarmUpReaders, longestWarmUp = 4, 3 * time.Second
 )
 
 // operations is how many each variant is offered at each age.
@@ -48,7 +44,9 @@ func (r *run) measure(ctx context.Context, age int, advance progress.Advance) er
 		v.Ages[age].Load = &result.Load{Offered: config.Rate * m.Mean(0, m.Duration, m.Duration)}
 		defer func() { summarise(&v.Ages[age], pooled[i]) }()
 	}
-	r.warmUp(ctx)
+	if err := r.warmUp(ctx); err != nil {
+		return err
+	}
 
 	operations := r.operations()
 	// A round needs room for a write among its reads.
@@ -124,31 +122,6 @@ func (r *run) takeTurn(ctx context.Context, config load.Config, turn load.Turn, 
 		note(r.joinTallies(tallies), untimed)
 		return nil
 	}))
-}
-
-// warmUp opens each variant's files with a few untimed reads. On a server it repeats them for a while, to open
-// connections and to let a JVM compile its read path. They are of the same few players, so the rest stay cold.
-func (r *run) warmUp(ctx context.Context) {
-	for _, p := range r.places {
-		readers, lasts := 1, time.Duration(0)
-		if p.address.IsServer() {
-			readers, lasts = serverWarmUpReaders, min(r.scenario.Measure.Duration.Std()/2, longestWarmUp)
-		}
-		for _, stored := range p.stored {
-			reads, until := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now().Add(lasts)
-			var group sync.WaitGroup
-			for range readers {
-				group.Go(func() {
-					for op := 0; reads.Len() > 0 && (op < reads.Len() || r.Clock.Now().Before(until)); op++ {
-						if ctx.Err() != nil || reads.Do(ctx, op%reads.Len()) != nil {
-							return // failures are for the timed rounds to count
-						}
-					}
-				})
-			}
-			group.Wait()
-		}
-	}
 }
 
 func addRound(timing *result.Timing, t load.Timings, rate float64) {

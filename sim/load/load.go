@@ -35,7 +35,7 @@ var ErrTimeout = errors.New("timed out")
 // Turn is a Plan whose writes must all land in the end.
 type Turn interface {
 	Plan
-	// Begin readies the target, untimed. Unless it fails, Finish must follow.
+	// Begin readies the target for timing. Unless it fails, Finish must follow.
 	Begin(ctx context.Context) error
 	// Finish makes, untimed, the writes that were not sent or not acknowledged, and returns how many that took.
 	Finish(ctx context.Context) (int64, error)

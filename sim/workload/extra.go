@@ -29,7 +29,7 @@ func (f *Feed) Extra(ctx context.Context, stored int) (Extra, error) {
 		readers := min(f.Players(), MostReaders)
 		err = InParallel(ctx, Workers(), readers, func(_ context.Context, _, i int) error {
 			player := i * f.Players() / readers
-			history, err := f.Source.History(player, win.from, nil)
+			history, err := f.Source.History(player, win.heldAt(player), nil)
 			mu.Lock()
 			defer mu.Unlock()
 			if len(history) > 0 {

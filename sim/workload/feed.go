@@ -22,7 +22,7 @@ type Feed struct {
 	Source   traffic.Source
 	// Targets are the variants that are not on the memory store.
 	Targets []*Target
-	// Periods are those of any jobs. A window lies inside one, so that no job falls among its writes.
+	// Periods are those of any jobs. With some, Load must leave each player where HeldAt says.
 	Periods []units.Duration
 	// Load writes the deliveries with from <= At < to, commits them, and sets each target's Rows. It counts every player
 	// once. A target that has CatchUp counts its own Entries.

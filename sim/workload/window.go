@@ -19,7 +19,9 @@ const mostHeld = 50_000
 // the traffic and changes no answer. Its reads are about the deliveries that came just before.
 type window struct {
 	from, end units.Time
-	// doneTo is, for each player with a delivery in it, the time before which all is done.
+	// heldAt is where a player's own begins, which is as long.
+	heldAt func(player int) units.Time
+	// doneTo is, for each player with anything to do before the end, the time before which all is done.
 	doneTo map[int]units.Time
 	loaded int64 // the entries between the age before and from
 
@@ -38,19 +40,21 @@ func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64)
 	const margin = 2 // for the quiet hours
 	writes, between := float64(f.Scenario.Measure.WritesAmong(int(operations))), float64(f.End.Sub(f.Start))/float64(f.Source.Size()+1)
 	length := units.Duration(min(margin*writes*between, float64(end.Sub(max(f.Start, f.loadedTo))/2)))
-	for _, period := range f.Periods { // from just after the last start of one
-		length = min(length, end.Sub((end-1).Floor(period)+1))
+	for _, period := range f.Periods { // a player's timed writes stop at their next job
+		length = min(length, period)
 	}
 	win := &window{from: end.Add(-length), end: end, heldTo: end.Add(-length), part: min(length, 1+units.Duration(mostHeld*between)), doneTo: map[int]units.Time{}}
+	win.heldAt = f.HeldAt(win.from)
 
 	var mu sync.Mutex
 	var latest []traffic.Addressed // to read about, if nothing is recent
 	err := EachHistory(ctx, Workers(), f.Source, end, func(_ context.Context, _, player int, history []traffic.Delivery) error {
-		before, loaded := traffic.Before(history, win.from), Distinct(traffic.Between(history, f.loadedTo, win.from))
+		from := win.heldAt(player)
+		before, loaded := traffic.Before(history, from), Distinct(traffic.Between(history, f.loadedTo, from))
 		mu.Lock()
 		defer mu.Unlock()
 		win.loaded += loaded
-		for _, d := range traffic.Between(before, win.from.Add(-win.part), win.from) {
+		for _, d := range traffic.Between(before, from.Add(-win.part), from) {
 			win.recent = append(win.recent, traffic.Addressed{Delivery: d, Player: player})
 		}
 		if n := len(before); n > 0 {
@@ -58,8 +62,8 @@ func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64)
 				latest = []traffic.Addressed{last}
 			}
 		}
-		if len(before) < len(history) {
-			win.doneTo[player] = win.from
+		if len(before) < len(history) || len(f.Periods) > 0 {
+			win.doneTo[player] = from
 		}
 		return nil
 	})
@@ -70,29 +74,35 @@ func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64)
 	return win, err
 }
 
-// eachInWindow lends do the deliveries that each of its players has from its start.
-func (f *Feed) eachInWindow(ctx context.Context, win *window, workers int, until units.Time, do func(ctx context.Context, player int, deliveries []traffic.Delivery) error) error {
+// eachInWindow lends do the history of each of its players.
+func (f *Feed) eachInWindow(ctx context.Context, win *window, workers int, until units.Time, do func(ctx context.Context, player int, history []traffic.Delivery) error) error {
 	players, histories := slices.Sorted(maps.Keys(win.doneTo)), make([][]traffic.Delivery, workers)
 	return InParallel(ctx, workers, len(players), func(ctx context.Context, worker, i int) (err error) {
 		if histories[worker], err = f.Source.History(players[i], until, histories[worker]); err != nil {
 			return err
 		}
-		return do(ctx, players[i], traffic.Between(histories[worker], win.from, until))
+		return do(ctx, players[i], histories[worker])
 	})
 }
 
-// holdNextPart ends a player's at their first two deliveries in one millisecond, which may race, and are left until the timing is over.
+// holdNextPart ends a player's at their next job, or at their first two deliveries in one millisecond, which may race, and are left until the timing is over.
 func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 	var mu sync.Mutex
 	from := win.heldTo
 	win.heldTo = min(from.Add(win.part), win.end)
-	err := f.eachInWindow(ctx, win, Workers(), win.heldTo, func(_ context.Context, player int, deliveries []traffic.Delivery) error {
+	err := f.eachInWindow(ctx, win, Workers(), win.heldTo, func(_ context.Context, player int, history []traffic.Delivery) error {
+		start := win.heldAt(player)
+		lag := win.from.Sub(start)
+		until := win.heldTo.Add(-lag)
+		for _, period := range f.Periods {
+			until = min(until, (start - 1).Next(period))
+		}
 		mu.Lock()
 		defer mu.Unlock()
-		for moment := range Moments(deliveries) {
+		for moment := range Moments(traffic.Between(history, start, until)) {
 			if len(moment) > 1 {
 				break
-			} else if moment[0].At >= from {
+			} else if moment[0].At >= from.Add(-lag) {
 				win.writable = append(win.writable, traffic.Addressed{Delivery: moment[0], Player: player})
 			}
 		}
@@ -108,8 +118,8 @@ func (f *Feed) CloseWindow(ctx context.Context) error {
 	if f.window = nil; win == nil {
 		return nil
 	}
-	return f.eachInWindow(ctx, win, f.Callers(), win.end, func(ctx context.Context, player int, deliveries []traffic.Delivery) error {
-		return f.deliver(ctx, f.Targets, player, traffic.Between(deliveries, win.doneTo[player], win.end), win.doneTo[player], win.end)
+	return f.eachInWindow(ctx, win, f.Callers(), win.end, func(ctx context.Context, player int, history []traffic.Delivery) error {
+		return f.deliver(ctx, f.Targets, player, traffic.Between(history, win.doneTo[player], win.end), win.doneTo[player], win.end)
 	})
 }
 

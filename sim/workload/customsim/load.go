@@ -31,14 +31,16 @@ func (w *Workload) Backfill(ctx context.Context, age int, operations int64, step
 
 // load plays a week at a time, with a flush between.
 func (w *Workload) load(ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance) error {
-	ends := w.SliceEnds(max(from, w.Start), until)
+	ends, heldAt := w.SliceEnds(max(from, w.Start), until), w.HeldAt(until)
+	w.loadEnd = until
 	advance = progress.ShareOf(int64(len(ends)*len(to.Stored)*w.Players()), w.Players(), advance)
 	for _, end := range ends {
 		for _, stored := range to.Stored {
 			v := w.variants[stored]
+			v.lags = w.LagsBefore(until, v.period)
 			err := workload.EachHistory(ctx, loaders, w.source, end, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 				defer advance(1)
-				return w.loadPlayer(ctx, v, player, history, from, end, until)
+				return w.playCounting(ctx, v, player, history, min(from, heldAt(player)), min(end, heldAt(player)), true)
 			})
 			if err != nil {
 				return fmt.Errorf("loading %s: %w", v.Name, err)
@@ -53,18 +55,15 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 	return nil
 }
 
-// loadPlayer stops on the way to count a read, at the player's own point in the last period before the load ends,
-// because just after the job would flatter a rollup.
-func (w *Workload) loadPlayer(ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to, loadEnd units.Time) error {
-	const whole = 1 << 32
-	hash, cycle := xxh3.HashString(w.source.Name(player)), min(max(v.period, units.Day), loadEnd.Sub(w.Start))
-	at := loadEnd.Add(-1 - units.Duration(float64(hash%whole)/whole*float64(cycle)))
-	if chosen := float64(hash/whole)/whole*float64(w.share.Population()) < countedPlayers; chosen && at >= from && at < to && len(history) > 0 && history[0].At < at {
+// playCounting stops on the way to count a read, at the player's own point in the variant's last period.
+func (w *Workload) playCounting(ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool) error {
+	at, place := w.loadEnd.Add(-1-v.lags.Of(player)), float64(xxh3.HashString(w.source.Name(player))>>32)/(1<<32)
+	if place*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 && history[0].At < at {
 		var usage meter.Usage
-		if err := w.play(ctx, v, player, history, from, at, true); err != nil {
+		if err := w.play(ctx, v, player, history, from, at, loading); err != nil {
 			return err
 		}
-		if _, err := w.read(ctx, v, player, at, &usage, true); err != nil {
+		if _, err := w.read(ctx, v, player, at, &usage, loading); err != nil {
 			return err
 		}
 		v.mu.Lock()
@@ -72,5 +71,5 @@ func (w *Workload) loadPlayer(ctx context.Context, v *variant, player int, histo
 		v.mu.Unlock()
 		from = at
 	}
-	return w.play(ctx, v, player, history, from, to, true)
+	return w.play(ctx, v, player, history, from, to, loading)
 }

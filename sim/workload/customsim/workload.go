@@ -30,7 +30,8 @@ type Workload struct {
 	share    traffic.Share // of all the players
 	prefix   string
 	variants []*variant
-	age      int // that is being loaded or timed
+	age      int        // that is being loaded or timed
+	loadEnd  units.Time // just short of that
 
 	// What Simulate finds.
 	arrivals *workload.Arrivals
@@ -43,6 +44,7 @@ type variant struct {
 	design *custom.Design
 	engine custom.Engine
 	period units.Duration // of its job, or 0
+	lags   workload.Lags  // of its counted reads, before the load's end
 	// prefix keeps its players and events apart from any other variant's or run's on a service.
 	prefix string
 
@@ -57,7 +59,7 @@ type variant struct {
 func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload, error) {
 	own := traffic.NewOwn(source, s.Traffic, s.Seed)
 	w := &Workload{Feed: workload.NewFeed(s, own), source: own, share: traffic.AsShare(source), prefix: prefix}
-	w.Load = w.load
+	w.Load, w.loadEnd = w.load, units.Beginning
 	for _, t := range w.Targets {
 		design, err := s.OwnDesign(t.Variant)
 		if err != nil {
@@ -89,10 +91,10 @@ func (w *Workload) Attach(p workload.Place) {
 		}
 		t.CatchUp = func(ctx context.Context, player int, from, to units.Time) error {
 			history, err := w.source.History(player, to, nil)
-			return errors.Join(err, w.play(ctx, v, player, history, from, to, false))
+			return errors.Join(err, w.playCounting(ctx, v, player, history, from, to, false))
 		}
 		t.Read = func(ctx context.Context, about *traffic.Addressed, _ int) error {
-			_, err := w.read(ctx, v, about.Player, w.AgeEnds[w.age]-1, new(meter.Usage), false)
+			_, err := w.read(ctx, v, about.Player, w.Now(about.Player), new(meter.Usage), false)
 			return err
 		}
 	}

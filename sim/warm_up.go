@@ -1,0 +1,54 @@
+package sim
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	warmUpReads, mostWarmUpWrites = 50, 32
+	longestWarmUp                 = 3 * time.Second
+	fewestWarmUpReaders           = 4
+)
+
+// warmUp does, untimed, what only the first operations of an age would pay for.
+func (r *run) warmUp(ctx context.Context) error {
+	for _, p := range r.places {
+		r.warmReads(ctx, p)
+	}
+	if !slices.ContainsFunc(r.places, func(p *place) bool { return p.address.IsServer() }) {
+		return nil
+	}
+	// A server prepares each statement when it is first sent. These are the traffic's own next writes, of which the window has some to spare.
+	writes := min(r.scenario.Measure.WritesAmong(int(r.operations()))/r.workers()/4, mostWarmUpWrites)
+	round, err := r.workload.NextRound(ctx, writes, writes)
+	for stored := 0; stored < len(r.stored) && err == nil; stored++ {
+		_, err = round(stored).Finish(ctx)
+	}
+	return err
+}
+
+// warmReads opens each variant's files with a few reads. On a server it repeats them for a while, to let a JVM compile its read path,
+// and to open the connections that the rate needs at a millisecond each. They are of the same few players, so the rest stay cold.
+func (r *run) warmReads(ctx context.Context, p *place) {
+	readers, lasts := 1, time.Duration(0)
+	if m := r.scenario.Measure; p.address.IsServer() {
+		readers, lasts = max(int(min(m.Rate/1000, m.Workers)), fewestWarmUpReaders), min(m.Duration.Std()/2, longestWarmUp)
+	}
+	for _, stored := range p.stored {
+		reads, until := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now().Add(lasts)
+		var group sync.WaitGroup
+		for range readers {
+			group.Go(func() {
+				for op := 0; reads.Len() > 0 && (op < reads.Len() || r.Clock.Now().Before(until)); op++ {
+					if ctx.Err() != nil || reads.Do(ctx, op%reads.Len()) != nil {
+						return // failures are for the timed rounds to count
+					}
+				}
+			})
+		}
+		group.Wait()
+	}
+}
