@@ -6,13 +6,7 @@ grind=${1:?usage: service.sh GRIND}
 export K6_NO_USAGE_REPORT=true
 
 scratch=$(mktemp -d)
-"$grind" serve --simulation --listen 127.0.0.1:0 --data "$scratch/data" 2>"$scratch/log" &
-service=$!
-trap 'kill $service; wait $service; rm -rf "$scratch"' EXIT
-until url=$(grep -o 'http://[0-9.:]*' "$scratch/log"); do
-  kill -0 $service
-  sleep 0.1
-done
+source "$(dirname "$0")/serve.sh"
 
 requests() { curl -sf "$url/metrics" | awk '/^grind_request_duration_seconds_count/ { n += $2 } END { print n + 0 }'; }
 
