@@ -12,6 +12,7 @@ import (
 	"math"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -42,6 +43,10 @@ type Store struct {
 	tuning        tuning
 	// remembersAll knows every change to a profile again. A run's store does not, since it stands for a document database.
 	remembersAll bool
+
+	syncing    sync.Mutex
+	syncsBegun atomic.Int64
+	syncsDone  int64
 	// Pebble has no compare-and-set, so a request that reads and then writes holds the lock that its key hashes to.
 	locks [64]sync.Mutex
 }
@@ -129,10 +134,20 @@ func (s *Store) lock(key []byte) func() {
 }
 
 // Sync returns once every write that has been made is on the disk. Callers at the same moment share the wait.
+// Pebble would group them itself, but on few cores its two logs then take every thread, and callers come one at a time.
 func (s *Store) Sync() error {
-	ledger := make(chan error, 1)
-	go func() { ledger <- s.ledger.LogData(nil, pebble.Sync) }()
-	return errors.Join(s.state.LogData(nil, pebble.Sync), <-ledger)
+	asked := s.syncsBegun.Load()
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	if s.syncsDone > asked { // one has begun since this caller's write
+		return nil
+	}
+	begun := s.syncsBegun.Add(1)
+	err := errors.Join(s.ledger.LogData(nil, pebble.Sync), s.state.LogData(nil, pebble.Sync))
+	if err == nil {
+		s.syncsDone = begun
+	}
+	return err
 }
 
 // Flush moves recent writes from memory into files.
