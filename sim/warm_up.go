@@ -38,11 +38,15 @@ func (r *run) warmReads(ctx context.Context, p *place) {
 		readers, lasts = max(int(min(m.Rate/1000, m.Workers)), fewestWarmUpReaders), min(m.Duration.Std()/2, longestWarmUp)
 	}
 	for _, stored := range p.stored {
-		reads, until := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now().Add(lasts)
+		reads, began := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now()
+		goesOn := func(op int) bool {
+			spent := r.Clock.Now().Sub(began)
+			return reads.Len() > 0 && spent < longestWarmUp && (op < reads.Len() || spent < lasts)
+		}
 		var group sync.WaitGroup
 		for range readers {
 			group.Go(func() {
-				for op := 0; reads.Len() > 0 && (op < reads.Len() || r.Clock.Now().Before(until)); op++ {
+				for op := 0; goesOn(op); op++ {
 					if ctx.Err() != nil || reads.Do(ctx, op%reads.Len()) != nil {
 						return // failures are for the timed rounds to count
 					}
