@@ -3,13 +3,17 @@
 package integration
 
 import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/sync/errgroup"
 
 	"grind/docker"
@@ -34,7 +38,7 @@ variants:
 `
 
 // prepareGuardedCounter takes the options of the server's URL.
-func prepareGuardedCounter(t *testing.T, options string) *custom.Design {
+func prepareGuardedCounter(t *testing.T, options string, dialer store.Dialer) *custom.Design {
 	path, cluster := filepath.Join(t.TempDir(), "own.yaml"), sharedCluster(t, store.Mongo)
 	must(t, os.WriteFile(path, []byte(guardedCounter), 0o600))
 	s, err := scenarios.Load(path, scenarios.Overrides{})
@@ -43,7 +47,7 @@ func prepareGuardedCounter(t *testing.T, options string) *custom.Design {
 	must(t, err)
 	variant := store.Variant{Namespace: uniqueName(), Own: design}
 	create(t, cluster, variant)
-	server, err := docker.Connect(t.Context(), store.Address(urlOf(cluster)+"/?"+options), cluster)
+	server, err := docker.ConnectBy(t.Context(), store.Address("mongodb://"+cluster.URL().Where()+"/?"+options), nil, docker.Route{Dialer: dialer})
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
 	must(t, server.Reopen(t.Context(), []store.Variant{variant}))
@@ -58,7 +62,7 @@ func deposit(t *testing.T, design *custom.Design, player string, id byte) error 
 
 func TestUpsertsThatRaceToMakeADocumentAllLand(t *testing.T) {
 	const players, rivals = 150, 16
-	design := prepareGuardedCounter(t, "w=1")
+	design := prepareGuardedCounter(t, "w=1", sharedCluster(t, store.Mongo))
 	for player := range players {
 		var racing errgroup.Group
 		for id := range byte(rivals) {
@@ -73,19 +77,30 @@ func TestUpsertsThatRaceToMakeADocumentAllLand(t *testing.T) {
 	}
 }
 
-func TestAJournalInTheURLIsWaitedFor(t *testing.T) {
-	const writes = 100
-	design, admin := prepareGuardedCounter(t, "w=1&journal=true"), bareMongo(t, sharedCluster(t, store.Mongo)).Database("admin")
-	syncs := func() int64 {
-		status, err := admin.RunCommand(t.Context(), bson.D{{Key: "serverStatus", Value: 1}}).Raw()
-		must(t, err)
-		return status.Lookup("wiredTiger", "log", "log sync operations").AsInt64()
-	}
-	before := syncs()
-	for id := range byte(writes) {
-		must(t, deposit(t, design, "Andy", id))
-	}
-	if made := syncs() - before; made < writes {
-		t.Errorf("%d writes, one at a time, made %d syncs", writes, made)
+// overheard is a way to a server that notes whether some bytes were ever sent.
+type overheard struct {
+	net.Conn
+	wanted []byte
+	sent   *atomic.Bool
+}
+
+func (o overheard) DialContext(ctx context.Context, network, address string) (_ net.Conn, err error) {
+	o.Conn, err = shared[store.Mongo].DialContext(ctx, network, address)
+	return o, err
+}
+
+func (o overheard) Write(request []byte) (int, error) {
+	o.sent.CompareAndSwap(false, bytes.Contains(request, o.wanted))
+	return o.Conn.Write(request)
+}
+
+func TestAJournalInTheURLIsAskedFor(t *testing.T) {
+	for _, journal := range []bool{true, false} {
+		journalled := overheard{wanted: []byte("\x08j\x00\x01"), sent: new(atomic.Bool)} // j: true, in BSON
+		design := prepareGuardedCounter(t, fmt.Sprint("journal=", journal), journalled)
+		must(t, deposit(t, design, "Andy", 1))
+		if journalled.sent.Load() != journal {
+			t.Errorf("journal=%t did not reach the server", journal)
+		}
 	}
 }

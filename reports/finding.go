@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"grind/reports/result"
+	"grind/service/xp"
 	"grind/units"
 )
 
@@ -139,16 +140,19 @@ func curveFinding(change *result.CurveChange, all variants) string {
 
 // graced returns the variants that hold a cut back and hope.
 func (vs variants) graced() variants {
-	return vs.where(func(v *result.Variant) bool { return v.Job != nil && v.Risk != "" && hasRows(v) })
+	return vs.where(func(v *result.Variant) bool {
+		kind, _ := xp.FindKind(v.Design) // any other has no grace
+		return kind.Settings.Grace > 0 && !kind.Exact && v.Job != nil && hasRows(v)
+	})
 }
 
 // isGraceSweep counts choices of grace and period, because one choice may be on several stores.
 func isGraceSweep(all variants) bool {
-	choices, longest := map[[2]units.Duration]bool{}, units.Duration(0)
+	choices := map[[2]units.Duration]bool{}
 	for _, v := range all.graced() {
-		choices[[2]units.Duration{v.Job.Grace, v.Job.Period}], longest = true, max(longest, v.Job.Grace)
+		choices[[2]units.Duration{v.Job.Grace, v.Job.Period}] = true
 	}
-	return len(choices) >= 3 && longest > 0
+	return len(choices) >= 3
 }
 
 func graceFinding(t result.Traffic, all variants) string {

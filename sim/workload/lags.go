@@ -38,7 +38,17 @@ func (f *Feed) HeldAt(until units.Time) func(player int) units.Time {
 	return func(player int) units.Time { return until.Add(-lags.Of(player)) }
 }
 
-// Now is the last moment of a player's open window.
+// nextJob is the first start of a period from some time on, or Forever.
+func (f *Feed) nextJob(from units.Time) units.Time {
+	next := units.Forever
+	for _, period := range f.Periods {
+		next = min(next, (from - 1).Next(period))
+	}
+	return next
+}
+
+// Now is the last moment at which a player may be timed in the open window.
 func (f *Feed) Now(player int) units.Time {
-	return f.window.heldAt(player).Add(f.window.end.Sub(f.window.from) - 1)
+	start := f.window.heldAt(player)
+	return min(start.Add(f.window.end.Sub(f.window.from)), f.nextJob(start)) - 1
 }

@@ -93,7 +93,7 @@ func (t *Turn) Finish(ctx context.Context) (untimed int64, err error) {
 	for index := range t.Writes {
 		for attempt := 0; !t.acknowledged[index]; attempt++ {
 			if attempt == deliveryAttempts || ctx.Err() != nil {
-				return untimed, fmt.Errorf("delivering a write that failed while it was timed: %w", cmp.Or(ctx.Err(), err))
+				return untimed, fmt.Errorf("delivering a write, untimed: %w", cmp.Or(ctx.Err(), err))
 			}
 			untimed++
 			limited, cancel := context.WithTimeout(ctx, deliveryTimeout)

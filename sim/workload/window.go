@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -70,8 +71,16 @@ func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64)
 	if win.recent == nil {
 		win.recent = latest
 	}
-	slices.SortFunc(win.recent, traffic.CompareAddressed)
+	slices.SortFunc(win.recent, win.compare)
 	return win, err
+}
+
+// compare goes by each player's own window, so that any stretch of the order has players from all through a period.
+func (win *window) compare(a, b traffic.Addressed) int {
+	if order := cmp.Compare(a.At.Sub(win.heldAt(a.Player)), b.At.Sub(win.heldAt(b.Player))); order != 0 {
+		return order
+	}
+	return traffic.CompareAddressed(a, b)
 }
 
 // eachInWindow lends do the history of each of its players.
@@ -93,10 +102,7 @@ func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 	err := f.eachInWindow(ctx, win, Workers(), win.heldTo, func(_ context.Context, player int, history []traffic.Delivery) error {
 		start := win.heldAt(player)
 		lag := win.from.Sub(start)
-		until := win.heldTo.Add(-lag)
-		for _, period := range f.Periods {
-			until = min(until, (start - 1).Next(period))
-		}
+		until := min(win.heldTo.Add(-lag), f.nextJob(start))
 		mu.Lock()
 		defer mu.Unlock()
 		for moment := range Moments(traffic.Between(history, start, until)) {
@@ -108,7 +114,7 @@ func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 		}
 		return nil
 	})
-	slices.SortFunc(win.writable, traffic.CompareAddressed)
+	slices.SortFunc(win.writable, win.compare)
 	return err
 }
 

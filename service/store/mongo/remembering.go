@@ -21,16 +21,17 @@ func (r remembering) Increment(ctx context.Context, player string, c profile.Cha
 		var seen profileValue
 		err := each(ctx, r.executor, find{Collection: profileDocuments, Filter: playerKey{player}, Projection: only("changes", "marks"), Limit: 1},
 			func(d profileValue) { seen = d })
-		if err != nil || slices.Contains(seen.Marks, c.Mark()) {
+		if err != nil {
 			return err
 		}
-		if len(seen.Marks) == profile.Remembered {
+		isRepeat := slices.Contains(seen.Marks, c.Mark()) // whose update changes nothing, but waits for the write concern
+		if len(seen.Marks) == profile.Remembered && !isRepeat {
 			if known, err := r.recall(ctx, player, c.Mark(), seen.Marks[0]); known || err != nil {
 				return err
 			}
 		}
 		noneLeft := bson.E{Key: "changes", Value: bson.D{{Key: "$lte", Value: max(seen.Changes, profile.Remembered-1)}}}
-		if applied, err := r.applyOnce(ctx, incrementIf(player, c, noneLeft)); applied || err != nil {
+		if applied, err := r.applyOnce(ctx, incrementIf(player, c, noneLeft)); applied || isRepeat || err != nil {
 			return err
 		}
 	}

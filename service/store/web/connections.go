@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/valyala/fasthttp"
 )
 
 const (
@@ -43,7 +45,7 @@ func (cs *connections) take(ctx context.Context) (c *connection, err error) {
 		cs.putBack(c, false)
 	}
 	if c == nil {
-		if c, err = cs.open(ctx, deadline); err != nil {
+		if c, err = cs.open(deadline); err != nil {
 			return nil, err
 		}
 	}
@@ -63,13 +65,13 @@ func (cs *connections) latest() (c *connection) {
 	return c
 }
 
-func (cs *connections) open(ctx context.Context, deadline time.Time) (*connection, error) {
-	dialer := &net.Dialer{Deadline: deadline}
-	dial := dialer.DialContext
-	if cs.secure {
-		dial = (&tls.Dialer{NetDialer: dialer}).DialContext
+// open goes round a name's addresses, which are looked up once a minute.
+func (cs *connections) open(deadline time.Time) (*connection, error) {
+	conn, err := fasthttp.DialDualStackTimeout(cs.address, time.Until(deadline))
+	if err == nil && cs.secure {
+		name, _, _ := net.SplitHostPort(cs.address) // as the dialler has
+		conn = tls.Client(conn, &tls.Config{ServerName: name})
 	}
-	conn, err := dial(ctx, "tcp", cs.address)
 	return &connection{Conn: conn, opened: time.Now()}, err
 }
 

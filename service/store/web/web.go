@@ -48,7 +48,8 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 	if err != nil {
 		return err
 	}
-	if err := h.send(c, method, path, body, prepare); err != nil {
+	isLast, err := h.send(c, method, path, body, prepare)
+	if err != nil {
 		h.putBack(c, false)
 		return err
 	}
@@ -59,7 +60,7 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 	defer inboxes.Put(in)
 	in.Reader.Reset(c)
 	err = in.response.ReadLimitBody(in.Reader, mostBodyBytes)
-	h.putBack(c, err == nil && !in.response.ConnectionClose() && in.Buffered() == 0)
+	h.putBack(c, err == nil && !isLast && !in.response.ConnectionClose() && in.Buffered() == 0)
 	if errors.Is(err, io.EOF) {
 		return errors.New("the service closed the connection without an answer")
 	} else if err != nil {
@@ -84,7 +85,8 @@ var (
 	inboxes  = sync.Pool{New: func() any { return &inbox{Reader: bufio.NewReaderSize(nil, mostHeaderBytes)} }}
 )
 
-func (h *Host) send(c *connection, method, path string, body []byte, prepare func(*fasthttp.RequestHeader)) error {
+// send reports whether the request asked for the connection to be closed.
+func (h *Host) send(c *connection, method, path string, body []byte, prepare func(*fasthttp.RequestHeader)) (isLast bool, _ error) {
 	out := outboxes.Get().(*outbox)
 	defer outboxes.Put(out)
 	out.request.Reset()
@@ -99,13 +101,13 @@ func (h *Host) send(c *connection, method, path string, body []byte, prepare fun
 	prepare(header)
 	out.Writer.Reset(c)
 	if err := out.request.Write(out.Writer); err != nil {
-		return err
+		return false, err
 	}
-	return out.Flush()
+	return header.ConnectionClose(), out.Flush()
 }
 
 // IsTimeout reports whether a request failed because the client stopped waiting.
 func IsTimeout(err error) bool {
 	var timed interface{ Timeout() bool }
-	return errors.As(err, &timed) && timed.Timeout()
+	return errors.As(err, &timed) && timed.Timeout() || errors.Is(err, fasthttp.ErrDialTimeout)
 }

@@ -31,8 +31,8 @@ func (w *Workload) Backfill(ctx context.Context, age int, operations int64, step
 
 // load plays a week at a time, with a flush between.
 func (w *Workload) load(ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance) error {
-	ends, heldAt := w.SliceEnds(max(from, w.Start), until), w.HeldAt(until)
-	w.loadEnd = until
+	ends := w.SliceEnds(max(from, w.Start), until)
+	w.loadEnd, w.heldAt = until, w.HeldAt(until)
 	advance = progress.ShareOf(int64(len(ends)*len(to.Stored)*w.Players()), w.Players(), advance)
 	for _, end := range ends {
 		for _, stored := range to.Stored {
@@ -40,7 +40,7 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 			v.lags = w.LagsBefore(until, v.period)
 			err := workload.EachHistory(ctx, loaders, w.source, end, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 				defer advance(1)
-				return w.playCounting(ctx, v, player, history, min(from, heldAt(player)), min(end, heldAt(player)), true)
+				return w.playCounting(ctx, v, player, history, min(from, w.heldAt(player)), min(end, w.heldAt(player)), true)
 			})
 			if err != nil {
 				return fmt.Errorf("loading %s: %w", v.Name, err)
@@ -58,6 +58,9 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 // playCounting stops on the way to count a read, at the player's own point in the variant's last period.
 func (w *Workload) playCounting(ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool) error {
 	at, place := w.loadEnd.Add(-1-v.lags.Of(player)), float64(xxh3.HashString(w.source.Name(player))>>32)/(1<<32)
+	if !loading && to == w.AgeEnds[w.age] && at >= w.heldAt(player) { // which timed writes may have passed
+		at = max(at, from)
+	}
 	if place*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 && history[0].At < at {
 		var usage meter.Usage
 		if err := w.play(ctx, v, player, history, from, at, loading); err != nil {

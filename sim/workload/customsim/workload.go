@@ -32,6 +32,7 @@ type Workload struct {
 	variants []*variant
 	age      int        // that is being loaded or timed
 	loadEnd  units.Time // just short of that
+	heldAt   func(player int) units.Time
 
 	// What Simulate finds.
 	arrivals *workload.Arrivals
@@ -59,7 +60,7 @@ type variant struct {
 func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload, error) {
 	own := traffic.NewOwn(source, s.Traffic, s.Seed)
 	w := &Workload{Feed: workload.NewFeed(s, own), source: own, share: traffic.AsShare(source), prefix: prefix}
-	w.Load, w.loadEnd = w.load, units.Beginning
+	w.Load = w.load
 	for _, t := range w.Targets {
 		design, err := s.OwnDesign(t.Variant)
 		if err != nil {
