@@ -58,7 +58,7 @@ func planFinding(p *plan.Plan) string {
 		return goal + ", no design can be recommended: each went wrong in the run."
 	}
 	byCost := func(a, b plan.Design) int {
-		return cmp.Or(cmp.Compare(a.Total.Mid, b.Total.Mid), cmp.Compare(a.Risk, b.Risk), cmp.Compare(final(a).Cores.Mid, final(b).Cores.Mid))
+		return cmp.Or(cmp.Compare(a.Total.Mid, b.Total.Mid), byRisk(a.Risk, b.Risk), cmp.Compare(final(a).Cores.Mid, final(b).Cores.Mid))
 	}
 	best, dearest := slices.MinFunc(sound, byCost), slices.MaxFunc(sound, byCost)
 	text := fmt.Sprintf("%s, %s is projected to need %s servers by the end, and to cost %s in all", goal, best.Name, spanned(final(best).Servers, whole), spanned(best.Total, whole))

@@ -12,7 +12,7 @@ import (
 // ComparisonDocument shows a comparison of the results that have two names.
 func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	t := Table{Header: []string{"variant", "figure", "A", "B", "change (latency: a typical round's)", "verdict"}}
-	var differing []string
+	var differing, unjudged []string
 	for _, d := range c.Differences {
 		change, verdict := unknown, "no clear difference"
 		if d.Change != nil {
@@ -22,7 +22,9 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 		}
 		switch higher := d.B > d.A; {
 		case d.Reason != "":
-			verdict = "not judged: " + d.Reason
+			if verdict = "not judged: " + d.Reason; d.Spoilt {
+				unjudged = append(unjudged, d.Reason)
+			}
 		case d.Differs():
 			if d.Change != nil {
 				higher = d.Change.Estimate > 0
@@ -37,6 +39,12 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	finding := "There is no clear difference between the two results."
 	if n := len(differing); n > 0 {
 		finding = fmt.Sprintf("The results differ in %d of %s, under %s.", n, plural(int64(len(t.Rows)), "figure"), list(slices.Compact(differing)))
+	}
+	if len(unjudged) > 0 {
+		if len(differing) == 0 {
+			finding = "What can be judged shows no clear difference."
+		}
+		finding += fmt.Sprintf(" %s cannot be judged: %s.", plural(int64(len(unjudged)), "latency"), unjudged[0])
 	}
 	method := "Counts are exact. A latency's change is that of the typical round, with its 95% confidence interval"
 	if c.Control != "" {

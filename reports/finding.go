@@ -35,20 +35,19 @@ func isWrong(v *result.Variant) bool { return v.Audit.PlayersWrong > 0 }
 
 func failures(a result.Age) int64 { return a.Read.Errors + a.Write.Errors }
 
-func hasErrors(v *result.Variant) bool {
-	return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return failures(a) > 0 })
-}
-
 // isSound is what a variant must be before it is recommended, however fast it is.
 func isSound(v *result.Variant) bool {
-	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !hasErrors(v)
+	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !v.HasErrors()
 }
 
 func hasRows(v *result.Variant) bool { return v.Read.RowsPerRead != nil && *v.Read.RowsPerRead > 0 }
 
+// byRisk puts first a design that has none.
+func byRisk(a, b string) int { return min(len(a), 1) - min(len(b), 1) }
+
 // byRows settles a tie in favour of the design that cannot go wrong.
 func byRows(a, b *result.Variant) int {
-	return cmp.Or(cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead), cmp.Compare(a.Risk, b.Risk))
+	return cmp.Or(cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead), byRisk(a.Risk, b.Risk))
 }
 
 // Finding is what the run found, in one sentence.
@@ -134,6 +133,9 @@ func curveFinding(change *result.CurveChange, all variants) string {
 		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 })
 		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",
 			count(change.CompensatingXP), cmp.Or(list(restored.names()), "none of the designs"))
+	}
+	if harm := harmClause(all.where(isWrong)); harm != "" {
+		text += "; " + harm
 	}
 	return sentence(text)
 }

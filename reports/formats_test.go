@@ -63,6 +63,15 @@ type junit struct {
 }
 
 // Each format is read back by the tool or the library that it is for.
+func TestAComparisonThatCannotBeJudgedSaysSoFirst(t *testing.T) {
+	before, after := released(t, "0.2.0-cassandra"), released(t, "0.2.0-cassandra")
+	after.Variants[0].Load.Behind = "target"
+	c, err := compare.Of(before, after, compare.Options{})
+	if finding := reports.ComparisonDocument(c, "a", "b").Finding; err != nil || !strings.Contains(finding, "4 latencies cannot be judged: the target fell behind") {
+		t.Error(finding, err)
+	}
+}
+
 func TestEveryFormatHasTheSameNumbers(t *testing.T) {
 	for _, name := range []string{"xp-rollups", "leaderboards", "profiles"} {
 		r := play(t, name, scenarios.Overrides{Thresholds: []string{"read.rows_per_read < 0"}})

@@ -69,8 +69,8 @@ func storeBasis(onOneStore variants) string {
 	}
 	largest := slices.MaxFunc(known, func(a, b *result.Variant) int { return cmp.Compare(*a.Storage.DiskBytes, *b.Storage.DiskBytes) })
 	text := fmt.Sprintf("on %s, with up to %s of flushed data", storeName(largest), size(*largest.Storage.DiskBytes))
-	if share := largest.Storage.ShareOfRAM; share != nil {
-		text += " (" + figure(100**share) + "% of RAM)"
+	if largest.Storage.ShareOfRAM != nil {
+		text += " (" + share(largest.Storage.ShareOfRAM) + " of RAM)"
 	}
 	return text
 }
@@ -80,7 +80,7 @@ func Alert(r *result.Result) string {
 	if r.Partial || !isGraceSweep(variantsOf(r)) {
 		return ""
 	}
-	return lateness(r.Traffic.Lateness) + " A rollup-grace can lose only a message that is later than its grace, " +
+	return lateness(r.Traffic.Lateness) + " A rollup with a grace can lose only a message that is later than its grace, " +
 		"so alert on the first such message; \"later than grace\" is how often that alert would fire."
 }
 
@@ -156,6 +156,8 @@ func Explain(e result.Example) string {
 		story = grant + " and raced another write, which stored a sum without it."
 	case result.Drift:
 		story = grant + ", and with it the rounding in the stored row grew to a whole point."
+	case result.Unexplained:
+		story = grant + ", and the answer was wrong from its delivery on."
 	case result.Retried:
 		story = "Attempts at a write that seemed to fail had landed, and so it counted again when it was redelivered."
 	case result.Missed:

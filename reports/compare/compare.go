@@ -50,6 +50,8 @@ type Difference struct {
 	Change *Change
 	Reason string
 	Exact  bool
+	// Spoilt marks a latency that should have had a Change.
+	Spoilt bool
 }
 
 // Differs reports whether the two are known to.
@@ -125,7 +127,7 @@ func (c *Comparison) add(p, control Pair) {
 		if change, err := l.Change(p, control); p == control {
 			add(l.String(), Difference{Reason: "it is the control"})
 		} else if err != nil {
-			add(l.String(), Difference{Reason: err.Error()})
+			add(l.String(), Difference{Reason: err.Error(), Spoilt: true})
 		} else {
 			add(l.String(), Difference{Change: &change})
 		}

@@ -77,7 +77,7 @@ func (o Options) thresholds(r *result.Result) (texts []string) {
 	}
 	for _, metric := range compare.ExactMetrics() {
 		if metric == "audit.players_wrong" {
-			texts = append(texts, metric+" <= baseline")
+			texts = append(texts, o.audits(r)...)
 		} else { // writes that really race may leave a row more or less
 			texts = append(texts, metric+" <= baseline * 1.01")
 		}
@@ -86,6 +86,20 @@ func (o Options) thresholds(r *result.Result) (texts []string) {
 	for _, v := range r.Variants {
 		if before := o.Baseline.Find(v.Name); before != nil && before.Read.DocumentsExaminedPerRead != nil && v.Read.DocumentsExaminedPerRead != nil {
 			texts = append(texts, v.Name+": read.documents_examined_per_read <= baseline * 2")
+		}
+	}
+	return texts
+}
+
+// audits leaves out a design that is known to go wrong under faults, since those never fall in just the same way.
+func (o Options) audits(r *result.Result) (texts []string) {
+	const text = "audit.players_wrong <= baseline"
+	if len(r.Faults) == 0 {
+		return []string{text}
+	}
+	for _, v := range r.Variants {
+		if before := o.Baseline.Find(v.Name); before == nil || before.Risk == "" {
+			texts = append(texts, v.Name+": "+text)
 		}
 	}
 	return texts

@@ -106,6 +106,16 @@ func TestWhatCannotBeTrustedNeverPasses(t *testing.T) {
 	}
 }
 
+func TestUnderFaultsOnlyTheSafeDesignsAreHeldToTheirAudits(t *testing.T) {
+	for risk, want := range map[string]result.Outcome{"": result.Failed, "a redelivery counts twice": result.Passed} {
+		r, baseline := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1), noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)
+		r.Faults, r.Variants[0].Audit.PlayersWrong, baseline.Variants[0].Risk = make([]result.Fault, 1), 1, risk
+		if got, reasons := outcome(t, r, gate.Options{Baseline: baseline}); got != want {
+			t.Error(risk, got, reasons)
+		}
+	}
+}
+
 func TestALostIndexFails(t *testing.T) {
 	examining := func(documents float64) *result.Result {
 		r := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)

@@ -56,8 +56,8 @@ type costs struct {
 	isMongo bool
 	// rows a read, bytes of one copy a player, and rows in the largest partition: all for the plan's own players.
 	rows, disk, partition line
-	// work is a read's, in rows, and timedWork that of the run's. writeRows is those that a write reads.
-	work, writeRows line
+	// work is a read's, in rows, and timedWork that of the run's. writeRows is those that a write reads, and timedWriteRows in the run.
+	work, writeRows, timedWriteRows line
 	// Seconds of CPU on each copy that takes part, at the run's final age.
 	read, write, visit float64
 	timedWork          float64
@@ -134,8 +134,7 @@ func (c *costs) writers(in Inputs) float64 {
 
 func (c *costs) scaleRows(activity, crowd float64) {
 	counted := map[bool]result.Basis{true: result.Measured, false: result.Simulated}[c.Audit.OwnAudit != nil]
-	scaled := func(figure func(*result.Age) float64) line {
-		l, _ := through(c.Variant, figure)
+	scale := func(l line) line {
 		if l.slope > 0 || c.Job != nil { // otherwise a busier player has no more of it
 			l = l.times(activity)
 		}
@@ -143,6 +142,10 @@ func (c *costs) scaleRows(activity, crowd float64) {
 			l = l.times(crowd)
 		}
 		return l
+	}
+	scaled := func(figure func(*result.Age) float64) line {
+		l, _ := through(c.Variant, figure)
+		return scale(l)
 	}
 	rows := func(a *result.Age) float64 { return known(a.Read.RowsPerRead) }
 	ran, _ := through(c.Variant, rows)
@@ -152,10 +155,12 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		c.partition = scaled(func(a *result.Age) float64 { return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows) })
 	}
 	// The count is an average since the start, and so half of the latest write's, where that grows.
-	if c.writeRows = scaled(func(a *result.Age) float64 { return known(a.Write.RowsReadPerWrite) }); c.writeRows.slope > 0 {
-		c.writeRows = line{c.writeRows.at + c.writeRows.slope*c.Weeks, c.Weeks, 2 * c.writeRows.slope}
-		c.note("rows that a write reads", c.writeRows.at, "", result.Projected, fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
+	written, _ := through(c.Variant, func(a *result.Age) float64 { return known(a.Write.RowsReadPerWrite) })
+	if written.slope > 0 {
+		written = line{written.at + written.slope*c.Weeks, c.Weeks, 2 * written.slope}
+		c.note("rows that a write reads", written.at, "", result.Projected, fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
 	}
+	c.writeRows, c.timedWriteRows = scale(written), written
 
 	// A read's work goes by its rows, unless its bytes grow faster, as those of one document do.
 	c.work, c.timedWork = c.rows, rows(&c.Age)
@@ -185,7 +190,7 @@ func (c *costs) writeGrowth(weeks float64) float64 {
 	if c.Saturation != nil {
 		timedAt = 0
 	}
-	return c.growth(c.writeRows.after(weeks), c.writeRows.after(timedAt), c.Write.RoundTripsPerWrite)
+	return c.growth(c.writeRows.after(weeks), c.timedWriteRows.after(timedAt), c.Write.RoundTripsPerWrite)
 }
 
 func (c *costs) scaleDisk(r *result.Result, activity float64) {

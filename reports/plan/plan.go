@@ -195,7 +195,7 @@ func (m *model) design() Design {
 	d := Design{Name: m.Name, Server: m.Database.Version, Risk: m.Risk, Figures: m.figures, Limits: m.limits(), OutgrowsMemory: m.outgrowsMemory()}
 	if a := m.Audit; a.PlayersWrong > 0 {
 		d.Fault = fmt.Sprintf("gave wrong answers to %.3g%% of the players", 100*float64(a.PlayersWrong)/float64(a.PlayersChecked))
-	} else if m.Read.Errors+m.Write.Errors > 0 {
+	} else if m.HasErrors() {
 		d.Fault = "had operations fail"
 	}
 	for number := range m.in.Months {

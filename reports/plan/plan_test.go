@@ -112,6 +112,22 @@ func TestWhatGrowsAndWhatHasLevelledOff(t *testing.T) {
 	}
 }
 
+func TestBusierPlayersMakeAWriteThatReadsDearer(t *testing.T) {
+	r, usual, busier := run("cassandra"), inputs(), inputs()
+	v := &r.Variants[0]
+	for i := range v.Ages {
+		v.Ages[i].Write.RowsReadPerWrite = new(50 * v.Ages[i].Weeks)
+	}
+	v.Age, v.Job, v.Saturation = v.Ages[1], nil, nil
+	usual.Reads, busier.Reads, busier.Entries = 1e-9, 1e-9, 1000
+	before, _ := plan.At(r, usual, "ledger", 10)
+	after, _ := plan.At(r, busier, "ledger", 10)
+	// Ten times the writes, each of 10,000 rows where the run's was of 1,000.
+	if got, want := after.Cores.Mid/before.Cores.Mid, 10*10_050/1050.0; math.Abs(got/want-1) > 1e-3 {
+		t.Errorf("%g times the cores, want %g", got, want)
+	}
+}
+
 func TestWhatWasNotMeasuredIsMarkedOrRefused(t *testing.T) {
 	for name, c := range map[string]struct {
 		spoil func(v *result.Variant)

@@ -1,6 +1,10 @@
 package result
 
-import "grind/units"
+import (
+	"slices"
+
+	"grind/units"
+)
 
 // Variant is one design on one store. Its embedded Age is the final one.
 type Variant struct {
@@ -234,4 +238,9 @@ type CurveChangeCosts struct {
 	PlayersDemoted  int64 `json:"players_demoted"`
 	// PlayersLeftLower still see a lower level on some mini after the compensating grant, if there is one.
 	PlayersLeftLower int64 `json:"players_left_lower"`
+}
+
+// HasErrors reports whether any timed operation failed, at any age.
+func (v *Variant) HasErrors() bool {
+	return slices.ContainsFunc(v.Ages, func(a Age) bool { return a.Read.Errors+a.Write.Errors > 0 })
 }

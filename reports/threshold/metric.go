@@ -14,6 +14,11 @@ func Metrics() []string { return slices.Sorted(maps.Keys(new(result.Variant).Num
 
 var timedMetric = regexp.MustCompile(`^(read|write)\.(count|errors|timeouts|\w+_ms\.\w+)$|^load\.`)
 
+var latencyMetric = regexp.MustCompile(`^(read|write)\.(latency|service)_ms\.`)
+
+// mostLeftOut is the share of failures beyond which the rest say nothing of a latency.
+const mostLeftOut = 0.01
+
 // dependsOnPace reports whether a metric comes from the timed window. The others are the same at any rate.
 func dependsOnPace(metric string) bool { return timedMetric.MatchString(metric) }
 
@@ -37,6 +42,8 @@ type reading struct {
 	behind string
 	// atLeast is set for a limit that was not the store's own.
 	atLeast bool
+	// leftOut is the share of operations that failed, and so are not in a latency.
+	leftOut float64
 }
 
 func read(v *result.Variant, metric string) (r reading) {
@@ -45,6 +52,10 @@ func read(v *result.Variant, metric string) (r reading) {
 	}
 	if v.Load != nil && dependsOnPace(metric) {
 		r.behind = v.Load.Behind
+	}
+	if kind := latencyMetric.FindStringSubmatch(metric); kind != nil && v.UnderFaults == nil {
+		t := map[string]result.Timing{"read": v.Read.Timing, "write": v.Write.Timing}[kind[1]]
+		r.leftOut = float64(t.Errors-t.Timeouts) / float64(max(t.Count, 1))
 	}
 	r.atLeast = metric == "saturation.per_second" && v.Saturation != nil && v.Saturation.IsLowerBound()
 	return r

@@ -121,6 +121,8 @@ func (t Threshold) judge(r, baseline *result.Result, v *result.Variant) result.V
 		verdict.Outcome = result.Failed
 	case found.behind != "":
 		verdict.Reason = fmt.Sprintf("the %s fell behind, so %s is not that of the rate asked for", found.behind, t.metric)
+	case found.leftOut > mostLeftOut:
+		verdict.Reason = fmt.Sprintf("%.3g%% of the operations failed, and %s is of the rest alone", 100*found.leftOut, t.metric)
 	default:
 		verdict.Outcome = result.Passed
 	}

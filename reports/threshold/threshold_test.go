@@ -32,7 +32,14 @@ func TestJudge(t *testing.T) {
 	r := &result.Result{Variants: []result.Variant{
 		variant("kept up", ""), variant("slow", "target"), variant("starved", "generator"), {Name: "empty", Design: "ledger"},
 	}}
+	for name, failed := range map[string]int64{"failing": 90, "flaky": 1} {
+		r.Variants = append(r.Variants, variant(name, ""))
+		r.Find(name).Read.Errors = failed
+	}
 	for text, want := range map[string]result.Outcome{
+		"failing: read.latency_ms.p99 < 5":      result.Unjudged,
+		"failing: read.latency_ms.p99 < 1":      result.Failed,
+		"flaky: read.latency_ms.p99 < 5":        result.Passed,
 		"kept up: audit.xp_lost == 3":           result.Passed,
 		"kept up: audit.xp_lost != 3":           result.Failed,
 		"kept up:audit.xp_lost<=3":              result.Passed,

@@ -89,15 +89,17 @@ func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int,
 	stored, readErr := d.account.Rollup(ctx)
 	rivals := traffic.Between(d.history[:wrong], culprit.At, units.Forever)
 	overwritten := slices.IndexFunc(rivals, func(r traffic.Delivery) bool { return r.Mini == mistake.Mini })
-	switch {
+	switch _, keepsLevels := v.design.(xp.Migrator); {
 	case culprit.Repeat && excess == culprit.Amount:
 		example.Cause = result.Redelivery
 	case v.roller != nil && culprit.Time < stored.Cut:
 		example.Cause, example.Cut, example.JobAt = result.BehindCut, stored.Cut, stored.Cut.Add(v.settings.Grace)
 	case v.races && len(rivals) > 1 && overwritten >= 0 && stored.Cut != xp.NoRollup().Cut:
 		example.Cause, culprit = result.Race, rivals[overwritten]
-	default:
+	case keepsLevels:
 		example.Cause = result.Drift
+	default:
+		example.Cause = result.Unexplained
 	}
 	example.EventID, example.Amount = w.source.EventName(player, culprit.ID), culprit.Amount
 	example.OccurredAt, example.DeliveredAt = culprit.Time, culprit.At
