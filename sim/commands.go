@@ -87,7 +87,7 @@ type Checked struct {
 	Own []customsim.Findings
 }
 
-// Check does all that Run does before it starts: it reads any event file, and sees that the run fits on the disk.
+// Check does what Run does before it starts, but for greeting a grind serve: it reads any event file, and sees that the run fits on the disk.
 // It tries a design of the user's own on its real store, and says what the traffic will do to it.
 func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
 	err = onSite(ctx, s, options, func(site *site) (err error) {

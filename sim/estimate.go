@@ -17,6 +17,7 @@ import (
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/store/embedded"
+	"grind/sim/fault"
 	"grind/sim/workload"
 )
 
@@ -50,7 +51,7 @@ type ruleOfThumb interface {
 	Need(embeddedVariants int) workload.Need
 }
 
-// estimate refuses a run that will not fit in memory or on the disk.
+// estimate refuses a run that will not fit in memory or on the disk. For one with faults it writes the script, which says how long that lasts.
 func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now func() time.Time) (need Estimate, err error) {
 	if ruled, has := s.workload.(ruleOfThumb); has {
 		if bytes, memory := ruled.Need(0).MemoryBytes, hardware().MemoryBytes; memory > 0 && bytes > memory {
@@ -60,10 +61,18 @@ func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now f
 	if need, err = s.estimateServers(ctx, scenario); err != nil {
 		return need, err
 	}
+	if m := scenario.Measure; len(scenario.Faults) > 0 {
+		if s.script, err = fault.NewScript(ctx, s.source, int(m.ReadsPerWrite), float64(m.Rate)); err != nil {
+			return need, err
+		}
+		need.Time += s.script.Lasts()
+	}
 	for _, p := range s.places {
-		need.Time += scenario.Measure.Duration.Std() * time.Duration(len(p.variants)*len(s.workload.Ages()))
+		if s.script == nil {
+			need.Time += scenario.Measure.Duration.Std() * time.Duration(len(p.variants)*len(s.workload.Ages()))
+		}
 		if search := scenario.Saturation; search != nil {
-			need.Time += search.Step.Std() * time.Duration(len(p.variants)*usualTrials)
+			need.Time += trialLength(*search) * time.Duration(len(p.variants)*usualTrials)
 		}
 		if !p.address.IsServer() {
 			embedded, err := s.estimateEmbedded(ctx, p, now)

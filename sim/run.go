@@ -105,15 +105,10 @@ func (r *run) provision(ctx context.Context, s *site) (err error) {
 	if r.scenario.Chosen != "" {
 		r.Progress.Note(r.scenario.Chosen)
 	}
-	if m := r.scenario.Measure; len(r.scenario.Faults) > 0 {
-		if r.keeps() {
-			return input.Errorf("--keep and --reuse are not for a scenario with faults, which loads nothing beforehand")
-		} else if r.script, err = fault.NewScript(ctx, r.source, int(m.ReadsPerWrite), float64(m.Rate)); err != nil {
-			return err
-		}
-	}
 	if r.keeps() {
-		if r.made, err = s.made(ctx, r.scenario); err != nil {
+		if len(r.scenario.Faults) > 0 {
+			return input.Errorf("--keep and --reuse are not for a scenario with faults, which loads nothing beforehand")
+		} else if r.made, err = s.made(ctx, r.scenario); err != nil {
 			return err
 		}
 	}
@@ -122,13 +117,10 @@ func (r *run) provision(ctx context.Context, s *site) (err error) {
 	} else if need, refusal := s.estimate(ctx, r.scenario, r.now); refusal != nil {
 		err = refusal
 	} else if len(s.places) > 0 && !r.AuditOnly {
-		if r.script != nil {
-			need.Time += r.script.Lasts()
-		}
 		r.Progress.Note(need.String())
 		err = r.createTogether(ctx, s)
 	}
-	if r.result.Notes = s.notes; err == nil {
+	if r.result.Notes, r.script = s.notes, s.script; err == nil {
 		s.attachStores()
 	}
 	return err

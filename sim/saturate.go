@@ -32,6 +32,10 @@ const (
 	guestWritesAWorker = 1 << 40
 )
 
+func trialLength(s scenarios.Saturation) time.Duration {
+	return max(s.Step, goalsATrial*s.Goal.Under).Std()
+}
+
 // saturate finds the highest rate that each stored variant holds at the open window, one variant at a time.
 func (r *run) saturate(ctx context.Context) error {
 	guests, err := traffic.NewGuests(r.source, uint64(r.result.StartedAt.UnixNano())) // a kept dataset has earlier runs' guests
@@ -64,7 +68,7 @@ type search struct {
 
 func (s *search) find(ctx context.Context) (*result.Saturation, error) {
 	found := &result.Saturation{Percentile: s.Goal.Percentile, GoalMillis: float64(s.Goal.Under)}
-	step, mixed := max(s.Step, goalsATrial*s.Goal.Under).Std(), s.scenario.Measure.WritesAmong
+	step, mixed := trialLength(s.Saturation), s.scenario.Measure.WritesAmong
 	rate, err := load.Search(float64(s.scenario.Measure.Rate), float64(s.MaxRate), func(rate float64, long bool) (load.Outcome, error) {
 		lasts := step
 		if long {

@@ -12,6 +12,7 @@ import (
 	"grind/input"
 	"grind/scenarios"
 	"grind/sim/eventfile"
+	"grind/sim/fault"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/sim/workload/boardsim"
@@ -22,6 +23,7 @@ import (
 
 // site is everything that a command holds while it works: a scratch folder of its own, the traffic and the stores.
 type site struct {
+	script   *fault.Script // of a run with faults, once it has been estimated
 	dir      string
 	workload Workload
 	source   traffic.Source

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"runtime"
@@ -83,7 +84,7 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 	case errors.Is(err, errUnjudged):
 		fmt.Fprintln(os.Stderr, "grind:", errUnjudged)
 		return exitUnjudged
-	case errors.Is(err, syscall.EPIPE): // the reader has seen enough
+	case readerHasLeft(err) && !errors.Is(err, sim.ErrLeftBehind):
 		return 0
 	case !understood:
 		fmt.Fprintf(os.Stderr, "grind: %v\nSee %q.\n", message, command.CommandPath()+" --help")
@@ -96,4 +97,10 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 		return exitUnjudged
 	}
 	return exitOther
+}
+
+// readerHasLeft tells `grind generate | head` from a broken connection to a server.
+func readerHasLeft(err error) bool {
+	failed, onFile := errors.AsType[*fs.PathError](err)
+	return onFile && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
 }

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,6 +21,13 @@ import (
 
 	"grind/service/xp"
 )
+
+func TestOnlyABrokenStdoutIsNoFailure(t *testing.T) {
+	toReader, toServer := &os.PathError{Op: "write", Path: os.Stdout.Name(), Err: syscall.EPIPE}, &net.OpError{Op: "write", Err: os.NewSyscallError("write", syscall.EPIPE)}
+	if !readerHasLeft(fmt.Errorf("printing: %w", toReader)) || readerHasLeft(toServer) {
+		t.Error("they are not told apart")
+	}
+}
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"grind": main}) }
 

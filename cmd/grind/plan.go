@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"grind/input"
 	"grind/reports"
 	"grind/reports/plan"
 	"grind/reports/result"
@@ -37,6 +38,9 @@ RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with
 	set.StringVar(&folder.Path, "out", "", "the `folder` for plan.html and plan.json (default: a new one in grind-results)")
 	set.BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier plan in that folder")
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if set.Changed("entries") && in.Entries == 0 || set.Changed("reads") && in.Reads == 0 { // which would stand for the scenario's
+			return input.Errorf("--entries and --reads must be above 0: for next to none, give 0.001")
+		}
 		found, err := result.Open(args[0])
 		if err != nil {
 			return err
@@ -46,7 +50,7 @@ RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with
 			return err
 		}
 		document, err := reports.PlanDocument(projected)
-		if err = cmp.Or(err, document.Formats(proseWidth()).Write(os.Stdout, *format)); err != nil {
+		if err = cmp.Or(err, document.Formats(proseWidth()).Write(os.Stdout, *format)); err != nil && !readerHasLeft(err) {
 			return err
 		}
 		folder.Path = cmp.Or(folder.Path, freshFolder(found.Name+"-plan", time.Now()))

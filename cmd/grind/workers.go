@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,13 +18,15 @@ type workerFlags struct {
 	set    *pflag.FlagSet
 }
 
+func usualRequests() map[string]string { return map[string]string{"cpu": "2", "memory": "1Gi"} }
+
 func addWorkerFlags(to *pflag.FlagSet) *workerFlags {
 	f := &workerFlags{set: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	f.set.SortFlags = false
 	f.set.IntVar(&f.Workers, "workers", 0, "divide the players and the rate among so many pods on Kubernetes")
 	f.set.StringVar(&f.Image, "worker-image", "", "their `image`, built from docker/Dockerfile")
 	f.set.StringVar(&f.PullSecret, "pull-secret", "", "the `Secret` that pulls it")
-	f.set.StringToStringVar(&f.Requests, "worker-requests", map[string]string{"cpu": "2", "memory": "1Gi"}, "what each requests")
+	f.set.StringToStringVar(&f.Requests, "worker-requests", usualRequests(), "what each requests")
 	f.set.StringToStringVar(&f.Limits, "worker-limits", nil, "each one's limits, if the namespace demands any")
 	f.set.StringToStringVar(&f.NodeSelector, "node-selector", nil, "the labels of the nodes that they may run on")
 	f.set.DurationVar(&f.StartTimeout, "start-timeout", 5*time.Minute, "how long they may take to be running")
@@ -37,6 +40,9 @@ func addWorkerFlags(to *pflag.FlagSet) *workerFlags {
 
 // wanted refuses any of the flags without --workers: --dry-run alone would really run.
 func (f *workerFlags) wanted() (wanted bool, err error) {
+	for resource, amount := range usualRequests() { // pflag drops them all once one is given
+		f.Requests[resource] = cmp.Or(f.Requests[resource], amount)
+	}
 	wanted = f.set.Lookup("workers").Changed
 	f.set.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !wanted {

@@ -90,7 +90,9 @@ func (l *Launch) Remove() (rowsLeft bool, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), grace+outage)
 	defer cancel()
 	for _, o := range slices.Backward(l.made) {
-		err = l.remove(ctx, o)
+		if err = l.remove(ctx, o); o.resource.name == "secrets" { // which the Job owns, and takes with it
+			err = nil
+		}
 		if o.resource.name == "jobs" { // whose pods need all the rest until they have ended
 			rowsLeft = l.awaitEnd(ctx)
 		}
