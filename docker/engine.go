@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"time"
@@ -48,7 +47,7 @@ func connect(ctx context.Context) (*testcontainers.DockerProvider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Docker: %w\nStart Docker or set DOCKER_HOST; or give --store the URL of a running cluster, or embedded", err)
 	}
-	if host, err := url.Parse(provider.Client().DaemonHost()); err == nil && host.Scheme == "tcp" && !isLoopback(host.Hostname()) {
+	if host, err := url.Parse(provider.Client().DaemonHost()); err == nil && host.Scheme == "tcp" && !store.IsLoopback(host.Hostname()) {
 		return nil, input.Errorf("Docker is on %s, and grind publishes its servers on loopback only: run grind there, or give --store a URL", host.Hostname())
 	}
 	return provider, nil
@@ -66,8 +65,6 @@ func pingChosenEngine(ctx context.Context) error {
 	_, err = engine.Ping(ctx, client.PingOptions{})
 	return errors.Join(err, engine.Close())
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 // pull fetches an image that is missing. It tries once, where the library would keep trying for a quarter of an hour.
 func pull(ctx context.Context, engine client.APIClient, image string, say func(string)) error {

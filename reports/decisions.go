@@ -77,3 +77,33 @@ func GateFormats(r *result.Result, warnings []string, width int) Formats {
 	formats["junit"] = FormatsOf(r, width)["junit"]
 	return formats
 }
+
+func failure(v result.Verdict) string {
+	text := v.Variant + " has " + exactly(*v.Value)
+	if v.Baseline != nil {
+		text += ", and the baseline " + exactly(*v.Baseline)
+	}
+	if v.Reason != "" {
+		text += ": " + v.Reason
+	}
+	return text
+}
+
+// Verdicts lists each threshold that did not pass, and then how many did.
+func Verdicts(r *result.Result) (lines []string) {
+	passed := 0
+	for _, v := range r.Thresholds {
+		switch v.Outcome {
+		case result.Passed:
+			passed++
+		case result.Failed:
+			lines = append(lines, fmt.Sprintf("FAILED  %s: %s", v.Threshold, failure(v)))
+		case result.Unjudged:
+			lines = append(lines, fmt.Sprintf("CANNOT JUDGE  %s: for %s, %s", v.Threshold, v.Variant, v.Reason))
+		}
+	}
+	if len(r.Thresholds) > 0 {
+		lines = append(lines, fmt.Sprintf("Thresholds: %d of %d passed.", passed, len(r.Thresholds)))
+	}
+	return lines
+}

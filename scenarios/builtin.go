@@ -13,22 +13,17 @@ const Default = "xp-rollups"
 //go:embed builtin/*.yaml
 var builtins embed.FS
 
-// Starter is the scenario that `grind init` writes.
-//
-//go:embed starters/xp.yaml
-var Starter string
-
 //go:embed starters/*.yaml
 var starters embed.FS
 
-// StarterText returns a built-in, or the start of a design of the user's own: cql, mongo or http.
+// StarterText returns a built-in; xp, the usual start; or the start of a design of the user's own: cql, mongo or http.
 func StarterText(name string) ([]byte, error) {
 	if text, err := starters.ReadFile("starters/" + name + ".yaml"); err == nil {
 		return text, nil
 	} else if text, err := BuiltinText(name); err == nil {
 		return text, nil
 	}
-	return nil, input.Errorf("there is no starter called %q: %s", name, input.Suggest(name, append([]string{"cql", "mongo", "http"}, BuiltinNames()...)))
+	return nil, input.Errorf("there is no starter called %q: %s", name, input.Suggest(name, append([]string{"xp", "cql", "mongo", "http"}, BuiltinNames()...)))
 }
 
 // BuiltinNames lists the built-in scenarios.

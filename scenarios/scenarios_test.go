@@ -48,7 +48,8 @@ func TestEveryBuiltinRequiresTheExactDesignsToBeExact(t *testing.T) {
 }
 
 func TestTheScenarioInAResultIsAScenarioFile(t *testing.T) {
-	texts := []string{scenarios.Starter}
+	starter, _ := scenarios.StarterText("xp") // a missing one is empty, and fails below
+	texts := []string{string(starter)}
 	for _, name := range scenarios.BuiltinNames() {
 		text, _ := scenarios.BuiltinText(name)
 		texts = append(texts, string(text))

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"time"
 
 	"grind/docker/kube"
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/api"
+	"grind/service/custom"
 	"grind/service/store"
 )
 
@@ -34,8 +34,6 @@ type assignment struct {
 	// Files has, for each path in a URL, the name that its contents travel under.
 	Files map[string]string
 }
-
-var namedVariable = regexp.MustCompile(`\$\{(\w+)}`)
 
 // assign returns the files of the Secret.
 func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[string][]byte, err error) {
@@ -62,8 +60,8 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 			}
 		}
 	}
-	for _, name := range namedVariable.FindAllStringSubmatch(fmt.Sprint(string(a.Scenario), a.Store, a.Stores, a.Headers), -1) {
-		a.Env[name[1]] = os.Getenv(name[1])
+	for _, name := range custom.Variables(fmt.Sprint(string(a.Scenario), a.Store, a.Stores, a.Headers)) {
+		a.Env[name] = os.Getenv(name)
 	}
 	files[assignmentFile], err = json.Marshal(a)
 	return files, err

@@ -7,8 +7,10 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/service/api"
 	"grind/service/store"
 	"grind/sim/eventfile"
+	"grind/sim/k6"
 	"grind/sim/traffic"
 	"grind/sim/workload/customsim"
 	"grind/sim/workload/xpsim"
@@ -107,4 +109,25 @@ func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked
 		})
 	})
 	return checked, err
+}
+
+// ExportK6 writes the scenario's deliveries, each with its reads, for k6 to send to the service that the scenario names.
+// They are recorded from the very client that Run drives a service with.
+func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir string) (*k6.Plan, error) {
+	m := s.Measure
+	plan := &k6.Plan{URL: s.Store.String(), Rate: int64(m.Rate), RequestsEach: int64(1 + m.ReadsPerWrite), Users: 4 * int64(m.Workers)}
+	return plan, onSite(ctx, s, options, func(site *site) error {
+		return k6.Write(dir, plan, site.source.Size(), func(delivery func([]api.Request) error) error {
+			var requests []api.Request
+			recorder, reads := api.NewRecorder(options.Prefix, func(r api.Request) error { requests = append(requests, r); return nil }), 0
+			return site.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
+				requests = requests[:0]
+				if err := site.workload.Call(ctx, recorder, d, int(m.ReadsPerWrite), reads); err != nil {
+					return err
+				}
+				reads += int(m.ReadsPerWrite)
+				return delivery(requests)
+			})
+		})
+	})
 }

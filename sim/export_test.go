@@ -15,8 +15,7 @@ func Around(around func(variant string, turn load.Turn) load.Turn) Options {
 	return Options{around: around}
 }
 
-func AsWorker(of team, dataset string) Options {
-	index, workers := of.Place()
+func AsWorker(of team, index, workers int, dataset string) Options {
 	return Options{member: member{team: of, index: index, others: workers - 1, dataset: dataset}}
 }
 

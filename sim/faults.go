@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"grind/docker"
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/store"
@@ -59,15 +58,6 @@ func (p *place) expectFaults(faults []scenarios.Fault) {
 			return p.cluster.Route(address)
 		})
 	}
-}
-
-// reach connects to the place's server, in a datacenter if it has two.
-func (p *place) reach(ctx context.Context, datacenter string) (store.Server, error) {
-	route := docker.Route{Datacenter: datacenter, Files: p.files}
-	if p.proxies != nil {
-		route.Dialer = p.proxies
-	}
-	return docker.ConnectBy(ctx, p.address, p.cluster, route)
 }
 
 // reachBothDatacenters opens the variants' keyspaces for each of their other users. The audit hears from both datacenters,

@@ -217,3 +217,12 @@ func (p *place) close() (err error) {
 	}
 	return err
 }
+
+// reach connects to the place's server, in a datacenter if it has two.
+func (p *place) reach(ctx context.Context, datacenter string) (store.Server, error) {
+	route := docker.Route{Datacenter: datacenter, Files: p.files}
+	if p.proxies != nil {
+		route.Dialer = p.proxies
+	}
+	return docker.ConnectBy(ctx, p.address, p.cluster, route)
+}

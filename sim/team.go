@@ -13,7 +13,6 @@ import (
 // team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever one must not
 // get ahead. The first, the leader, also makes the keyspaces, and its result is that of them all.
 type team interface {
-	Place() (index, workers int)
 	// Meet returns to every worker at once, when all have called it. The leader has lead turn their messages into the answer for all.
 	Meet(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) ([]byte, error)
 	// Fail comes before any clean-up.

@@ -27,10 +27,9 @@ type seat struct {
 	reads *hdrhistogram.Histogram
 }
 
-func (s *seat) Place() (int, int) { return s.index, len(s.up) }
-func (*seat) Fail(error)          {}
-func (*seat) Creating() error     { return nil }
-func (*seat) Dropped(error)       {}
+func (*seat) Fail(error)      {}
+func (*seat) Creating() error { return nil }
+func (*seat) Dropped(error)   {}
 
 func (s *seat) Meet(ctx context.Context, about string, message []byte, lead func([][]byte) ([]byte, error)) ([]byte, error) {
 	receive := func(from chan []byte) []byte {
@@ -72,7 +71,7 @@ func onWorkers(t *testing.T, s *scenarios.Scenario, workers int) (*result.Result
 		sent, err := sim.Sent(s)
 		must(t, err)
 		group.Go(func() (err error) {
-			results[i], err = sim.Run(ctx, sent, sim.AsWorker(&seat{i, first.up, first.down, first.reads}, "grind_team"))
+			results[i], err = sim.Run(ctx, sent, sim.AsWorker(&seat{i, first.up, first.down, first.reads}, i, len(first.up), "grind_team"))
 			return err
 		})
 	}

@@ -120,7 +120,7 @@ func Work(ctx context.Context, job string, options Options) error {
 		return err
 	}
 	options.member = member{team: worker, others: a.Workers - 1, dataset: a.Dataset, files: a.Files}
-	if options.index, _ = worker.Place(); options.leads() {
+	if options.index = worker.Index(); options.leads() {
 		options.Progress.Out = io.MultiWriter(cmp.Or(options.Progress.Out, io.Discard), worker)
 	}
 	s, err := a.scenario()

@@ -27,13 +27,12 @@ func initCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	builtin := command.Flags().String("from", "", "start from this `name`: cql, mongo or http for a design of your own, or a built-in scenario")
-	command.RunE = func(_ *cobra.Command, args []string) (err error) {
-		path, text := append(args, "scenario.yaml")[0], []byte(scenarios.Starter)
-		if *builtin != "" {
-			if text, err = scenarios.StarterText(*builtin); err != nil {
-				return err
-			}
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		text, err := scenarios.StarterText(cmp.Or(*builtin, "xp"))
+		if err != nil {
+			return err
 		}
+		path := append(args, "scenario.yaml")[0]
 		if err := writeNew(path, text); errors.Is(err, fs.ErrExist) {
 			return input.Errorf("%s already exists: name another file", path)
 		} else if err != nil {

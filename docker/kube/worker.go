@@ -47,8 +47,8 @@ func Join(ctx context.Context, job string, workers int) (*Worker, error) {
 	return w, err
 }
 
-// Place is this worker's number, from 0, and how many there are.
-func (w *Worker) Place() (index, workers int) { return w.index, w.count }
+// Index is this worker's number, from 0.
+func (w *Worker) Index() int { return w.index }
 
 func (w *Worker) patch(ctx context.Context, kind types.PatchType, body []byte) error {
 	return persistently(ctx, func() error {

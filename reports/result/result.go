@@ -5,10 +5,12 @@ package result
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"grind/input"
 	"grind/units"
 )
 
@@ -148,4 +150,46 @@ func Ratio(a, b int64) *float64 {
 		return nil
 	}
 	return new(float64(a) / float64(b))
+}
+
+// Find returns the variant of a name, or nil.
+func (r *Result) Find(name string) *Variant {
+	if i := slices.IndexFunc(r.Variants, func(v Variant) bool { return v.Name == name }); i >= 0 {
+		return &r.Variants[i]
+	}
+	return nil
+}
+
+// Names lists the variants'.
+func (r *Result) Names() (names []string) {
+	for i := range r.Variants {
+		names = append(names, r.Variants[i].Name)
+	}
+	return names
+}
+
+// Settings is the parts of a result's scenario that reports need.
+type Settings struct {
+	Events  string
+	Traffic struct {
+		PerWeek float64 `json:"per_week"`
+	}
+	Measure struct {
+		Rate          float64
+		Duration      string
+		ReadsPerWrite float64 `json:"reads_per_write"`
+		WritesPerRead float64 `json:"writes_per_read"`
+	}
+	Thresholds []string
+}
+
+// Settings returns them.
+func (r *Result) Settings() (s Settings, err error) {
+	if err := json.Unmarshal(r.Scenario, &s); err != nil {
+		return s, input.Errorf("the result's scenario is damaged: %w", err)
+	}
+	if s.Measure.WritesPerRead > 0 {
+		s.Measure.ReadsPerWrite = 1 / s.Measure.WritesPerRead
+	}
+	return s, nil
 }

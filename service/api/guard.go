@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"grind/service/store"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -46,9 +47,7 @@ func (s *server) hasToken(r *http.Request) bool {
 }
 
 func namesLoopback(hostAndPort string) bool {
-	host := (&url.URL{Host: hostAndPort}).Hostname()
-	address, _ := netip.ParseAddr(host) // what is not an address is not loopback
-	return strings.EqualFold(host, "localhost") || address.IsLoopback()
+	return store.IsLoopback((&url.URL{Host: hostAndPort}).Hostname())
 }
 
 // refuse answers in the form of every other error.

@@ -111,6 +111,14 @@ var (
 	innerParam = regexp.MustCompile(`\$\{\w+}|\{[A-Za-z_]\w*(\.\w+)?}`)
 )
 
+// Variables returns the names in a text that are to come from the environment.
+func Variables(text string) (names []string) {
+	for _, found := range variable.FindAllStringSubmatch(text, -1) {
+		names = append(names, found[1])
+	}
+	return names
+}
+
 // template finds the parameters: ":name" is a value of its own type, and "{name}" or "${NAME}" is part of a text.
 func (s *scope) template(n *Node) (t *Template, err error) {
 	t = &Template{Shape: n.Shape, Arg: -1, Value: n.Value}

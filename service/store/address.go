@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
@@ -189,4 +190,10 @@ func RedactLines(message string) (redacted string) {
 		redacted += Redact(line)
 	}
 	return redacted
+}
+
+// IsLoopback takes a host without its port.
+func IsLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host) // what is not an address is not loopback
+	return strings.EqualFold(host, "localhost") || address.IsLoopback()
 }
