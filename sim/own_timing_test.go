@@ -18,16 +18,17 @@ import (
 
 // rolling is a service that notes the simulated time of each request.
 type rolling struct {
-	mu          sync.Mutex
-	players     map[string]*rollingPlayer
-	readsByHour [24]int
-	jobs        int
-	outOfOrder  []string
+	mu      sync.Mutex
+	players map[string]*rollingPlayer
+	// timedAt has the hour of each player who was read twice at one moment, as only timing does.
+	timedAt    map[string]int
+	jobs       int
+	outOfOrder []string
 }
 
 type rollingPlayer struct {
-	total  int
-	latest time.Time
+	total        int
+	latest, read time.Time
 }
 
 func (s *rolling) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -44,7 +45,10 @@ func (s *rolling) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch r.URL.Path {
 	case "/read":
-		s.readsByHour[now.Hour()]++
+		if now.Equal(p.read) {
+			s.timedAt[name] = now.Hour()
+		}
+		p.read = now
 		_ = json.NewEncoder(w).Encode(map[string]int{"amount": p.total})
 		return
 	case "/job":
@@ -55,7 +59,7 @@ func (s *rolling) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func runRolling(t *testing.T, measure string) *rolling {
-	service := &rolling{players: map[string]*rollingPlayer{}}
+	service := &rolling{players: map[string]*rollingPlayer{}, timedAt: map[string]int{}}
 	server := httptest.NewServer(service)
 	defer server.Close()
 	path := filepath.Join(t.TempDir(), "own.yaml")
@@ -77,13 +81,13 @@ variants:
 }
 
 func TestADesignWithAJobIsTimedAllThroughItsPeriod(t *testing.T) {
-	busy, quiet := runRolling(t, "{ages: [1], duration: 200ms, rate: 1500}"), runRolling(t, "{ages: [], duration: 100ms, rate: 100}")
-	reads := 0
-	for _, n := range busy.readsByHour {
-		reads += n
+	busy, quiet := runRolling(t, "{ages: [1], duration: 200ms, rate: 1500, reads_per_write: 6}"), runRolling(t, "{ages: [], duration: 100ms, rate: 100}")
+	var byHour [24]int
+	for _, hour := range busy.timedAt {
+		byHour[hour]++
 	}
-	if slices.Max(busy.readsByHour[:]) > reads/3 {
-		t.Errorf("the reads by hour are %v", busy.readsByHour)
+	if len(busy.timedAt) < 20 || slices.Max(byHour[:]) > len(busy.timedAt)/2 {
+		t.Errorf("the players timed at each hour are %v", byHour)
 	}
 	if busy.jobs != quiet.jobs {
 		t.Errorf("timing changed the job's visits from %d to %d", quiet.jobs, busy.jobs)

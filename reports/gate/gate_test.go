@@ -109,7 +109,11 @@ func TestWhatCannotBeTrustedNeverPasses(t *testing.T) {
 func TestUnderFaultsOnlyTheSafeDesignsAreHeldToTheirAudits(t *testing.T) {
 	for risk, want := range map[string]result.Outcome{"": result.Failed, "a redelivery counts twice": result.Passed} {
 		r, baseline := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1), noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)
-		r.Faults, r.Variants[0].Audit.PlayersWrong, baseline.Variants[0].Risk = make([]result.Fault, 1), 1, risk
+		other := r.Variants[0]
+		other.Name, other.Design, other.Risk = "other", "other", risk
+		baseline.Variants = append(baseline.Variants, other)
+		other.Audit.PlayersWrong++
+		r.Faults, r.Variants = make([]result.Fault, 1), append(r.Variants, other)
 		if got, reasons := outcome(t, r, gate.Options{Baseline: baseline}); got != want {
 			t.Error(risk, got, reasons)
 		}
