@@ -58,7 +58,7 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 
 	in := inboxes.Get().(*inbox)
 	defer inboxes.Put(in)
-	in.Reader.Reset(c)
+	in.Reset(c)
 	err = in.response.ReadLimitBody(in.Reader, mostBodyBytes)
 	h.putBack(c, err == nil && !isLast && !in.response.ConnectionClose() && in.Buffered() == 0)
 	if errors.Is(err, io.EOF) {
@@ -99,7 +99,7 @@ func (h *Host) send(c *connection, method, path string, body []byte, prepare fun
 		out.request.SetBodyRaw(body)
 	}
 	prepare(header)
-	out.Writer.Reset(c)
+	out.Reset(c)
 	if err := out.request.Write(out.Writer); err != nil {
 		return false, err
 	}
