@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -53,7 +54,7 @@ func subjectOf(list profile.List) string { return fmt.Sprintf("%s %s", list.Kind
 
 // actions may reuse buffer.
 func (w *Workload) actions(player int, history []traffic.Delivery, buffer []traffic.Action) []traffic.Action {
-	name, all := w.source.Name(player), buffer[:0]
+	name, all := w.source.Name(player), slices.Grow(buffer[:0], len(history))
 	for i := range history {
 		all = append(all, w.source.Action(name, &history[i].Event))
 	}
@@ -128,13 +129,19 @@ func (w *Workload) survey(ctx context.Context, layout profile.Layout, all *censu
 				c.largest, c.bytes = list.List, list.Bytes
 			}
 		}
+		costs := map[profile.List]*meter.Usage{} // each read is made once, since nothing changes between them
 		for _, d := range traffic.Between(p.history, end.Add(-units.Day), end) {
 			for kind := 0; kind < kindsOfRead && w.IsCounted(d.ID, d.At, age); kind++ {
-				metered.Usage = &meter.Usage{}
-				if err := w.read(ctx, service, &traffic.Addressed{Delivery: d, Player: p.player}, kind); err != nil {
-					return err
+				about := &traffic.Addressed{Delivery: d, Player: p.player}
+				list := w.listRead(about, kind)
+				if costs[list] == nil {
+					metered.Usage = &meter.Usage{}
+					if err := w.read(ctx, service, about, kind); err != nil {
+						return err
+					}
+					costs[list] = metered.Usage
 				}
-				c.reads[kind].Note(*metered.Usage, 0)
+				c.reads[kind].Note(*costs[list], 0)
 			}
 		}
 		all.mu.Lock()

@@ -124,15 +124,23 @@ const (
 	kindsOfRead
 )
 
-func (w *Workload) read(ctx context.Context, from profile.Service, about *traffic.Addressed, n int) (err error) {
-	player := w.source.Name(about.Player)
-	switch n % kindsOfRead {
+// listRead is what the nth kind of read is of. That of the counters has only a Player.
+func (w *Workload) listRead(about *traffic.Addressed, n int) profile.List {
+	switch player := w.source.Name(about.Player); n % kindsOfRead {
 	case readProfile:
-		_, err = from.Profile(ctx, player)
+		return profile.List{Player: player}
 	case readEncounters:
-		_, err = from.Items(ctx, w.source.Visited(profile.Encounters, player, &about.Event))
+		return w.source.Visited(profile.Encounters, player, &about.Event)
 	default:
-		_, err = from.Items(ctx, w.source.Visited(profile.Magazine, player, &about.Event))
+		return w.source.Visited(profile.Magazine, player, &about.Event)
+	}
+}
+
+func (w *Workload) read(ctx context.Context, from profile.Service, about *traffic.Addressed, n int) (err error) {
+	if list := w.listRead(about, n); list.Kind == "" {
+		_, err = from.Profile(ctx, list.Player)
+	} else {
+		_, err = from.Items(ctx, list)
 	}
 	return err
 }
