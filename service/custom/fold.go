@@ -2,7 +2,6 @@ package custom
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -47,10 +46,12 @@ func (e *Expect) Columns() (names []string) {
 // Fold is an answer that is being put together.
 type Fold struct {
 	*Expect
-	// Most answers have one group, and so need no map.
-	first  Group
-	others map[string]*Group
+	groups []Group
+	places map[string]int // of all but the first few
 }
+
+// fewGroups are quicker to search than to hash, and most answers have no more.
+const fewGroups = 16
 
 // Group is the rows that agree in every column of By.
 type Group struct {
@@ -63,44 +64,53 @@ type Group struct {
 // NewFold returns an empty one.
 func (e *Expect) NewFold() *Fold { return &Fold{Expect: e} }
 
-// Group returns the one with a key, or nil.
+// Group returns the one with a key, or nil. It is good until the next Add.
 func (f *Fold) Group(key string) *Group {
-	if f.first.Value.Kind != Absent && f.first.key == key {
-		return &f.first
+	if i, known := f.places[key]; known {
+		return &f.groups[i]
 	}
-	return f.others[key]
+	for i := range min(len(f.groups), fewGroups) {
+		if f.groups[i].key == key {
+			return &f.groups[i]
+		}
+	}
+	return nil
 }
 
 // Keys returns those of its groups, in order.
-func (f *Fold) Keys() []string {
-	if f.first.Value.Kind == Absent {
-		return nil
+func (f *Fold) Keys() (keys []string) {
+	for i := range f.groups {
+		keys = append(keys, f.groups[i].key)
 	}
-	keys := slices.AppendSeq([]string{f.first.key}, maps.Keys(f.others))
 	slices.Sort(keys)
 	return keys
 }
 
-func (f *Fold) newGroup(key string) *Group {
-	if f.first.Value.Kind == Absent {
-		return &f.first
-	} else if f.others == nil {
-		f.others = map[string]*Group{}
+func (f *Fold) addGroup(g Group) {
+	switch n := len(f.groups); {
+	case n == 1:
+		f.groups = slices.Grow(f.groups, fewGroups-n)
+	case n == fewGroups:
+		f.places = map[string]int{g.key: n}
+	case n > fewGroups:
+		f.places[g.key] = n
 	}
-	f.others[key] = new(Group)
-	return f.others[key]
+	f.groups = append(f.groups, g)
 }
 
 // Key names a row's group, after giving its columns the kinds of their fields.
 func (e *Expect) Key(row []Value) (key string, err error) {
-	for i, field := range e.By {
-		if row[i], err = row[i].asField(field); err != nil || row[i].Kind == Absent {
-			return "", columnFault(field.Name, err)
+	for i := range e.By {
+		if field := &e.By[i]; row[i].Kind != field.Kind {
+			if row[i], err = row[i].asField(*field); err != nil || row[i].Kind == Absent {
+				return "", columnFault(field.Name, err)
+			}
 		}
-		if i > 0 {
-			key += "\x00"
+		if i == 0 {
+			key = row[i].String()
+		} else {
+			key += "\x00" + row[i].String()
 		}
-		key += row[i].String()
 	}
 	return key, nil
 }
@@ -113,20 +123,20 @@ func columnFault(name string, err error) error {
 }
 
 // Add takes a row that begins with Columns. One whose value is null stands for nothing, as does a maximum of no rows.
-func (f *Fold) Add(row []Value) error {
+func (f *Fold) Add(row []Value) (err error) {
 	value, at := row[len(f.By)], row[len(f.By)+1]
-	if value.Kind == Absent && f.Op == Count {
-		value = IntOf(1)
-	}
-	if value.Kind == Null {
+	switch {
+	case value.Kind == f.Of.Kind:
+	case value.Kind == Null:
 		return nil
-	}
-	converted, err := value.asField(f.Of)
-	if value.Kind == Float && f.Of.Kind == Int && err != nil { // wrong, but for the audit to say so
-		converted, err = value, nil
-	}
-	if err != nil || value.Kind == Absent {
-		return columnFault(f.Of.Name, err)
+	case value.Kind == Absent && f.Op == Count:
+		value = IntOf(1)
+	default:
+		if converted, err := value.asField(f.Of); err == nil && value.Kind != Absent {
+			value = converted
+		} else if value.Kind != Float || f.Of.Kind != Int { // which is wrong, but for the audit to say so
+			return columnFault(f.Of.Name, err)
+		}
 	}
 	if f.Op == Latest {
 		if at, err = at.As(Time); err != nil {
@@ -139,11 +149,11 @@ func (f *Fold) Add(row []Value) error {
 	}
 	switch g := f.Group(key); {
 	case g == nil:
-		*f.newGroup(key) = Group{key: key, By: slices.Clone(row[:len(f.By)]), Value: converted, At: at}
+		f.addGroup(Group{key: key, By: slices.Clone(row[:len(f.By)]), Value: value, At: at})
 	case f.Op == Sum || f.Op == Count:
-		g.Value = g.Value.Plus(converted)
-	case f.Op == Max && converted.Above(g.Value), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
-		g.Value, g.At = converted, at
+		g.Value = g.Value.Plus(value)
+	case f.Op == Max && value.Above(g.Value), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
+		g.Value, g.At = value, at
 	}
 	return nil
 }
