@@ -54,8 +54,11 @@ bench-go:
 bench-servers:
 	go test -tags databases -run '^$$' -bench 'Backfill|ClientCPU|Plan' -benchtime 1x -timeout 2h ./integration
 
+# Needs Docker.
 bench-shapes: build
-	bench/shapes.sh bin/grind embedded xp leaderboards profiles
+	for store in memory embedded; do bench/shapes.sh bin/grind $$store xp leaderboards profiles; done
+	for store in serve mongo; do SCALE=10 bench/shapes.sh bin/grind $$store xp leaderboards profiles; done
+	SCALE=10 bench/shapes.sh bin/grind cassandra xp leaderboards
 
 bench-million: build
 	bench/million.sh bin/grind memory

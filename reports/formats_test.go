@@ -211,7 +211,7 @@ func TestAResultOfAnEarlierReleaseOpensWhole(t *testing.T) {
 		must(t, json.Unmarshal(again, &after))
 		requireKept(t, file, before, after)
 		for _, format := range []string{"text", "html", "markdown", "junit", "csv", "benchstat"} {
-			if !strings.Contains(written(t, reports.FormatsOf(r, 0), format), "rollup-safe") {
+			if !strings.Contains(written(t, reports.FormatsOf(r, 0), format), r.Variants[len(r.Variants)-1].Name) {
 				t.Errorf("%s as %s", file, format)
 			}
 		}
