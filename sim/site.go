@@ -23,10 +23,10 @@ import (
 
 // site is everything that a command holds while it works: a scratch folder of its own, the traffic and the stores.
 type site struct {
-	script   *fault.Script // of a run with faults, once it has been estimated
 	dir      string
 	workload Workload
 	source   traffic.Source
+	script   *fault.Script       // of a run with faults, once it has been estimated
 	xp       *xpsim.Workload     // the same workload, if that is its domain
 	own      *customsim.Workload // likewise
 	dataset  string              // begins the name of all that the run makes on a server

@@ -41,7 +41,7 @@ func addWorkerFlags(to *pflag.FlagSet) *workerFlags {
 // wanted refuses any of the flags without --workers: --dry-run alone would really run.
 func (f *workerFlags) wanted() (wanted bool, err error) {
 	for resource, amount := range usualRequests() { // pflag drops them all once one is given
-		f.Requests[resource] = cmp.Or(f.Requests[resource], amount)
+		f.Requests[resource] = cmp.Or(f.Requests[resource], f.Limits[resource], amount)
 	}
 	wanted = f.set.Lookup("workers").Changed
 	f.set.VisitAll(func(flag *pflag.Flag) {
