@@ -49,7 +49,7 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 			if s := on(urlOf(cluster)); again > 0 {
 				s.Options = store.Options{Consistency: "ONE", ReadConcern: "local"}.For(name) // how rows are asked for may change
 				r = run(t, s, sim.Options{Reuse: dataset})
-				entries += r.Variants[0].Write.Count // fresh ones each time, unless one is a redelivery
+				entries += r.Variants[0].Write.Count * 5 / 4 // with the warm-up's: fresh ones each time, unless one is a redelivery
 			}
 			rollup := r.Variants[1]
 			if diff := cmp.Diff(want, audits(r)); diff != "" || rollup.Write.Count == 0 || rollup.Loaded.Entries > entries || rollup.Loaded.Entries < entries-2 {
