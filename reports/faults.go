@@ -33,7 +33,7 @@ func faultFinding(r *result.Result, all variants) string {
 
 func faultColumns() []column {
 	return []column{
-		{"errors", func(v *result.Variant) string { return count(failures(v.Age)) }},
+		{"errors", func(v *result.Variant) string { return count(v.Failed()) }},
 		from("redelivered", underFaults, func(f *result.UnderFaults) string { return count(f.Redeliveries) }),
 		from("job visits failed", underFaults, func(f *result.UnderFaults) string { return count(f.JobVisitsFailed) }),
 		from("p50 ms", readLatency, p50), from("p99 ms", readLatency, p99), playersWrong(),

@@ -33,8 +33,6 @@ func (vs variants) names() (names []string) {
 
 func isWrong(v *result.Variant) bool { return v.Audit.PlayersWrong > 0 }
 
-func failures(a result.Age) int64 { return a.Read.Errors + a.Write.Errors }
-
 // isSound is what a variant must be before it is recommended, however fast it is.
 func isSound(v *result.Variant) bool {
 	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !v.HasErrors()

@@ -111,7 +111,7 @@ func Warnings(r *result.Result) []string {
 				warnings = append(warnings, fmt.Sprintf("%s: the %s fell behind: %s a second offered, %s achieved, %s unsent%s.",
 					at, l.Behind, figure(l.Offered), figure(l.Achieved), count(l.Unsent), sentLate(l.SendLateness)))
 			}
-			if failed := failures(a); failed > 0 {
+			if failed := a.Failed(); failed > 0 {
 				warnings = append(warnings, fmt.Sprintf("%s: %s failed, the first with: %s",
 					at, plural(failed, "operation"), cmp.Or(a.Read.FirstError, a.Write.FirstError)))
 			}

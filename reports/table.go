@@ -147,7 +147,7 @@ func timingTable(all variants) Table {
 		column{"reads timed", func(v *result.Variant) string { return count(v.Read.Count) }},
 		from("read p50", readLatency, p50), from("read p99", readLatency, p99),
 		from("write p50", writeLatency, p50), from("write p99", writeLatency, p99),
-		column{"errors", func(v *result.Variant) string { return count(failures(v.Age)) }},
+		column{"errors", func(v *result.Variant) string { return count(v.Failed()) }},
 		column{"offered/s", func(v *result.Variant) string { return figure(v.Load.Offered) }},
 		column{"achieved/s", func(v *result.Variant) string { return figure(v.Load.Achieved) }},
 	)

@@ -69,7 +69,7 @@ func (l Latency) logs(v *result.Variant) (rounds []float64, _ error) {
 		return nil, fmt.Errorf("%s has no samples of %s", v.Name, l)
 	case v.Load != nil && v.Load.Behind != "":
 		return nil, fmt.Errorf("the %s fell behind under %s", v.Load.Behind, v.Name)
-	case v.Read.Errors+v.Write.Errors > 0:
+	case v.Failed() > 0:
 		return nil, fmt.Errorf("some operations of %s failed", v.Name)
 	case len(timing.Rounds) < fewestRounds:
 		return nil, fmt.Errorf("%s has under %d rounds: raise --duration", v.Name, fewestRounds)

@@ -240,7 +240,10 @@ type CurveChangeCosts struct {
 	PlayersLeftLower int64 `json:"players_left_lower"`
 }
 
+// Failed counts the timed operations that did, reads and writes together.
+func (a Age) Failed() int64 { return a.Read.Errors + a.Write.Errors }
+
 // HasErrors reports whether any timed operation failed, at any age.
 func (v *Variant) HasErrors() bool {
-	return slices.ContainsFunc(v.Ages, func(a Age) bool { return a.Read.Errors+a.Write.Errors > 0 })
+	return slices.ContainsFunc(v.Ages, func(a Age) bool { return a.Failed() > 0 })
 }
