@@ -4,10 +4,7 @@ package integration
 
 import (
 	"bufio"
-	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,30 +13,6 @@ import (
 
 	"grind/service/store"
 )
-
-var programDir string
-
-// program is the grind command, built when it is first needed.
-func program(t testing.TB, args ...string) *exec.Cmd {
-	if programDir == "" {
-		var err error
-		programDir, err = os.MkdirTemp("", "grind-test-")
-		must(t, err)
-		build := exec.CommandContext(t.Context(), "go", "build", "-o", programDir, "grind/cmd/grind")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0") // so that it runs in an image with nothing else
-		must(t, build.Run())
-	}
-	return exec.CommandContext(context.Background(), filepath.Join(programDir, "grind"), args...)
-}
-
-func removeProgram() { _ = os.RemoveAll(programDir) }
-
-func exitCode(err error) int {
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		return exit.ExitCode()
-	}
-	return map[bool]int{true: 0, false: -1}[err == nil]
-}
 
 func TestCtrlCRemovesTheContainers(t *testing.T) {
 	onLastStore(t, func(t *testing.T, name store.Address) {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"net/http"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -107,7 +106,7 @@ func TestTheServiceOnAServerKeepsItsRowsAcrossARestart(t *testing.T) {
 }
 
 func dockerCLI(args ...string) (string, error) {
-	said, err := exec.Command("docker", args...).CombinedOutput()
+	said, err := bounded("docker", args...).CombinedOutput()
 	return strings.TrimSpace(string(said)), err
 }
 

@@ -5,7 +5,6 @@ package integration
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -114,7 +113,7 @@ func TestKeptContainersAreFoundAgainAndSpentOnesRefused(t *testing.T) {
 		write(1)
 		kept := run(t, scenario(100), sim.Options{Keep: true}).Dataset
 		defer func() {
-			must(t, exec.CommandContext(context.Background(), "sh", "-c", kept.Remove[0]).Run())
+			must(t, bounded("sh", "-c", kept.Remove[0]).Run())
 			refused(t, scenario(100), kept.Name, "containers are gone")
 		}()
 

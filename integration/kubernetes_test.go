@@ -9,7 +9,6 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -19,7 +18,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -27,7 +25,7 @@ import (
 )
 
 // kubernetes is a real etcd, API server and Job controller. It has no scheduler and no kubelet, which would change the machine's
-// kernel settings: runPods does their part, and runs each pod as a container on the machine's network.
+// kernel settings: a kubelet of the tests' own does their part.
 type kubernetes struct {
 	dir, port string
 	client    *http.Client
@@ -65,10 +63,10 @@ func onKubernetes(t *testing.T) *kubernetes {
 	}
 	k := controlPlane
 	ctx, stop := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { k.runPods(ctx, t, &running) })
+	node := &kubelet{kubernetes: k, t: t, containers: map[string]*podContainer{}}
+	node.running.Go(func() { node.run(ctx) })
 	t.Cleanup(func() {
-		defer running.Wait()
+		defer node.running.Wait()
 		defer stop()
 		for _, kind := range []string{"/api/v1/pods", "/api/v1/secrets", "/api/v1/configmaps", "/api/v1/serviceaccounts", "/apis/batch/v1/jobs",
 			"/apis/rbac.authorization.k8s.io/v1/roles", "/apis/rbac.authorization.k8s.io/v1/rolebindings"} {
@@ -112,7 +110,7 @@ func (k *kubernetes) start(t *testing.T) {
 	})
 	launch("kube-controller-manager --controllers job,garbagecollector --leader-elect=false --secure-port 0 --kubeconfig " + k.config(t, "admin"))
 	k.call("admin", "POST", "/api/v1/namespaces", `{"metadata": {"name": "load", "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`)
-	image := exec.CommandContext(t.Context(), "sh", "-c", "tar -c grind | docker import - "+workerImage)
+	image := bounded("sh", "-c", "tar -c grind | docker import - "+workerImage)
 	image.Dir = filepath.Dir(program(t).Path)
 	must(t, image.Run())
 }
@@ -122,12 +120,8 @@ func stopKubernetes() {
 		for _, command := range k.processes {
 			_, _ = command.Process.Kill(), command.Wait()
 		}
-		_, _ = os.RemoveAll(k.dir), dockerCommand("rmi", workerImage).Run()
+		_, _ = os.RemoveAll(k.dir), bounded("docker", "rmi", workerImage).Run()
 	}
-}
-
-func dockerCommand(args ...string) *exec.Cmd {
-	return exec.CommandContext(context.Background(), "docker", args...)
 }
 
 func (k *kubernetes) write(t *testing.T, name, text string) string {
@@ -171,69 +165,4 @@ func (k *kubernetes) pod(worker int) gjson.Result {
 func (k *kubernetes) token(pod gjson.Result) string {
 	_, issued := k.call("admin", "POST", inNamespace+"/serviceaccounts/"+pod.Get("spec.serviceAccountName").Str+"/token", "{}")
 	return issued.Get("status.token").Str
-}
-
-// container is the pod as its spec has it: the image, the command, the Secret and the service account's files.
-func (k *kubernetes) container(t *testing.T, pod gjson.Result, name string) *exec.Cmd {
-	c := pod.Get("spec.containers.0")
-	var secret gjson.Result
-	for attempt := 0; attempt < 100 && !secret.Get("data").Exists(); attempt++ { // it is made just after the Job
-		time.Sleep(20 * time.Millisecond)
-		_, secret = k.call("admin", "GET", inNamespace+"/secrets/"+pod.Get("spec.volumes.0.secret.secretName").Str, "")
-	}
-	for file, content := range secret.Get("data").Map() {
-		text, _ := base64.StdEncoding.DecodeString(content.Str)
-		k.write(t, name+"/0/"+file, string(text))
-	}
-	authority, _ := os.ReadFile(filepath.Join(k.dir, "apiserver.crt"))
-	for file, text := range map[string]string{"token": k.token(pod), "ca.crt": string(authority), "namespace": "load"} {
-		k.write(t, name+"/1/"+file, text)
-	}
-	args := []string{
-		"run", "--rm", "--name", name, "--network", "host", "--read-only", "--cap-drop", "ALL", "--user", "65532",
-		"-w", c.Get("workingDir").Str, "-e", "KUBERNETES_SERVICE_HOST=127.0.0.1", "-e", "KUBERNETES_SERVICE_PORT=" + k.port,
-		"-e", "JOB_COMPLETION_INDEX=" + pod.Get(`metadata.annotations.batch\.kubernetes\.io/job-completion-index`).Str,
-	}
-	for i, mount := range c.Get("volumeMounts").Array() {
-		args = append(args, "-v", fmt.Sprintf("%s/%s/%d:%s:ro", k.dir, name, i, mount.Get("mountPath")))
-	}
-	args = append(args, c.Get("image").Str)
-	for _, word := range c.Get("command").Array() {
-		args = append(args, word.Str)
-	}
-	return dockerCommand(args...)
-}
-
-func (k *kubernetes) runPods(ctx context.Context, t *testing.T, running *sync.WaitGroup) {
-	seen, stopped := map[string]bool{}, map[string]bool{}
-	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		_, pods := k.call("admin", "GET", inNamespace+"/pods", "")
-		for _, pod := range pods.Get("items").Array() {
-			name, phase := pod.Get("metadata.name").Str, pod.Get("status.phase").Str
-			path := inNamespace + "/pods/" + name
-			report := func(phase, state string) {
-				k.call("admin", "PATCH", path+"/status", fmt.Sprintf(`{"status": {"phase": %q, "containerStatuses": [{"name": "grind", "state": %s}]}}`, phase, state))
-			}
-			switch deleted := pod.Get("metadata.deletionTimestamp").Exists(); {
-			case deleted && phase != "Running":
-				k.call("admin", "DELETE", path+"?gracePeriodSeconds=0", "")
-			case deleted && !stopped[name]:
-				stopped[name] = dockerCommand("kill", "--signal", "TERM", name).Run() == nil
-			case seen[name]:
-			case pod.Get("spec.nodeSelector").Exists():
-				k.call("admin", "PATCH", path+"/status", `{"status": {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}}`)
-			case pod.Get("spec.containers.0.image").Str != workerImage:
-				report("Pending", `{"waiting": {"reason": "ErrImagePull", "message": "not found"}}`)
-			default:
-				seen[name] = true
-				k.call("admin", "POST", path+"/binding", fmt.Sprintf(`{"metadata": {"name": %q}, "target": {"name": "here"}}`, name))
-				report("Running", `{"running": {}}`)
-				running.Go(func() {
-					said, err := k.container(t, pod, name).CombinedOutput()
-					phase := map[bool]string{true: "Succeeded", false: "Failed"}[err == nil]
-					report(phase, fmt.Sprintf(`{"running": null, "terminated": {"reason": "Error", "exitCode": %d, "message": %q}}`, exitCode(err), said[max(len(said)-500, 0):]))
-				})
-			}
-		}
-	}
 }

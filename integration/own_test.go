@@ -180,7 +180,7 @@ func TestTheTutorial(t *testing.T) {
 			}
 		}
 		if block[1] == "sh" {
-			shell := exec.CommandContext(t.Context(), "bash", "-e", "-c", block[2])
+			shell := bounded("bash", "-e", "-c", block[2])
 			shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 			output, err := shell.CombinedOutput()
 			if said, ran = string(output), ran+1; err != nil {

@@ -5,7 +5,6 @@ package integration
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +24,7 @@ import (
 )
 
 func dockerSays(t *testing.T, args ...string) string {
-	out, err := exec.CommandContext(context.Background(), "docker", args...).Output()
+	out, err := bounded("docker", args...).Output()
 	must(t, err)
 	return string(out)
 }

@@ -71,7 +71,9 @@ func TestAWorkerThatIsLostOrStoppedLeavesNothingAndNoFigures(t *testing.T) {
 		code int
 		says string
 	}{
-		"killed": {func(k *kubernetes, _ *exec.Cmd) { _ = dockerCommand("kill", k.pod(0).Get("metadata.name").Str).Run() }, 1, "worker 0 was lost"},
+		"killed": {func(k *kubernetes, _ *exec.Cmd) {
+			_ = bounded("docker", "kill", k.pod(0).Get("metadata.name").Str).Run()
+		}, 1, "worker 0 was lost"},
 		"evicted": {func(k *kubernetes, _ *exec.Cmd) {
 			k.call("admin", "DELETE", inNamespace+"/pods/"+k.pod(1).Get("metadata.name").Str, "")
 		}, 1, "worker"},
