@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
@@ -26,6 +27,8 @@ const (
 	protocolVersion   = 4 // the newest that both servers speak
 	serialConsistency = gocql.LocalSerial
 	requestTimeout    = 30 * time.Second
+	// A session that is closed while its heartbeat reconnects waits for ever, for a refresh of the schema that it has just stopped.
+	longestClose = 2 * time.Second
 )
 
 // Server is a connection to a cluster, with the keyspaces of one run.
@@ -183,9 +186,16 @@ func (s *Server) Nodes() (up int) {
 
 // Close ends the connections, and leaves the keyspaces.
 func (s *Server) Close() error {
+	var closing sync.WaitGroup
 	for _, k := range s.keyspaces {
-		k.session.Close()
+		closing.Go(k.session.Close)
 	}
-	s.admin.Close()
+	closing.Go(s.admin.Close)
+	closed := make(chan struct{})
+	go func() { closing.Wait(); close(closed) }()
+	select {
+	case <-closed:
+	case <-time.After(longestClose):
+	}
 	return nil
 }
