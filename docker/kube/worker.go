@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -110,14 +111,18 @@ func (w *Worker) hear(ctx context.Context, other int, about string) ([]byte, err
 				return err
 			}
 			defer func() { _ = events.Close() }()
-			for decoder := json.NewDecoder(events); heard.Data.Meeting < w.meetings; {
-				var event struct{ Object post }
-				if decoder.Decode(&event) != nil {
+			err = errors.New("a watch ended with no news") // until the object has come
+			for decoder := json.NewDecoder(events); heard.Data.Meeting < w.meetings; err = nil {
+				var event struct {
+					Type   string
+					Object post
+				}
+				if decoder.Decode(&event) != nil || event.Type == "ERROR" {
 					break
 				}
 				heard = event.Object
 			}
-			return nil
+			return err
 		})
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, fmt.Errorf("waiting for worker %d: %w", other, err)
