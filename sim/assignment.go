@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"grind/docker/kube"
@@ -44,8 +45,11 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 	if a.Scenario, err = json.Marshal(s); err != nil {
 		return nil, err
 	}
-	files = map[string][]byte{}
-	for _, v := range s.Variants {
+	// In that text a typed password has become a ${NAME}, which is not one to send.
+	uncredentialed := *s
+	uncredentialed.Store, uncredentialed.Variants, files = "", slices.Clone(s.Variants), map[string][]byte{}
+	for i, v := range s.Variants {
+		uncredentialed.Variants[i].Store, uncredentialed.Variants[i].Headers = "", nil
 		a.Stores, a.Headers = append(a.Stores, string(v.Store)), append(a.Headers, v.Headers)
 		if v.Store.IsService() && !v.IsSet() {
 			a.Env[api.TokenVariable] = os.Getenv(api.TokenVariable)
@@ -60,7 +64,8 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 			}
 		}
 	}
-	for _, name := range custom.Variables(fmt.Sprint(string(a.Scenario), a.Store, a.Stores, a.Headers)) {
+	rest, _ := json.Marshal(&uncredentialed) // the whole has been encoded above
+	for _, name := range custom.Variables(fmt.Sprint(string(rest), a.Store, a.Stores, a.Headers)) {
 		a.Env[name] = os.Getenv(name)
 	}
 	files[assignmentFile], err = json.Marshal(a)

@@ -29,6 +29,12 @@ func Sent(s *scenarios.Scenario) (*scenarios.Scenario, error) {
 	return a.scenario()
 }
 
+// Secret is the text that carries it.
+func Secret(s *scenarios.Scenario) (string, error) {
+	files, err := assign(s, "", kube.Pods{})
+	return string(files[assignmentFile]), err
+}
+
 // LimitOf is what a search makes of a trial that failed just above 100 a second.
 func LimitOf(address store.Address, failed result.Trial) result.Limit {
 	s := &search{run: &run{}, place: &place{address: address}, Saturation: scenarios.Saturation{Goal: scenarios.Goal{Under: 20}, MaxRate: 1000}}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -138,6 +139,18 @@ func TestEveryScenarioReachesAWorkerAsItIs(t *testing.T) {
 		must(t, err)
 		if must(t, sent.Resolve()); asJSON(s) != asJSON(sent) {
 			t.Errorf("%s\nbecame %s", asJSON(s), asJSON(sent))
+		}
+	}
+}
+
+func TestWorkersGetOnlyTheVariablesThatTheScenarioNames(t *testing.T) {
+	t.Setenv("GRIND_PASSWORD", "of-production")
+	for password, sent := range map[string]bool{"typed": false, "${GRIND_PASSWORD}": true} {
+		s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Store: "cql://player:" + password + "@127.0.0.1:1"})
+		must(t, err)
+		secret, err := sim.Secret(s)
+		if must(t, err); strings.Contains(secret, "of-production") != sent {
+			t.Errorf("with %s: %s", password, secret)
 		}
 	}
 }
