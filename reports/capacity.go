@@ -191,8 +191,11 @@ func within(w plan.When, p *plan.Plan) bool {
 }
 
 func monthChart(p *plan.Plan, caption string, of func(plan.Month) float64) (*captionedChart, error) {
-	lines := &plot{}
-	for i, d := range p.Designs[:min(len(p.Designs), len(palette()))] {
+	lines, designs := &plot{}, p.Designs[:min(len(p.Designs), len(palette()))]
+	if len(designs) < len(p.Designs) {
+		caption += fmt.Sprintf(", for the first %d of %d designs", len(designs), len(p.Designs))
+	}
+	for i, d := range designs {
 		var values []float64
 		lines.labels = nil
 		for _, m := range d.Months {

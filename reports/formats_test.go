@@ -231,3 +231,17 @@ func TestAResultThatIsCutShortAnywhereIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlansChartsSayWhenTheyLeaveDesignsOut(t *testing.T) {
+	in := plan.Defaults()
+	in.Players = 1e6
+	p, err := plan.New(released(t, "0.2.0-cassandra"), in)
+	must(t, err)
+	for designs, said := range map[int]bool{8: false, 9: true} {
+		p.Designs = slices.Repeat(p.Designs[:1], designs)
+		planned, err := reports.PlanDocument(p)
+		if must(t, err); strings.Contains(written(t, planned.Formats(0), "html"), "for the first 8 of") != said {
+			t.Errorf("with %d designs, the note should be there: %v", designs, said)
+		}
+	}
+}
