@@ -24,7 +24,8 @@ var (
 	firstSchedule = flag.Uint64("first-schedule", 1, "the seed of the first")
 )
 
-// briefly is a built-in at about ten seconds, with other faults.
+// briefly is a built-in at about ten seconds, with other faults. MongoDB loses only one reply on each connection, so for a counter's
+// to be among them, a delay must first have the driver open many.
 func briefly(t *testing.T, name, where string, seed uint64, faults ...scenarios.FaultKind) *scenarios.Scenario {
 	players := map[string]units.Count{"xp-faults": 8, "leaderboard-faults": 40}[name]
 	s, err := scenarios.Load(name, scenarios.Overrides{Store: where, Players: &players, Seed: &seed, Rate: new(units.Count(100))})
@@ -57,6 +58,7 @@ func playFaults(t *testing.T, s *scenarios.Scenario, options sim.Options) *resul
 
 func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
+		t.Parallel() // each mostly waits
 		spec := specOf(name)
 		spec.Nodes = 3
 		on, caught := sim.Options{Cluster: startOwn(t, spec)}, 0
@@ -65,7 +67,9 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 			must(t, cmp.Or(err, on.Cluster.AwaitWhole(t.Context())))
 		}
 		hard := map[bool]scenarios.FaultKind{true: scenarios.Election, false: scenarios.Pause}[name == store.Mongo]
-		r := playFaults(t, briefly(t, "xp-faults", string(name), 1, scenarios.LoseReplies, hard, scenarios.Kill), on)
+		s := briefly(t, "xp-faults", string(name), 1, scenarios.Delay, scenarios.LoseReplies, hard, scenarios.Kill)
+		s.Faults[0].At, s.Faults[0].Lasts = new(units.Hour), 1500*units.Millisecond
+		r := playFaults(t, s, on)
 		if counter := r.Find("counter"); counter.Audit.XPExtra == 0 || counter.UnderFaults.Redeliveries == 0 || counter.Audit.Examples[0].Cause != result.Retried {
 			t.Errorf("counter: %+v", counter.Audit)
 		}
@@ -94,7 +98,7 @@ func TestByURLOnlyConnectionsAreTouched(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		before := namespaces(t, cluster)
-		s := briefly(t, "xp-faults", urlOf(cluster), 1, scenarios.Delay, scenarios.Reset, scenarios.LoseReplies)
+		s := briefly(t, "xp-faults", urlOf(cluster), 1, scenarios.Delay, scenarios.LoseReplies, scenarios.Reset)
 		for i := range s.Faults {
 			s.Faults[i].Lasts = units.Second
 		}
@@ -111,8 +115,8 @@ func TestByURLOnlyConnectionsAreTouched(t *testing.T) {
 			return slowest, errors
 		}
 		delayed, _ := during(0)
-		_, reset := during(1)
-		_, lost := during(2)
+		_, lost := during(1)
+		_, reset := during(2)
 		var page bytes.Buffer
 		must(t, reports.HTML(&page, r))
 		if delayed < 200 || reset == 0 || lost == 0 || r.Find("counter").Audit.XPExtra == 0 || !strings.Contains(page.String(), `id="timeline"`) || !slices.Equal(before, namespaces(t, cluster)) {

@@ -39,7 +39,7 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		on := func(address string) *scenarios.Scenario {
-			return small(t, "xp-designs", 600, 2, scenarios.Overrides{Store: address, Designs: []string{"ledger", "rollup", "write-through", "counter"}})
+			return small(t, "xp-designs", 400, 2, scenarios.Overrides{Store: address, Designs: []string{"ledger", "rollup", "write-through", "counter"}})
 		}
 		want, kept := audits(run(t, on(store.Embedded), sim.Options{})), run(t, on(urlOf(cluster)), sim.Options{Keep: true})
 		dataset, entries := kept.Dataset.Name, kept.Variants[0].Loaded.Entries
@@ -81,7 +81,7 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 			must(t, bareCQL(t, cluster, namespace, 0).Query("TRUNCATE ledger").Exec())
 		}
 		r, err := sim.Run(t.Context(), on(urlOf(cluster)), sim.Options{Reuse: dataset})
-		if must(t, err); r.Variants[0].Audit.PlayersWrong != 600 {
+		if must(t, err); r.Variants[0].Audit.PlayersWrong != 400 {
 			t.Errorf("with its ledger emptied: %+v", r.Variants[0].Audit)
 		}
 

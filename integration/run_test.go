@@ -114,7 +114,7 @@ func TestOptionsSideBySideChangeWhatTheServerDoes(t *testing.T) {
 		for i, o := range options {
 			s.Variants = append(s.Variants, scenarios.Variant{Name: string(rune('a' + i)), Design: "ledger", Options: o})
 		}
-		v := run(t, s, sim.Options{}).Variants
+		v := run(t, s, sim.Options{Cluster: sharedCluster(t, name)}).Variants
 		if squeezed, plain := *v[0].Storage.BytesPerRow, *v[1].Storage.BytesPerRow; squeezed > 0.7*plain {
 			t.Errorf("%.0f bytes a row with zstd, and %.0f with no compression", squeezed, plain)
 		}
