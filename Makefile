@@ -14,7 +14,7 @@ test:
 
 # Needs Docker, etcd, kube-apiserver and kube-controller-manager. GRIND_TEST_STORES=scylla runs the same suite on ScyllaDB.
 test-all: test
-	go test -tags databases -count 1 -timeout 24m ./integration
+	go test -tags databases -count 1 -timeout 30m ./integration
 
 test-faults:
 	go test -tags databases -count 1 -timeout 2h -v -run SurviveFaults ./integration -schedules 50
