@@ -49,6 +49,8 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	method := "Counts are exact. A latency's change is that of the typical round, with its 95% confidence interval"
 	if c.Control != "" {
 		method += ", as a ratio to " + c.Control + " in the same round"
+	} else {
+		method += ". That allows for a machine whose speed drifts: to see smaller changes, name an unchanged variant as the --control"
 	}
 	return Document{Title: "comparison", Finding: finding, Blocks: []Block{
 		notes(c.Warnings), {Table: t, Words: true}, prose("A is "+a+", and B is "+b+".", method+"."),

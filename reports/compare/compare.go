@@ -106,13 +106,19 @@ func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 			c.Warnings = append(c.Warnings, name+" is in only one of the results")
 		}
 	}
+	drift := SharedMachine
+	if options.Control != "" {
+		drift = Controlled
+	} else if a.StartedAt.Equal(b.StartedAt) { // in one run, the variants took turns
+		drift = QuietMachine
+	}
 	for _, p := range pairs {
-		c.add(p, control)
+		c.add(p, control, drift)
 	}
 	return c, nil
 }
 
-func (c *Comparison) add(p, control Pair) {
+func (c *Comparison) add(p, control Pair, drift Drift) {
 	ours, theirs := p.A.Numbers(), p.B.Numbers()
 	add := func(metric string, d Difference) {
 		if ours[metric] != nil && theirs[metric] != nil {
@@ -124,7 +130,7 @@ func (c *Comparison) add(p, control Pair) {
 		add(metric, Difference{Exact: true})
 	}
 	for _, l := range Latencies() {
-		if change, err := l.Change(p, control); p == control {
+		if change, err := l.Change(p, control, drift); p == control {
 			add(l.String(), Difference{Reason: "it is the control"})
 		} else if err != nil {
 			add(l.String(), Difference{Reason: err.Error(), Spoilt: true})

@@ -18,21 +18,24 @@ const (
 	// Neighbouring rounds share the machine's mood, so they are taken in this many batches.
 	mostBatches  = 8
 	fewestRounds = 4
-	// Two runs differ by more than their own rounds show: their files and memory lie differently, and their machine has
-	// changed. These are the standard deviations allowed for that in each run, alone and as a ratio to a control.
-	driftAlone, driftControlled = 0.06, 0.02
+	// The stalls that decide a p99 come in spells, which may last a whole run. So its variance is this many times what the rounds show.
+	spells = 2
+)
+
+// Drift is a standard deviation that is allowed for in each run. Two runs differ by more than their own rounds show: their files
+// and memory lie differently, and their machine has changed.
+type Drift float64
+
+// The drift of a ratio to a control, and of a latency itself on each kind of machine.
+const (
+	Controlled    Drift = 0.02
+	QuietMachine  Drift = 0.06
+	SharedMachine Drift = 0.11
 )
 
 // Resolution is the least change that is ever clear, however long the runs.
-func Resolution(controlled bool) float64 {
-	return math.Expm1(distuv.UnitNormal.Quantile((1+confidence)/2) * math.Sqrt2 * drift(controlled))
-}
-
-func drift(controlled bool) float64 {
-	if controlled {
-		return driftControlled
-	}
-	return driftAlone
+func (d Drift) Resolution() float64 {
+	return math.Expm1(distuv.UnitNormal.Quantile((1+confidence)/2) * math.Sqrt2 * float64(d))
 }
 
 // Change is how much higher a figure is in the second run, as a share, with its 95% confidence interval.
@@ -108,11 +111,15 @@ func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 		means[i] = stat.Mean(rounds[i*len(rounds)/len(means):(i+1)*len(rounds)/len(means)], nil)
 	}
 	batches, shrunk := float64(len(means)), float64(len(kept))/float64(len(rounds))
-	return estimate{stat.Mean(kept, nil), stat.Variance(means, nil) / batches / (shrunk * shrunk), batches}, nil
+	variance := stat.Variance(means, nil) / batches / (shrunk * shrunk)
+	if l.P99 {
+		variance *= spells
+	}
+	return estimate{stat.Mean(kept, nil), variance, batches}, nil
 }
 
 // Change is by Welch's t, on the logarithms. The control's two variants may both be nil. An error says why there is no telling.
-func (l Latency) Change(of, control Pair) (Change, error) {
+func (l Latency) Change(of, control Pair, drift Drift) (Change, error) {
 	a, err := l.estimate(of.A, control.A)
 	if err != nil {
 		return Change{}, fmt.Errorf("in the first run %w", err)
@@ -121,7 +128,7 @@ func (l Latency) Change(of, control Pair) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	variance := a.variance + b.variance + 2*math.Pow(drift(control.A != nil), 2)
+	variance := a.variance + b.variance + 2*float64(drift*drift)
 	freedom := variance * variance / (a.variance*a.variance/(a.batches-1) + b.variance*b.variance/(b.batches-1))
 	t := distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: min(freedom, 1000)}
 	change, margin := b.mean-a.mean, t.Quantile((1+confidence)/2)

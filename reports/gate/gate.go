@@ -39,8 +39,8 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 		return nil, err
 	case len(o.Latencies) > 0 && o.Baseline == nil:
 		return nil, input.Errorf("latency is gated against a baseline: give one with --baseline")
-	case len(o.Latencies) > 0 && o.tolerance() < compare.Resolution(o.Control != "")/2:
-		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that much; or %.1f%% with a --control", 50*compare.Resolution(false), 50*compare.Resolution(true))
+	case len(o.Latencies) > 0 && o.tolerance() < o.drift().Resolution()/2:
+		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that much; or %.1f%% with a --control", 50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
 	case o.Control != "" && (r.Find(o.Control) == nil || len(r.Variants) == 1):
 		return nil, input.Errorf("the control must be one of two or more variants: %s", input.Suggest(o.Control, r.Names()))
 	}
@@ -67,6 +67,14 @@ func nothingToJudge(thresholds []threshold.Threshold) string {
 		return "there is no threshold and no baseline"
 	}
 	return ""
+}
+
+// drift takes whoever gates a latency with no control at their word, that the machine is quiet.
+func (o Options) drift() compare.Drift {
+	if o.Control != "" {
+		return compare.Controlled
+	}
+	return compare.QuietMachine
 }
 
 func (o Options) tolerance() float64 { return cmp.Or(o.Tolerance, DefaultTolerance) }
@@ -123,7 +131,7 @@ func (o Options) judgeLatency(r *result.Result, name string, latency compare.Lat
 		return verdict
 	}
 	verdict.Baseline = of.A.Numbers()[latency.String()]
-	change, err := latency.Change(of, control)
+	change, err := latency.Change(of, control, o.drift())
 	switch verdict.Reason = change.String(); {
 	case err != nil:
 		verdict.Reason = err.Error()

@@ -3,8 +3,10 @@ package gate_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"grind/reports/compare"
 	"grind/reports/gate"
@@ -64,12 +66,46 @@ func TestAnIntervalHoldsTheTrueChange(t *testing.T) {
 	random, held := rand.New(rand.NewPCG(2, 2)), 0
 	for range 200 {
 		pair := compare.ByName(noisy(t, random, 0.04, 1), noisy(t, random, 0.04, 1.5))[0]
-		if c, err := (compare.Latency{}).Change(pair, compare.Pair{}); err == nil && c.Low < 0.5 && c.High > 0.5 && c.IsClear() {
+		if c, err := (compare.Latency{}).Change(pair, compare.Pair{}, compare.QuietMachine); err == nil && c.Low < 0.5 && c.High > 0.5 && c.IsClear() {
 			held++
 		}
 	}
 	if held < 190 {
 		t.Errorf("%d of 200", held)
+	}
+}
+
+func TestCompareSeldomTakesASharedMachineForAChange(t *testing.T) {
+	random, differed := rand.New(rand.NewPCG(5, 5)), 0
+	for range 200 {
+		first, second := noisy(t, random, 0.1, 1), noisy(t, random, 0.1, 1)
+		second.StartedAt = first.StartedAt.Add(time.Minute)
+		if c, err := compare.Of(first, second, compare.Options{Variants: []string{"ledger", "ledger"}}); err != nil || slices.ContainsFunc(c.Differences, compare.Difference.Differs) {
+			differed++
+		}
+	}
+	if differed > 10 {
+		t.Errorf("%d of 200", differed)
+	}
+}
+
+func TestSpellsOfStallsAreSeldomTakenForAChange(t *testing.T) {
+	random, differed := rand.New(rand.NewPCG(4, 4)), 0
+	stalling := func() *result.Variant {
+		v, spell := &noisy(t, random, 0, 1).Variants[0], 0.2*random.NormFloat64()
+		v.Read.Rounds = make([]result.Round, 12)
+		for i := range v.Read.Rounds {
+			v.Read.Rounds[i].P99 = math.Exp(spell + 0.8*random.NormFloat64())
+		}
+		return v
+	}
+	for range 400 {
+		if c, err := (compare.Latency{P99: true}).Change(compare.Pair{A: stalling(), B: stalling()}, compare.Pair{}, compare.QuietMachine); err != nil || c.IsClear() {
+			differed++
+		}
+	}
+	if differed > 20 {
+		t.Errorf("%d of 400", differed)
 	}
 }
 
