@@ -4,7 +4,9 @@ package integration
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"grind/docker/kube"
 	"grind/reports/result"
 	"grind/service/store"
 )
@@ -112,6 +115,35 @@ func TestASecondPodForOneWorkerDoesNothingAndNoWorkerMayDoMuch(t *testing.T) {
 	must(t, err)
 	if v := r.Variants[0]; code != 0 || v.Audit.PlayersChecked != 40 || strings.Contains(strings.Join(r.Notes, ""), "answers differ") || v.Loaded.Entries != r.Traffic.Entries {
 		t.Errorf("%+v after:\n%s", v.Audit, said)
+	}
+}
+
+// An API server whose etcd cannot report progress never learns that its cache of ConfigMaps is as new as another object's change.
+func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
+	k := onKubernetes(t)
+	t.Setenv("KUBECONFIG", k.config(t, "admin"))
+	job := strings.ReplaceAll(uniqueName(), "_", "-")
+	join := func(index string) *kube.Worker {
+		k.call("admin", "POST", inNamespace+"/configmaps", `{metadata: {name: `+job+"-"+index+`}, data: {pod: ""}}`)
+		t.Setenv("JOB_COMPLETION_INDEX", index)
+		w, err := kube.Join(t.Context(), job, 2)
+		must(t, err)
+		return w
+	}
+	first, second, answered := join("0"), join("1"), make(chan string, 1)
+	go func() {
+		answer, err := second.Meet(t.Context(), "greeting", []byte("world"), nil)
+		answered <- fmt.Sprintf("%s, %v", answer, err)
+	}()
+	eventually(t, "the second worker", func() bool {
+		_, post := k.call("admin", "GET", inNamespace+"/configmaps/"+job+"-1", "")
+		return post.Get("data.meeting").Exists()
+	})
+	k.call("admin", "POST", inNamespace+"/secrets", `{metadata: {name: `+job+`}}`)
+	_, err := first.Meet(t.Context(), "greeting", []byte("hello"), func(all [][]byte) ([]byte, error) { return bytes.Join(all, []byte(" ")), nil })
+	must(t, err)
+	if got := <-answered; got != "hello world, <nil>" {
+		t.Error(got)
 	}
 }
 

@@ -102,25 +102,31 @@ func (w *Worker) hear(ctx context.Context, other int, about string) ([]byte, err
 	var heard post
 	for heard.Data.Meeting < w.meetings {
 		// A watch begins with the object as it stands, so nothing is missed when one ends, as each does after a while.
+		// It may be an old version, since meetings only count up. Asked for the newest, a server with an old etcd can refuse for ever.
 		err := persistently(ctx, func() error {
 			limited, cancel := context.WithTimeout(ctx, 2*outage)
 			defer cancel()
 			request := selected("field", "metadata.name="+postName(w.job, other))(w.request("GET", core(configMaps)))
-			events, err := request.Param("watch", "true").Param("timeoutSeconds", fmt.Sprint(outage.Seconds())).Stream(limited)
+			events, err := request.Param("watch", "true").Param("resourceVersion", "0").Param("timeoutSeconds", fmt.Sprint(outage.Seconds())).Stream(limited)
 			if err != nil {
 				return err
 			}
 			defer func() { _ = events.Close() }()
-			err = errors.New("a watch ended with no news") // until the object has come
+			err = errors.New("a watch ended without showing its ConfigMap") // until it has
 			for decoder := json.NewDecoder(events); heard.Data.Meeting < w.meetings; err = nil {
 				var event struct {
 					Type   string
-					Object post
+					Object struct {
+						post
+						Message string // of an error
+					}
 				}
-				if decoder.Decode(&event) != nil || event.Type == "ERROR" {
+				if decoder.Decode(&event) != nil {
 					break
+				} else if event.Type == "ERROR" && err != nil {
+					return errors.New(event.Object.Message)
 				}
-				heard = event.Object
+				heard = event.Object.post
 			}
 			return err
 		})
