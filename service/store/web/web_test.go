@@ -1,3 +1,4 @@
+//go:debug x509usefallbackroots=1
 package web_test
 
 import (
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -86,9 +88,24 @@ func TestAConnectionIsKeptOnlyWhileItIsSound(t *testing.T) {
 	expect("/after-a-rest", 5)
 }
 
-func TestAnUnknownCertificateIsRefused(t *testing.T) {
-	_, err := connect(t, httptest.NewTLSServer(http.HandlerFunc(answer)))("/", nil)
-	if _, is := errors.AsType[x509.UnknownAuthorityError](err); !is {
-		t.Error(err)
+// trust is once for all, since a process's roots can be set only once.
+var trust sync.Once
+
+func TestHTTPSNeedsACertificateForTheName(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(answer))
+	trust.Do(func() {
+		roots := x509.NewCertPool()
+		roots.AddCert(server.Certificate())
+		x509.SetFallbackRoots(roots)
+	})
+	do := connect(t, server)
+	for _, body := range []string{"short", strings.Repeat("several records ", 10_000)} {
+		if said, err := do("/secure", []byte(body)); err != nil || said != "PUT /base/secure "+body {
+			t.Errorf("%.40q, %v", said, err)
+		}
+	}
+	server.URL = strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+	if _, err := connect(t, server)("/", nil); !errors.As(err, new(x509.HostnameError)) {
+		t.Errorf("a certificate for another name gave %v", err)
 	}
 }
