@@ -109,6 +109,8 @@ func BenchmarkGate(b *testing.B) {
 			for _, d := range c.Differences {
 				if d.Change != nil && role == "same" {
 					counts[fmt.Sprint("same/compare-clear-", d.Differs())]++
+				} else if role == "slow" && d.Variant == "ledger" && d.Metric == median.String() {
+					counts[fmt.Sprint("slow/compare-clear-", d.Differs())]++
 				}
 			}
 		}

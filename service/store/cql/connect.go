@@ -184,7 +184,7 @@ func (s *Server) Nodes() (up int) {
 	return up
 }
 
-// Close ends the connections, and leaves the keyspaces.
+// Close ends the connections, and leaves the keyspaces. It abandons a session that will not close.
 func (s *Server) Close() error {
 	var closing sync.WaitGroup
 	for _, k := range s.keyspaces {
