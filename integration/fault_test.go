@@ -58,7 +58,6 @@ func playFaults(t *testing.T, s *scenarios.Scenario, options sim.Options) *resul
 
 func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
-		t.Parallel() // each mostly waits
 		spec := specOf(name)
 		spec.Nodes = 3
 		on, caught := sim.Options{Cluster: startOwn(t, spec)}, 0
@@ -66,6 +65,7 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 			_, err := on.Cluster.Stop(t.Context(), 2, false)
 			must(t, cmp.Or(err, on.Cluster.AwaitWhole(t.Context())))
 		}
+		t.Parallel() // the rest mostly waits
 		hard := map[bool]scenarios.FaultKind{true: scenarios.Election, false: scenarios.Pause}[name == store.Mongo]
 		s := briefly(t, "xp-faults", string(name), 1, scenarios.Delay, scenarios.LoseReplies, hard, scenarios.Kill)
 		s.Faults[0].At, s.Faults[0].Lasts = new(units.Hour), 1500*units.Millisecond
