@@ -4,16 +4,20 @@ LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build test test-all test-faults lint dist fuzz bench bench-go bench-servers bench-shapes bench-million bench-service bench-gate
+.PHONY: build test test-all test-servers test-faults lint dist fuzz bench bench-go bench-servers bench-shapes bench-million bench-service bench-gate
 
 build:
 	go build -o bin/grind ./cmd/grind
 
 test:
-	go test ./...
+	$(NICE) go test -timeout 30m ./...
 
 # Needs Docker, etcd, kube-apiserver and kube-controller-manager. GRIND_TEST_STORES=scylla runs the same suite on ScyllaDB.
-test-all: test
+# The tests on servers often wait, so the others run in the time that they leave.
+test-all:
+	$(MAKE) -j 2 test test-servers NICE=nice
+
+test-servers:
 	go test -tags databases -count 1 -timeout 30m ./integration
 
 test-faults:

@@ -25,7 +25,7 @@ import (
 )
 
 func TestLeaderboardsOnAServer(t *testing.T) {
-	onEachStore(t, func(t *testing.T, name store.Address) {
+	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
 		s := small(t, "leaderboards", 400, 3, scenarios.Overrides{Store: urlOf(sharedCluster(t, name)), Duration: new(400 * units.Millisecond)})
 		s.Leaderboards.Tracks, s.Leaderboards.Modes, s.Traffic.Races, s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates = 3, 2, 0.3, 0.1, 0.1
 		r := run(t, s, sim.Options{})

@@ -36,7 +36,7 @@ func refused(t *testing.T, s *scenarios.Scenario, dataset, reason string) {
 }
 
 func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
-	onEachStore(t, func(t *testing.T, name store.Address) {
+	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		on := func(address string) *scenarios.Scenario {
 			return small(t, "xp-designs", 400, 2, scenarios.Overrides{Store: address, Designs: []string{"ledger", "rollup", "write-through", "counter"}})

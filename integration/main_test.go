@@ -60,6 +60,15 @@ func onEachStore(t *testing.T, test func(t *testing.T, name store.Address)) {
 	}
 }
 
+// onSharedAtOnce is for a long test that needs only its shared cluster, and mostly waits for it.
+func onSharedAtOnce(t *testing.T, test func(t *testing.T, name store.Address)) {
+	onEachStore(t, func(t *testing.T, name store.Address) {
+		sharedCluster(t, name)
+		t.Parallel()
+		test(t, name)
+	})
+}
+
 // onLastStore is for what is the same on every store, and needs containers of its own. MongoDB's start far sooner.
 func onLastStore(t *testing.T, test func(t *testing.T, name store.Address)) {
 	test(t, stores()[len(stores())-1])

@@ -102,7 +102,7 @@ func TestOneSeedGivesOneAuditAndTheSameEntriesOnEveryStore(t *testing.T) {
 }
 
 func TestOptionsSideBySideChangeWhatTheServerDoes(t *testing.T) {
-	onEachStore(t, func(t *testing.T, name store.Address) {
+	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
 		s := small(t, "xp-rollups", 300, 6, scenarios.Overrides{Store: string(name)})
 		s.Measure.Ages, s.Thresholds = nil, []string{"audit.players_wrong == 0"}
 		options := []store.Options{{Compaction: "time_window", Compression: "zstd", Consistency: "ONE"}, {Compaction: "leveled", Compression: "none"}}

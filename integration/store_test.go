@@ -130,7 +130,7 @@ func TestATimeoutOnTheServerIsKnownForOne(t *testing.T) {
 
 // The embedded store's rows are held equal to those of a one-by-one replay, so these are too.
 func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T) {
-	onEachStore(t, func(t *testing.T, name store.Address) {
+	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
 		s := small(t, "xp-designs", 60, 4, scenarios.Overrides{Store: store.Embedded, MoreStores: []string{string(name)}})
 		s.Measure.Ages = []units.Count{1, 2} // so the last load has two slices
 		s.Traffic.Joining, s.Traffic.Leaving, s.Traffic.Races = 0.2, 0.2, 0
