@@ -5,16 +5,20 @@ package integration
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"grind/docker"
 	"grind/reports"
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/store"
+	"grind/service/store/cql"
 	"grind/sim"
 	"grind/units"
 )
@@ -89,7 +93,24 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 		if *schedules >= 10 && !*onBoards && caught == 0 {
 			t.Error("counter was never caught")
 		}
+		dropsWithANodeDown(t, on.Cluster)
 	})
+}
+
+// dropsWithANodeDown leaves it down. The time allowed is less than the CQL driver would wait for that node after one statement.
+func dropsWithANodeDown(t *testing.T, cluster *docker.Cluster) {
+	if cluster.URL().Scheme != "cql" {
+		return
+	}
+	before := namespaces(t, cluster)
+	s := create(t, cluster, store.Variant{Requests: ledgerOnly}, store.Variant{Requests: ledgerOnly})
+	_, err := cluster.Stop(t.Context(), 2, false)
+	must(t, err)
+	eventually(t, "the driver to miss the node", func() bool { return s.(*cql.Server).Nodes() == 2 })
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second)
+	defer cancel()
+	must(t, s.Drop(ctx))
+	eventually(t, "both keyspaces to go", func() bool { return slices.Equal(before, namespaces(t, cluster)) })
 }
 
 var onBoards = flag.Bool("leaderboards", false, "play those schedules with leaderboards, and not XP")

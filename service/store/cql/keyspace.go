@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -123,14 +124,26 @@ func (s *Server) Drop(ctx context.Context) (err error) {
 			// A snapshot would keep the rows on the disk. If any of this fails, the drop is still worth making.
 			tables, _ := s.tablesIn(ctx, v.Namespace)
 			for _, table := range tables {
-				_ = s.admin.Query("ALTER TABLE " + v.Namespace + `."` + table + `"` + " WITH allow_auto_snapshot = false").ExecContext(ctx)
+				_ = s.changeBriefly(ctx, "ALTER TABLE "+v.Namespace+`."`+table+`"`+" WITH allow_auto_snapshot = false")
 			}
 		}
-		if dropErr := s.admin.Query("DROP KEYSPACE IF EXISTS " + v.Namespace).ExecContext(ctx); dropErr != nil {
+		if dropErr := s.changeBriefly(ctx, "DROP KEYSPACE IF EXISTS "+v.Namespace); dropErr != nil {
 			left, err = append(left, v), errors.Join(err, fmt.Errorf("could not clean up (%w); when the server is back, run: %s", dropErr, s.HowToDrop(v.Namespace)))
 		}
 	}
 	s.created = left
+	return err
+}
+
+// changeBriefly makes a change that is safe to repeat. After each, the driver would wait a minute for a node that is down to agree,
+// and leave no time for the rest. Cut short, that wait gives no error.
+func (s *Server) changeBriefly(ctx context.Context, statement string) error {
+	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	err := s.admin.Query(statement).ExecContext(limited)
+	if errors.Is(err, context.DeadlineExceeded) { // the change itself is slow
+		return s.admin.Query(statement).ExecContext(ctx)
+	}
 	return err
 }
 
