@@ -91,14 +91,17 @@ func TestAConnectionIsKeptOnlyWhileItIsSound(t *testing.T) {
 // trust is once for all, since a process's roots can be set only once.
 var trust sync.Once
 
-func TestHTTPSNeedsACertificateForTheName(t *testing.T) {
+func TestHTTPSNeedsATrustedCertificateForTheName(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(answer))
+	do := connect(t, server)
 	trust.Do(func() {
+		if _, err := do("/", nil); !errors.As(err, new(x509.UnknownAuthorityError)) {
+			t.Errorf("an unknown authority's certificate gave %v", err)
+		}
 		roots := x509.NewCertPool()
 		roots.AddCert(server.Certificate())
 		x509.SetFallbackRoots(roots)
 	})
-	do := connect(t, server)
 	for _, body := range []string{"short", strings.Repeat("several records ", 10_000)} {
 		if said, err := do("/secure", []byte(body)); err != nil || said != "PUT /base/secure "+body {
 			t.Errorf("%.40q, %v", said, err)
