@@ -41,14 +41,6 @@ type Query struct {
 	Text string `json:"text"`
 }
 
-// Loaded is what was really written.
-type Loaded struct {
-	Basis   Basis   `json:"basis"`
-	Players int64   `json:"players"`
-	Entries int64   `json:"entries"`
-	Seconds float64 `json:"seconds"` // variants on one store are loaded together, and share this time
-}
-
 // Age is a variant's figures when accounts are a given age.
 type Age struct {
 	Weeks   float64  `json:"weeks"`
@@ -86,40 +78,6 @@ type Write struct {
 	Conflicts           int64    `json:"conflicts"` // compare-and-sets that lost and were tried again
 }
 
-// Timing is how long operations took.
-type Timing struct {
-	// Count is the operations timed; on the memory store, which times nothing, those whose rows were counted.
-	Count      int64    `json:"count"`
-	Errors     int64    `json:"errors"`
-	Timeouts   int64    `json:"timeouts"`
-	FirstError string   `json:"first_error,omitempty"`
-	Latency    *Latency `json:"latency_ms"` // from when it was due; successes and timeouts
-	Service    *Latency `json:"service_ms"` // from when it began
-	Failures   *Latency `json:"failures_ms"`
-	Rounds     []Round  `json:"rounds,omitempty"`
-}
-
-// Round is one turn of a variant.
-type Round struct {
-	Offered float64 `json:"offered_per_second"` // reads and writes together
-	Count   int64   `json:"count"`
-	P50     float64 `json:"p50_ms"`
-	P99     float64 `json:"p99_ms"`
-}
-
-// Load says whether the rate was kept.
-type Load struct {
-	Offered      float64  `json:"offered_per_second"`
-	Achieved     float64  `json:"achieved_per_second"`
-	Seconds      float64  `json:"seconds"`
-	Unsent       int64    `json:"unsent"`
-	SendLateness *Latency `json:"send_lateness_ms"`
-	// Behind is "generator" or "target" if one of them could not keep up.
-	Behind string `json:"behind,omitempty"`
-	// UntimedWrites were unsent or had failed, and were delivered after their round.
-	UntimedWrites int64 `json:"untimed_writes"`
-}
-
 // Storage is the data that a timing ran against.
 type Storage struct {
 	Rows                 int64    `json:"rows,omitzero"` // which are not known of a user's own design
@@ -150,85 +108,6 @@ type Cost struct {
 	Write float64 `json:"write"`
 	Job   float64 `json:"job"`
 	Total float64 `json:"total"`
-}
-
-// Audit compares every player's final answer with the truth.
-type Audit struct {
-	Basis          Basis `json:"basis"`
-	PlayersChecked int64 `json:"players_checked"`
-	PlayersWrong   int64 `json:"players_wrong"`
-	// Only the scenario's domain has its part.
-	*XPAudit
-	*BoardAudit
-	*ProfileAudit
-	*OwnAudit
-	Examples []Example `json:"examples,omitempty"`
-}
-
-// XPAudit adds up how far each answer is below or above the truth.
-type XPAudit struct {
-	XPLost  int64 `json:"xp_lost"`
-	XPExtra int64 `json:"xp_extra"`
-}
-
-// Cause is a kind of wrong answer.
-type Cause string
-
-// The values of Cause.
-const (
-	BehindCut  Cause = "behind-cut"
-	Redelivery Cause = "redelivery"
-	Race       Cause = "race"
-	Drift      Cause = "drift"
-	StoreFault Cause = "store" // the store's answer is not the one that the design gives in simulation
-
-	// Under real faults, an answer is above or below the truth.
-	Retried Cause = "retried"
-	Missed  Cause = "missed"
-
-	// An entry on a board is not its player's best: under a design that keeps every score, after a race, or otherwise.
-	Replay      Cause = "replay"
-	RacedGhost  Cause = "raced-ghost"
-	Ghost       Cause = "ghost"
-	Stranger    Cause = "stranger" // its player is not in the traffic
-	MissingBest Cause = "missing-best"
-	OutOfOrder  Cause = "out-of-order"
-	WrongRank   Cause = "wrong-rank"
-	WrongLog    Cause = "wrong-log"
-
-	// Under a user's own design, beside BehindCut and Redelivery.
-	LastArrival  Cause = "last-arrival"
-	Collision    Cause = "collision"
-	MissedBucket Cause = "missed-bucket"
-	LostWrite    Cause = "lost-write"
-	Unexplained  Cause = "unexplained"
-
-	WrongCounter Cause = "wrong-counter"
-	WrongList    Cause = "wrong-list"
-	DocumentFull Cause = "document-full"
-)
-
-// Example is one wrong answer, and the delivery that first made it wrong.
-type Example struct {
-	Cause    Cause  `json:"cause"`
-	Player   string `json:"player"`
-	Mini     string `json:"mini,omitempty"`
-	Subject  string `json:"subject,omitempty"` // outside XP: the board, the counter or the list
-	Expected int64  `json:"expected"`
-	Actual   int64  `json:"actual"`
-
-	EventID     string     `json:"event_id,omitempty"`
-	Amount      int64      `json:"amount,omitempty"`
-	OccurredAt  units.Time `json:"occurred_at,omitempty"`
-	DeliveredAt units.Time `json:"delivered_at,omitempty"`
-	Cut         units.Time `json:"cut,omitempty"`    // the cut that it landed behind
-	JobAt       units.Time `json:"job_at,omitempty"` // the job that set that cut
-
-	// Under a user's own design, Own takes the place of Expected and Actual. The event has a Value, and is one of so many Events.
-	Own    *OwnAnswer `json:"own,omitempty"`
-	Value  string     `json:"value,omitempty"`
-	Events int64      `json:"events,omitempty"`
-	Detail string     `json:"detail,omitempty"` // which buckets
 }
 
 // CurveChangeCosts is what a new level curve does under one design. It is simulated.

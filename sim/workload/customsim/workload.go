@@ -10,8 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/api"
@@ -109,43 +107,6 @@ func (w *Workload) call(v *variant, player int, now units.Time) *custom.Call {
 	return call
 }
 
-func (w *Workload) writeCall(v *variant, player int, d *traffic.Delivery) *custom.Call {
-	call := w.call(v, player, d.At)
-	call.Event, call.Repeat = w.source.Event(&d.Event), d.Repeat
-	scramble(call.Event, v.prefix)
-	return call
-}
-
-// scramble makes an event's id one of a prefix's own, and leaves its version alone.
-func scramble(e *custom.Event, prefix string) {
-	for i, b := range xxh3.HashString128(prefix).Bytes() {
-		if prefix != "" && i > 8 {
-			e.ID[i] ^= b
-		}
-	}
-}
-
-func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment []traffic.Delivery, loading bool) error {
-	return workload.Send(moment, w.Scenario.Traffic.Races > 0, func(d traffic.Delivery) error {
-		var usage meter.Usage
-		call := w.writeCall(v, player, &d)
-		call.Loading = loading
-		err := v.design.Run(ctx, v.design.Write, call, &usage, nil)
-		if player >= 0 {
-			v.mu.Lock()
-			defer v.mu.Unlock()
-			v.writes[w.age].Note(usage, 0)
-		}
-		return err
-	})
-}
-
-func (w *Workload) read(ctx context.Context, v *variant, player int, now units.Time, usage *meter.Usage, loading bool) (*custom.Fold, error) {
-	answer, call := v.design.Expect.NewFold(), w.call(v, player, now)
-	call.Loading = loading
-	return answer, v.design.Run(ctx, v.design.Read, call, usage, answer)
-}
-
 // jobsDue returns when the job visits a player: at the first start of a period at which each delivery is behind the cut.
 func (v *variant) jobsDue(history []traffic.Delivery) (due []units.Time) {
 	for i := 0; i < len(history) && v.period > 0; i++ {
@@ -166,15 +127,9 @@ func (w *Workload) play(ctx context.Context, v *variant, player int, history []t
 			v.Entries.Add(workload.Distinct(moment))
 		}
 		if from = due; due < to {
-			var usage meter.Usage
-			call := w.call(v, player, due)
-			call.Loading = loading
-			if err := v.design.Run(ctx, v.design.Job, call, &usage, nil); err != nil {
+			if err := w.runJob(ctx, v, player, due, loading); err != nil {
 				return err
 			}
-			v.mu.Lock()
-			v.job.Note(usage, 0)
-			v.mu.Unlock()
 		}
 	}
 	return nil

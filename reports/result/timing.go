@@ -1,0 +1,43 @@
+package result
+
+// Loaded is what was really written.
+type Loaded struct {
+	Basis   Basis   `json:"basis"`
+	Players int64   `json:"players"`
+	Entries int64   `json:"entries"`
+	Seconds float64 `json:"seconds"` // variants on one store are loaded together, and share this time
+}
+
+// Timing is how long operations took.
+type Timing struct {
+	// Count is the operations timed; on the memory store, which times nothing, those whose rows were counted.
+	Count      int64    `json:"count"`
+	Errors     int64    `json:"errors"`
+	Timeouts   int64    `json:"timeouts"`
+	FirstError string   `json:"first_error,omitempty"`
+	Latency    *Latency `json:"latency_ms"` // from when it was due; successes and timeouts
+	Service    *Latency `json:"service_ms"` // from when it began
+	Failures   *Latency `json:"failures_ms"`
+	Rounds     []Round  `json:"rounds,omitempty"`
+}
+
+// Round is one turn of a variant.
+type Round struct {
+	Offered float64 `json:"offered_per_second"` // reads and writes together
+	Count   int64   `json:"count"`
+	P50     float64 `json:"p50_ms"`
+	P99     float64 `json:"p99_ms"`
+}
+
+// Load says whether the rate was kept.
+type Load struct {
+	Offered      float64  `json:"offered_per_second"`
+	Achieved     float64  `json:"achieved_per_second"`
+	Seconds      float64  `json:"seconds"`
+	Unsent       int64    `json:"unsent"`
+	SendLateness *Latency `json:"send_lateness_ms"`
+	// Behind is "generator" or "target" if one of them could not keep up.
+	Behind string `json:"behind,omitempty"`
+	// UntimedWrites were unsent or had failed, and were delivered after their round.
+	UntimedWrites int64 `json:"untimed_writes"`
+}
