@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -89,31 +90,6 @@ func (h Hardware) String() string {
 	return fmt.Sprintf("%s, %d cores, %s of RAM, %s/%s", h.CPU, h.Cores, humanize.Bytes(uint64(h.MemoryBytes)), h.OS, h.Arch)
 }
 
-// Traffic is what was played.
-type Traffic struct {
-	Players    int64    `json:"players"`
-	Weeks      float64  `json:"weeks"`
-	Entries    int64    `json:"entries"` // distinct events
-	Deliveries int64    `json:"deliveries"`
-	Late       int64    `json:"late"` // events whose first delivery came after they happened
-	Lateness   Lateness `json:"lateness"`
-}
-
-// Lateness is how long after it happened each event first arrived. The percentiles are over all events.
-type Lateness struct {
-	P99     units.Duration   `json:"p99"`
-	P999    units.Duration   `json:"p999"`
-	P9999   units.Duration   `json:"p9999"`
-	Max     units.Duration   `json:"max"`
-	Buckets []LatenessBucket `json:"buckets"`
-}
-
-// LatenessBucket counts the events that were later than Over, and no later than the next bucket's.
-type LatenessBucket struct {
-	Over   units.Duration `json:"over"`
-	Events int64          `json:"events"`
-}
-
 // CurveChange is what a new level curve does to players when every total is right.
 type CurveChange struct {
 	At                 units.Time `json:"at"`
@@ -170,7 +146,7 @@ func (r *Result) Names() (names []string) {
 
 // Settings is the parts of a result's scenario that reports need.
 type Settings struct {
-	Events  string
+	Events  EventFiles
 	Traffic struct {
 		PerWeek float64 `json:"per_week"`
 	}
@@ -181,6 +157,19 @@ type Settings struct {
 		WritesPerRead float64 `json:"writes_per_read"`
 	}
 	Thresholds []string
+}
+
+// EventFiles names a run's event files, with commas between. It is empty for generated traffic.
+type EventFiles string
+
+// UnmarshalJSON reads one path or a list of them.
+func (e *EventFiles) UnmarshalJSON(text []byte) error {
+	var paths []string
+	if json.Unmarshal(text, &paths) != nil {
+		return json.Unmarshal(text, (*string)(e))
+	}
+	*e = EventFiles(strings.Join(paths, ", "))
+	return nil
 }
 
 // Settings returns them.

@@ -1,0 +1,23 @@
+package reports
+
+import (
+	"fmt"
+
+	"grind/reports/result"
+)
+
+// TrafficSummary says what was played, and how much of it came late or twice.
+func TrafficSummary(t result.Traffic) string {
+	size := fmt.Sprintf("%s, %s, %s", plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"))
+	late, again := percent(t.Late, t.Entries), percent(t.Deliveries-t.Entries, t.Entries)
+	l := t.Lateness
+	if l.Brief == 0 && l.P50 == 0 {
+		return fmt.Sprintf("%s: %s arrived late and %s again.", size, late, again)
+	}
+	howLate := "late"
+	if l.Brief > 0 {
+		howLate = fmt.Sprintf("%s or more late", result.LateFrom)
+	}
+	return fmt.Sprintf("%s: %s arrived %s and %s again. Delays are %s at p50, %s at p90, %s at p99 and at most %s.",
+		size, late, howLate, again, roughly(l.P50), roughly(l.P90), roughly(l.P99), roughly(l.Max))
+}
