@@ -59,21 +59,7 @@ func (s *ownStatement) Inspect(ctx context.Context, args []custom.Value) (facts 
 			facts.Scans, facts.ScansAll = "has no index to use", true
 		}
 	}
-	collection, encode := s.step.Body.Items[0].Value.Text, func(_ int, v custom.Value) []byte { return []byte(v.String()) }
-	for _, document := range itemsOf(s.step.Body.Get("documents")) {
-		id := document.Get("_id")
-		facts.Writes = append(facts.Writes, custom.TableWrite{Table: collection, Key: id.Args(), Fresh: id == nil, Overwrites: true, Encode: encode})
-	}
-	for _, update := range itemsOf(s.step.Body.Get("updates")) {
-		change := update.Get("u")
-		appends := cmp.Or(change.Get("$push"), change.Get("$addToSet")) != nil
-		merges := appends || cmp.Or(change.Get("$inc"), change.Get("$max"), change.Get("$min")) != nil || change == nil || change.Shape == custom.List
-		write := custom.TableWrite{Table: collection, Key: update.Get("q").Args(), Overwrites: !merges, Appends: appends, Encode: encode}
-		if appends { // a filter that passes over a document with the event in it still picks the same one
-			write.Key = slices.DeleteFunc(write.Key, func(arg int) bool { return s.step.Params[arg].IsEventID() })
-		}
-		facts.Writes = append(facts.Writes, write)
-	}
+	facts.Writes = s.tableWrites()
 	return facts, err
 }
 
@@ -102,6 +88,42 @@ func findKey(document bson.Raw, key string) bson.RawValue {
 
 type explainerKey struct{}
 
+// examine adds what the server says that the statement costs. An examination changes nothing, so it tells the caller to skip a
+// statement that would. For later steps such a write counts as applied, though a findAndModify has no document to give them.
+func (s *ownStatement) examine(ctx context.Context, args []custom.Value, e *explainer, visit func([]custom.Value) error) (skip bool, err error) {
+	if s.step.Verb == "insert" { // which has no plan
+		return true, visit(make([]custom.Value, len(s.step.Columns)))
+	}
+	if s.outputStage() != nil {
+		return true, s.withoutOutput().addCost(ctx, args, e)
+	}
+	err = s.addCost(ctx, args, e)
+	if err == nil && !s.reads() && s.step.Verb != "findAndModify" {
+		err = visit(make([]custom.Value, len(s.step.Columns)))
+	}
+	return !s.reads(), err
+}
+
+// outputStage returns the $merge or $out with which a pipeline writes, or nil.
+func (s *ownStatement) outputStage() *custom.Template {
+	stages := itemsOf(s.step.Body.Get("pipeline"))
+	if len(stages) == 0 {
+		return nil
+	}
+	last := stages[len(stages)-1]
+	return cmp.Or(last.Get("$merge"), last.Get("$out"))
+}
+
+// withoutOutput drops a pipeline's last stage, since the server gives no execution statistics for one that writes.
+func (s *ownStatement) withoutOutput() *ownStatement {
+	statement, step, body, pipeline := *s, *s.step, *s.step.Body, *s.step.Body.Get("pipeline")
+	pipeline.Items = pipeline.Items[:len(pipeline.Items)-1]
+	body.Items = slices.Clone(body.Items)
+	body.Items[slices.Index(body.Items, body.Get("pipeline"))] = &pipeline
+	step.Body, statement.step = &body, &step
+	return &statement
+}
+
 func (s *ownStatement) addCost(ctx context.Context, args []custom.Value, e *explainer) error {
 	plans, err := s.explain(ctx, args, "executionStats")
 	for _, plan := range plans {
@@ -113,7 +135,7 @@ func (s *ownStatement) addCost(ctx context.Context, args []custom.Value, e *expl
 	return err
 }
 
-// ExamineOwn is Examine for a design of the user's, whose reads are explained if they use the context that they are given.
+// ExamineOwn is Examine for a design of the user's, whose steps are explained if they use the context that they are given.
 func (s *Server) ExamineOwn(ctx context.Context, variant int, reads func(context.Context) error) (store.ReadCost, error) {
 	return s.examine(variant, func(e executor) error { return reads(context.WithValue(ctx, explainerKey{}, e)) })
 }
