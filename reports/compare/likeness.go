@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/tidwall/pretty"
@@ -25,12 +26,6 @@ func canonical(r *result.Result) string {
 	return string(pretty.PrettyOptions(text, &pretty.Options{SortKeys: true}))
 }
 
-// sameTraffic goes by the counts that every release has defined in the same way.
-func sameTraffic(a, b result.Traffic) bool {
-	return a.Entries == b.Entries && a.Deliveries == b.Deliveries && a.Lateness.Max == b.Lateness.Max &&
-		slices.Equal(a.Lateness.Buckets, b.Lateness.Buckets)
-}
-
 // OtherScenario says how two runs differ in what they played, or "" if they do not.
 func OtherScenario(a, b *result.Result) string {
 	ours, _ := a.Settings() // one that is damaged then differs
@@ -44,7 +39,7 @@ func OtherScenario(a, b *result.Result) string {
 		return fmt.Sprintf("the traffic generators are versions %d and %d", a.Versions.Generator, b.Versions.Generator)
 	case a.Traffic.Players != b.Traffic.Players || a.Traffic.Weeks != b.Traffic.Weeks:
 		return fmt.Sprintf("one has %d players for %.3g weeks, and the other %d for %.3g", a.Traffic.Players, a.Traffic.Weeks, b.Traffic.Players, b.Traffic.Weeks)
-	case !sameTraffic(a.Traffic, b.Traffic) || canonical(a) != canonical(b):
+	case !reflect.DeepEqual(a.Traffic.Comparable(), b.Traffic.Comparable()) || canonical(a) != canonical(b):
 		return "their traffic, rules or events differ"
 	case ours.Measure.ReadsPerWrite != theirs.Measure.ReadsPerWrite:
 		return "they make different numbers of reads for each write"
