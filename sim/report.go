@@ -56,6 +56,9 @@ func (r *run) report(ctx context.Context, s *site) error {
 
 func (r *run) conclude(partial bool) error {
 	r.result.Partial, r.result.Seconds = partial, r.Clock.Now().Sub(r.result.StartedAt).Seconds()
+	if r.scenario.Events == "" {
+		r.result.Traffic = r.result.Traffic.WithEveryDelayLate()
+	}
 	for i := range r.result.Variants {
 		if v := &r.result.Variants[i]; len(v.Ages) > 0 {
 			v.Age = v.Ages[len(v.Ages)-1]

@@ -11,10 +11,12 @@ const LateFrom = units.Second
 
 // Traffic is what was played.
 type Traffic struct {
-	Players    int64   `json:"players"`
-	Weeks      float64 `json:"weeks"`
-	Entries    int64   `json:"entries"` // distinct events
-	Deliveries int64   `json:"deliveries"`
+	Players int64   `json:"players"`
+	Weeks   float64 `json:"weeks"`
+	// PlayerWeeks adds up, for each player, the time from their first event to their last, rounded up to whole weeks.
+	PlayerWeeks int64 `json:"player_weeks,omitempty"`
+	Entries     int64 `json:"entries"` // distinct events
+	Deliveries  int64 `json:"deliveries"`
 	// Late counts the events whose first delivery was delayed, except those that Lateness.Brief counts.
 	Late     int64    `json:"late"`
 	Lateness Lateness `json:"lateness"`
@@ -54,6 +56,6 @@ func (t Traffic) WithEveryDelayLate() Traffic {
 // Comparable returns the figures that results of every release have, so that the same events always give equal values.
 func (t Traffic) Comparable() Traffic {
 	t = t.WithEveryDelayLate()
-	t.Lateness.P50, t.Lateness.P90 = 0, 0
+	t.PlayerWeeks, t.Lateness.P50, t.Lateness.P90 = 0, 0, 0
 	return t
 }

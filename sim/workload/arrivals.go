@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"grind/reports/result"
@@ -12,8 +14,9 @@ import (
 // Arrivals counts deliveries, and how late each event's first one was.
 type Arrivals struct {
 	players, entries, deliveries int64
+	playerWeeks                  int64
 	latest                       units.Duration
-	lateness                     *hdrhistogram.Histogram // of the late ones, in milliseconds
+	lateness                     *hdrhistogram.Histogram // of the delayed ones, in milliseconds
 	// laterThan counts exactly at the bucket edges and at each variant's grace.
 	laterThan map[units.Duration]*int64
 }
@@ -22,10 +25,13 @@ func bucketEdges() []units.Duration {
 	return []units.Duration{0, 10 * units.Second, units.Minute, 10 * units.Minute, units.Hour, 6 * units.Hour, units.Day, 3 * units.Day}
 }
 
+// longestBrief is the longest delay that is not late.
+const longestBrief = result.LateFrom - units.Millisecond
+
 // NewArrivals also counts the events that are later than each of some graces.
 func NewArrivals(graces ...units.Duration) *Arrivals {
 	a := &Arrivals{lateness: hdrhistogram.New(1, int64(250*365*units.Day), 3), laterThan: map[units.Duration]*int64{}}
-	for _, edge := range append(bucketEdges(), graces...) {
+	for _, edge := range slices.Concat(bucketEdges(), graces, []units.Duration{longestBrief}) {
 		a.laterThan[edge] = new(int64)
 	}
 	return a
@@ -35,8 +41,10 @@ func NewArrivals(graces ...units.Duration) *Arrivals {
 func (a *Arrivals) Add(history []traffic.Delivery) {
 	a.players++
 	a.deliveries += int64(len(history))
+	first, last := units.Forever, units.Beginning
 	for i := range history {
 		d := &history[i]
+		first, last = min(first, d.Time), max(last, d.Time)
 		if d.Repeat {
 			continue
 		}
@@ -44,6 +52,9 @@ func (a *Arrivals) Add(history []traffic.Delivery) {
 		if delay := d.At.Sub(d.Time); delay > 0 {
 			a.addLate(delay)
 		}
+	}
+	if len(history) > 0 {
+		a.playerWeeks += int64(last.Sub(first)/units.Week) + 1
 	}
 }
 
@@ -63,6 +74,7 @@ func (a *Arrivals) LaterThan(grace units.Duration) int64 { return *a.laterThan[g
 // Merge adds other players'.
 func (a *Arrivals) Merge(other *Arrivals) {
 	a.players += other.players
+	a.playerWeeks += other.playerWeeks
 	a.entries += other.entries
 	a.deliveries += other.deliveries
 	a.latest = max(a.latest, other.latest)
@@ -74,25 +86,29 @@ func (a *Arrivals) Merge(other *Arrivals) {
 
 // Summary is what was played, in so many weeks.
 func (a *Arrivals) Summary(weeks float64) result.Traffic {
-	late := a.lateness.TotalCount()
+	delayed, late := a.lateness.TotalCount(), *a.laterThan[longestBrief]
 	all := a.lateness.Clone()
-	_ = all.RecordValues(0, a.entries-late)
+	_ = all.RecordValues(0, a.entries-delayed)
 	at := func(percentile float64) units.Duration {
 		return min(units.Duration(all.ValueAtPercentile(percentile)), a.latest)
 	}
-	lateness := result.Lateness{P99: at(99), P999: at(99.9), P9999: at(99.99), Max: a.latest}
+	lateness := result.Lateness{P50: at(50), P90: at(90), P99: at(99), P999: at(99.9), P9999: at(99.99), Max: a.latest, Brief: delayed - late}
 	for i, edge := range bucketEdges() {
 		lateness.Buckets = append(lateness.Buckets, result.LatenessBucket{Over: edge, Events: *a.laterThan[edge]})
 		if i > 0 {
 			lateness.Buckets[i-1].Events -= *a.laterThan[edge]
 		}
 	}
-	return result.Traffic{Players: a.players, Weeks: weeks, Entries: a.entries, Deliveries: a.deliveries, Late: late, Lateness: lateness}
+	lateness.Buckets[0].Events -= lateness.Brief
+	return result.Traffic{
+		Players: a.players, Weeks: weeks, PlayerWeeks: a.playerWeeks, Entries: a.entries, Deliveries: a.deliveries, Late: late, Lateness: lateness,
+	}
 }
 
 // sentArrivals is Arrivals on their way to another process.
 type sentArrivals struct {
 	Players, Entries, Deliveries int64
+	PlayerWeeks                  int64
 	Latest                       units.Duration
 	Lateness                     *hdrhistogram.Snapshot
 	LaterThan                    map[units.Duration]*int64
@@ -100,7 +116,7 @@ type sentArrivals struct {
 
 // MarshalBinary is for workers.
 func (a *Arrivals) MarshalBinary() ([]byte, error) {
-	return wire.Encode(sentArrivals{a.players, a.entries, a.deliveries, a.latest, a.lateness.Export(), a.laterThan})
+	return wire.Encode(sentArrivals{a.players, a.entries, a.deliveries, a.playerWeeks, a.latest, a.lateness.Export(), a.laterThan})
 }
 
 // UnmarshalBinary reads what the same version of grind has written.
@@ -109,6 +125,6 @@ func (a *Arrivals) UnmarshalBinary(text []byte) error {
 	if err := wire.Decode(text, &sent); err != nil {
 		return err
 	}
-	*a = Arrivals{sent.Players, sent.Entries, sent.Deliveries, sent.Latest, hdrhistogram.Import(sent.Lateness), sent.LaterThan}
+	*a = Arrivals{sent.Players, sent.Entries, sent.Deliveries, sent.PlayerWeeks, sent.Latest, hdrhistogram.Import(sent.Lateness), sent.LaterThan}
 	return nil
 }
