@@ -17,13 +17,18 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"grind/input"
-	"grind/service/store"
+	"grind/secret"
+	"grind/service/custom"
 )
 
 // maxNodes bounds the work that aliases can ask for.
 const maxNodes = 100_000
 
-var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+var (
+	yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	quotedAnchor    = regexp.MustCompile(`anchor '.*'`)
+	firstKey        = regexp.MustCompile(`^[\s-]*([\w-]+):(\s|$)`)
+)
 
 // decode fills s from YAML. The library decodes; the walk before it finds each fault's key and line.
 func decode(text []byte, s *Scenario, from *origins) error {
@@ -36,8 +41,7 @@ func decode(text []byte, s *Scenario, from *origins) error {
 			_, upToHere := parse(bytes.Join(lines[:i+1], nil))
 			return upToHere == problem
 		})
-		shown := store.Redact(strings.TrimRight(string(lines[line]), "\r\n"))
-		return input.Errorf("%s:%d: not valid YAML: %s, in %.80q", from.file, line+1, problem, shown)
+		return input.Errorf("%s:%d: not valid YAML: %s", from.file, line+1, describeSyntax(problem, string(lines[line])))
 	case len(documents) == 0:
 		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
 	case len(documents) > 1:
@@ -50,7 +54,17 @@ func decode(text []byte, s *Scenario, from *origins) error {
 	if err := documents[0].Decode(s); err != nil {
 		return input.Errorf("%s: %w", from.file, err)
 	}
+	s.MoreEvents = w.moreEvents
 	return nil
+}
+
+// describeSyntax quotes no value. In a file that cannot be parsed, any might be part of a credential.
+func describeSyntax(problem, line string) string {
+	problem = quotedAnchor.ReplaceAllString(problem, "anchor (a text that begins with * needs quotes)")
+	if key := firstKey.FindStringSubmatch(line); key != nil {
+		return fmt.Sprintf("%s, on the line of %q", problem, key[1])
+	}
+	return problem
 }
 
 // parse returns the documents that are not empty, or else what is wrong with the syntax.
@@ -72,6 +86,8 @@ type walker struct {
 	from   *origins
 	nodes  int
 	faults []error
+	// moreEvents are those of a list of event files after the first.
+	moreEvents []string
 }
 
 func (w *walker) fault(node *yaml.Node, key, reason string) {
@@ -106,8 +122,15 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 		}
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		w.checkValue(node, t, key)
+	case key == "events" && node.Kind == yaml.SequenceNode:
+		w.takeEventFiles(node)
 	case t.Kind() == reflect.Map && node.Kind == yaml.MappingNode:
 		for pair := range slices.Chunk(node.Content, 2) {
+			// What is read as a name may be a piece of a credential, so it is not quoted.
+			if t == reflect.TypeFor[custom.Headers]() && (!custom.IsHeaderName(pair[0].Value) || pair[1].ShortTag() == "!!null") {
+				w.fault(pair[0], key, `a header is a name, a colon, a space and a value in quotes, such as Authorization: "Bearer ${TOKEN}"`)
+				continue
+			}
 			itemKey := key + "." + pair[0].Value
 			w.from.lines[itemKey] = pair[0].Line
 			w.check(pair[1], t.Elem(), itemKey)
@@ -131,6 +154,17 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 	}
 }
 
+// takeEventFiles leaves the first of a list in its place.
+func (w *walker) takeEventFiles(list *yaml.Node) {
+	var paths []string
+	if list.Decode(&paths) != nil || len(paths) == 0 || len(paths) < len(list.Content) || slices.Contains(paths, "") {
+		w.fault(list, "events", "must be the path of a file, or a list of them")
+		return
+	}
+	*list = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: paths[0], Line: list.Line}
+	w.moreEvents = paths[1:]
+}
+
 func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 	fields, keys, seen := fieldsOf(t), keysOf(t), map[string]int{}
 	for i := 0; i < len(node.Content); i += 2 {
@@ -144,7 +178,7 @@ func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 		key := strings.TrimPrefix(parent+"."+name.Value, ".")
 		switch field := slices.Index(keys, name.Value); {
 		case field < 0:
-			w.fault(name, parent, fmt.Sprintf("unknown key %q: %s", typed, input.Suggest(name.Value, keys)))
+			w.fault(name, parent, fmt.Sprintf("unknown key %q: %s", secret.Key(typed), input.Suggest(name.Value, keys)))
 		case seen[key] > 0:
 			w.fault(name, key, fmt.Sprintf("is also set on line %d", seen[key]))
 		default:

@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"grind/service/profile"
 	"grind/service/store"
 	"grind/service/xp"
-	"grind/sim/traffic"
 	"grind/units"
 )
 
@@ -79,22 +77,6 @@ func (s *Scenario) Domain() Domain {
 		}
 	}
 	return XPDomain
-}
-
-// MarshalJSON leaves out the settings of the other domains.
-func (s Scenario) MarshalJSON() ([]byte, error) {
-	type plain Scenario
-	domain := s.Domain()
-	if domain != XPDomain {
-		s.XP = XP{}
-	}
-	if domain != Leaderboards {
-		s.Leaderboards = traffic.LeaderboardConfig{}
-	}
-	if domain != Profiles {
-		s.Profiles = traffic.ProfileConfig{}
-	}
-	return json.Marshal(plain(s))
 }
 
 // checkDomain checks the domain's own settings, and refuses any other's, which would change nothing.

@@ -28,8 +28,9 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 		return nil, err
 	}
 	s.Name = cmp.Or(s.Name, strings.TrimSuffix(filepath.Base(nameOrPath), filepath.Ext(nameOrPath)))
-	if s.Events != "" && !filepath.IsAbs(s.Events) {
-		s.Events = filepath.Join(filepath.Dir(nameOrPath), s.Events)
+	s.Events = besideScenario(nameOrPath, s.Events)
+	for i, path := range s.MoreEvents {
+		s.MoreEvents[i] = besideScenario(nameOrPath, path)
 	}
 	if err := s.readSchemas(nameOrPath); err != nil {
 		return nil, err
@@ -55,6 +56,14 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 		s.fitToServers(from.isSet)
 	}
 	return &s, nil
+}
+
+// besideScenario finds a file whose path is relative to the scenario's.
+func besideScenario(scenario, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(scenario), path)
 }
 
 // FromJSON reads a scenario as a result has it, and neither fits it to a server nor checks it.

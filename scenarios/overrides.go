@@ -26,6 +26,8 @@ type Overrides struct {
 	// Options replace the scenario's and its variants', wherever a store takes them.
 	Options           store.Options
 	Events, DateOrder string
+	// MoreEvents are played with Events. Together they replace all the scenario's files.
+	MoreEvents []string
 	// Designs picks the scenario's variants by name or by design, and adds any design that it lacks.
 	Designs []string
 	// Thresholds are added to the scenario's.
@@ -46,6 +48,7 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 	}
 	if o.Events != "" {
 		override(from, "--events", "events", &s.Events, &o.Events)
+		s.MoreEvents = o.MoreEvents
 	}
 	if s.Events != "" && (o.Players != nil || o.Weeks != nil) {
 		return input.Errorf("--players and --weeks shape generated traffic; with an event file, the file decides both")

@@ -23,7 +23,9 @@ type Scenario struct {
 	Seed        uint64         `yaml:"seed" json:"seed"`
 	Traffic     traffic.Config `yaml:"traffic" json:"traffic"`
 	// Events is a file to play in place of generated traffic.
-	Events       string                    `yaml:"events" json:"events,omitempty"`
+	Events string `yaml:"events" json:"events,omitempty"`
+	// MoreEvents are played with it. A scenario names them by making events a list.
+	MoreEvents   []string                  `json:"-"`
 	DateOrder    string                    `yaml:"date_order" json:"date_order,omitempty"`
 	Columns      Columns                   `yaml:"columns" json:"columns,omitempty"`
 	Expect       *Expect                   `yaml:"expect" json:"expect,omitempty"`
@@ -42,6 +44,14 @@ type Scenario struct {
 	Chosen string `json:"-"`
 	// AnyDesign is set for a built-in whose designs the user has left open.
 	AnyDesign bool `json:"-"`
+}
+
+// EventFiles returns the paths of all the event files.
+func (s *Scenario) EventFiles() []string {
+	if s.Events == "" {
+		return nil
+	}
+	return append([]string{s.Events}, s.MoreEvents...)
 }
 
 // XP is the game's rules.

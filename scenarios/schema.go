@@ -29,13 +29,15 @@ func JSONSchema() ([]byte, error) {
 	}
 	schema := reflector.Reflect(&Scenario{})
 	schema.Title, schema.Required = "A grind scenario", []string{"variants"}
-	for _, internal := range []string{"Chosen", "AnyDesign"} {
+	for _, internal := range []string{"Chosen", "AnyDesign", "MoreEvents"} {
 		schema.Properties.Delete(internal)
 	}
 	design := schema.Definitions["Variant"].Properties.Value("design")
 	for _, d := range slices.Concat(Designs(), []Design{{Name: OwnDesign}}) {
 		design.Enum = append(design.Enum, d.Name)
 	}
+	path := &jsonschema.Schema{Type: "string"}
+	schema.Properties.Set("events", &jsonschema.Schema{AnyOf: []*jsonschema.Schema{path, {Type: "array", Items: path}}})
 	// YAML lets these be written as something other than text.
 	schema.Definitions["Expect"].Properties.Value("count").Type = ""
 	schema.Properties.Value("thresholds").Items = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "object"}}}

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ const (
 	shortestValue = 4
 	// ShortestPart is how many bytes in a row of a longer value are enough to hide them, wherever in it they come from.
 	ShortestPart = 8
+	// shortestWords takes its place for plain words, which a message may share with a value such as connection-secret.
+	shortestWords = 12
 )
 
 // Value is a secret, and what is shown in its place.
@@ -32,7 +35,7 @@ func (values Values) Redact(text string) string {
 	for _, value := range values {
 		for _, form := range formsOf(value.Text) {
 			for _, v := range views {
-				for _, found := range find(fold(v.text), fold(form)) {
+				for _, found := range find(v.text, form) {
 					for i := v.origin[found.start]; i < v.origin[found.end]; i++ {
 						shown[i] = value.Shown
 					}
@@ -86,13 +89,17 @@ func formsOf(value string) []string {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), value...))
 		// The characters at either end share bits with the value's neighbours.
 		first, end := (offset*8+5)/6, (offset+len(value))*8/6
-		forms = append(forms, encoded[first:end], encoded[first:])
+		for _, form := range []string{encoded[first:end], encoded[first:]} {
+			forms = append(forms, form, urlAlphabet.Replace(form))
+		}
 	}
 	if login, password, isLogin := basicLogin(value); isLogin && len(password) >= shortestValue {
 		forms = append(forms, login, password)
 	}
-	return forms
+	return slices.Compact(forms)
 }
+
+var urlAlphabet = strings.NewReplacer("+", "-", "/", "_")
 
 // basicLogin decodes a value that is itself the base64 of user:password.
 func basicLogin(value string) (login, password string, isLogin bool) {
@@ -102,18 +109,15 @@ func basicLogin(value string) (login, password string, isLogin bool) {
 	return login, password, isLogin && err == nil && utf8.ValidString(login) && !strings.ContainsFunc(login, unicode.IsControl)
 }
 
-// fold makes one of the characters that stand for each other in a query, or in the two alphabets of base64, and of
-// upper and lower case. It keeps every byte in its place.
+// fold ignores letter case, and whether a space is written + as in a query. It keeps every byte in its place.
 func fold(text string) string {
 	folded := []byte(text)
 	for i, b := range folded {
 		switch {
 		case b >= 'A' && b <= 'Z':
 			folded[i] += 'a' - 'A'
-		case b == ' ' || b == '-':
-			folded[i] = '+'
-		case b == '_':
-			folded[i] = '/'
+		case b == '+':
+			folded[i] = ' '
 		}
 	}
 	return string(folded)
@@ -125,16 +129,21 @@ type span struct{ start, end int }
 var cutMark = regexp.MustCompile(`([\\%&][\\#\w]{0,5})?(…|\.\.\.|"?$)`)
 
 // find returns the places of each long enough part of a value, and of a shorter start of it at which the text was cut.
-func find(text, value string) (found []span) {
-	size := min(len(value), ShortestPart)
-	for i := 0; i+size <= len(value); i++ {
-		found = append(found, findWhole(text, value[i:i+size])...)
+func find(text, typed string) []span {
+	text, value := fold(text), fold(typed)
+	found := findWhole(text, value)
+	for _, size := range []int{ShortestPart, shortestWords} {
+		for i := 0; i+size <= len(value); i++ {
+			if size == shortestWords || !isPlainWords(typed[i:i+size]) {
+				found = append(found, findWhole(text, value[i:i+size])...)
+			}
+		}
 	}
 	if !strings.Contains(text, value[:shortestValue]) {
 		return found
 	}
 	for _, cut := range cutMark.FindAllStringIndex(text, -1) {
-		for n := shortestValue; n < size; n++ {
+		for n := shortestValue; n < min(len(value), shortestWords); n++ {
 			if strings.HasSuffix(text[:cut[0]], value[:n]) {
 				found = append(found, span{cut[0] - n, cut[0]})
 			}
@@ -142,6 +151,8 @@ func find(text, value string) (found []span) {
 	}
 	return found
 }
+
+func isPlainWords(text string) bool { return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz ") == "" }
 
 func findWhole(text, part string) (found []span) {
 	for from := 0; from < len(text); from++ {

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"grind/docker/kube"
 	"grind/input"
@@ -29,8 +30,8 @@ type assignment struct {
 	Chosen    string
 	AnyDesign bool
 	Store     string
-	Stores    []string            // by variant
-	Headers   []map[string]string // likewise
+	Stores    []string          // by variant
+	Specs     []json.RawMessage // likewise
 	Env       map[string]string
 	// Files has, for each path in a URL, the name that its contents travel under.
 	Files map[string]string
@@ -45,12 +46,13 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 	if a.Scenario, err = json.Marshal(s); err != nil {
 		return nil, err
 	}
-	// In that text a typed password has become a ${NAME}, which is not one to send.
-	uncredentialed := *s
-	uncredentialed.Store, uncredentialed.Variants, files = "", slices.Clone(s.Variants), map[string][]byte{}
-	for i, v := range s.Variants {
-		uncredentialed.Variants[i].Store, uncredentialed.Variants[i].Headers = "", nil
-		a.Stores, a.Headers = append(a.Stores, string(v.Store)), append(a.Headers, v.Headers)
+	files = map[string][]byte{}
+	for _, v := range s.Variants {
+		spec, err := json.Marshal(v.Spec)
+		if err != nil {
+			return nil, err
+		}
+		a.Stores, a.Specs = append(a.Stores, string(v.Store)), append(a.Specs, spec)
 		if v.Store.IsService() && !v.IsSet() {
 			a.Env[api.TokenVariable] = os.Getenv(api.TokenVariable)
 		}
@@ -64,8 +66,8 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 			}
 		}
 	}
-	rest, _ := json.Marshal(&uncredentialed) // the whole has been encoded above
-	for _, name := range custom.Variables(fmt.Sprint(string(rest), a.Store, a.Stores, a.Headers)) {
+	// In a.Scenario a typed password has become a ${NAME}, which is not one to send.
+	for _, name := range custom.Variables(fmt.Sprintf("%s %s %s", a.Store, a.Stores, a.Specs)) {
 		a.Env[name] = os.Getenv(name)
 	}
 	files[assignmentFile], err = json.Marshal(a)
@@ -88,7 +90,8 @@ func (a assignment) scenario() (*scenarios.Scenario, error) {
 		return nil, errors.Join(input.Errorf("the image has grind %s, which does not read this scenario as %s does: build it again, under a new tag", Version, a.Version), err)
 	}
 	for i := range s.Variants {
-		s.Variants[i].Store, s.Variants[i].Headers = store.Address(a.Stores[i]), a.Headers[i]
+		s.Variants[i].Store = store.Address(a.Stores[i])
+		err = errors.Join(err, yaml.Unmarshal(a.Specs[i], &s.Variants[i].Spec))
 	}
 	for name, value := range a.Env {
 		err = errors.Join(err, os.Setenv(name, value))

@@ -1,40 +1,31 @@
 package custom
 
 import (
-	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Headers are those of HTTP, by name. A value may hold parameters.
 type Headers map[string]string
 
-var (
-	headerName   = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-	secretHeader = regexp.MustCompile(`(?i)auth|cookie|token|secret|password|key|session`)
-)
+var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
-// MarshalJSON leaves out a credential that was typed in place of a ${NAME}.
-func (h Headers) MarshalJSON() ([]byte, error) {
-	shown := map[string]string{}
-	for name, value := range h {
-		if shown[name] = value; len(typedSecrets(name, value)) > 0 {
-			shown[name] = hiddenSecret
-		}
-	}
-	return json.Marshal(shown)
+// IsHeaderName reports whether HTTP allows a name.
+func IsHeaderName(name string) bool { return headerName.MatchString(name) }
+
+// harmlessHeaders are those whose values may be shown. Any other could be a credential, whatever it is called.
+var harmlessHeaders = []string{
+	"accept", "accept-charset", "accept-encoding", "accept-language", "api-version", "cache-control", "connection", "content-encoding",
+	"content-language", "content-type", "host", "idempotency-key", "origin", "pragma", "prefer", "user-agent", "x-api-version",
+	"x-correlation-id", "x-request-id", "x-requested-with",
 }
 
-const hiddenSecret = "${GRIND_PASSWORD}"
-
-// credential is the last word of a header, or of each of its cookies after the name.
-var credential = regexp.MustCompile(`(?:^|[\s;,])(?:[\w.-]+=)?([^\s;,=][^\s;,]*)\s*(?:[;,]|$)`)
-
-func typedSecrets(name, value string) (secrets []string) {
-	for _, found := range credential.FindAllStringSubmatch(strings.NewReplacer(";", "; ", ",", ", ").Replace(value), -1) {
-		if secretHeader.MatchString(name) && !innerParam.MatchString(found[1]) {
-			secrets = append(secrets, found[1])
-		}
-	}
-	return secrets
+func isHarmlessHeader(name string) bool {
+	return slices.Contains(harmlessHeaders, strings.ToLower(name))
 }
+
+// typedSecrets is for compileRequest, until Compile takes them from Spec.WithoutSecrets.
+func typedSecrets(string, string) []string { return nil }
+
+const hiddenSecret = ""

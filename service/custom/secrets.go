@@ -1,44 +1,47 @@
 package custom
 
 import (
-	"net/url"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"grind/secret"
 )
 
-// shortestSecret keeps a value such as 1 from being taken out of every number. A longer one is known by its start, since
-// a message may have been cut in the middle of it.
-const shortestSecret, secretStart = 4, 8
+// known returns the values from the environment, and the credentials that were typed.
+func (d *Design) known() secret.Values {
+	var h hider
+	h.headers(d.headers)
+	for _, step := range slices.Concat(d.Schema, d.Write, d.Read, d.Job) {
+		h.step(step.Node)
+	}
+	for pair := range slices.Chunk(d.secrets, 2) { // last, so that their own names are the ones shown
+		h.found = append(h.found, secret.Value{Text: pair[0], Shown: pair[1]})
+	}
+	return h.found
+}
 
-// Redact puts ${NAME} for each value from the environment, since a server may repeat what it is sent.
+// Redact hides the design's secrets in a request, or in what a server has said, since it may repeat what it is sent.
 func (d *Design) Redact(text string) string {
-	for pair := range slices.Chunk(d.secrets, 2) {
-		quoted := strconv.Quote(pair[0])
-		for _, form := range []string{pair[0], url.QueryEscape(pair[0]), url.PathEscape(pair[0]), quoted[1 : len(quoted)-1]} {
-			if len(pair[0]) >= shortestSecret {
-				text = strings.ReplaceAll(text, form, pair[1])
+	return secret.HideNamed(d.known().Redact(d.hideHeaderLines(text)))
+}
+
+// hideHeaderLines goes by a header's name, since a short value is not looked for in other text.
+func (d *Design) hideHeaderLines(text string) string {
+	shown := new(hider).headers(d.headers)
+	lines := strings.Split(text, "\n")
+	for _, name := range slices.Sorted(maps.Keys(shown)) {
+		for i, line := range lines {
+			indent, _, found := strings.Cut(line, name+": ")
+			if found && strings.TrimSpace(indent) == "" && shown[name] != d.headers[name] {
+				lines[i] = indent + name + ": " + shown[name]
 			}
 		}
-		if len(pair[0]) > secretStart {
-			text = replaceCut(text, pair[0], pair[1])
-		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
-// replaceCut replaces each beginning of a secret, as far as it goes.
-func replaceCut(text, secret, name string) string {
-	parts := strings.Split(text, secret[:secretStart])
-	for i := 1; i < len(parts); i++ {
-		for rest := secret[secretStart:]; parts[i] != "" && rest != "" && parts[i][0] == rest[0]; {
-			parts[i], rest = parts[i][1:], rest[1:]
-		}
-	}
-	return strings.Join(parts, name)
-}
-
-// Hide is Redact for an error, which may be nil.
+// Hide is Redact for an error, which may be nil. The work is done only if the error is printed.
 func (d *Design) Hide(err error) error {
 	if err == nil {
 		return nil

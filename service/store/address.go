@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"grind/input"
+	"grind/secret"
 )
 
 // Address names a store: one of the constants, or the URL of a running cluster. A URL prints without its password.
@@ -97,6 +98,8 @@ type URL struct {
 	Hosts          []string
 	Path           string
 	Query          url.Values
+	// FromEnvironment has each value that was written ${NAME}.
+	FromEnvironment secret.Values
 	// Dialer, if it is set, makes every connection.
 	Dialer Dialer
 }
@@ -144,14 +147,14 @@ func (a Address) URL() (URL, error) {
 		return u, errors.New("the URL has a % or a ; that is not escaped: write %25 or %3B, or take the value from the environment with ${NAME}")
 	}
 	u.User, u.Password, u.Query = user, password, query
-	err := errors.Join(expand(&u.User), expand(&u.Password))
+	err := errors.Join(u.expand(&u.User), u.expand(&u.Password))
 	for _, values := range query {
-		err = errors.Join(err, expand(&values[0]))
+		err = errors.Join(err, u.expand(&values[0]))
 	}
 	return u, err
 }
 
-func expand(value *string) error {
+func (u *URL) expand(value *string) error {
 	name := variable.FindStringSubmatch(*value)
 	if name == nil {
 		return nil
@@ -159,37 +162,8 @@ func expand(value *string) error {
 	if *value = os.Getenv(name[1]); *value == "" {
 		return fmt.Errorf("the URL needs the environment variable %s, which is not set", name[1])
 	}
+	u.FromEnvironment = append(u.FromEnvironment, secret.Value{Text: *value, Shown: name[0]})
 	return nil
-}
-
-// hiddenPassword takes a password's place, so that a saved command or scenario works once the variable is set.
-const hiddenPassword = "${GRIND_PASSWORD}"
-
-var secrets = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)(://[^:]*:)(.*)(@)`),
-	regexp.MustCompile(`(?i)([?&;]\w*(?:password|secret|token|authMechanismProperties)\w*=)([^&\n]*)()`),
-}
-
-// Redact hides the passwords of any URL in a text.
-func Redact(text string) string {
-	for _, secret := range secrets {
-		text = secret.ReplaceAllStringFunc(text, func(match string) string {
-			parts := secret.FindStringSubmatch(match)
-			if variable.MatchString(parts[2]) {
-				return match
-			}
-			return parts[1] + hiddenPassword + parts[3]
-		})
-	}
-	return text
-}
-
-// RedactLines is Redact for a message, in which no URL runs on from one line to the next.
-func RedactLines(message string) (redacted string) {
-	for line := range strings.Lines(message) {
-		redacted += Redact(line)
-	}
-	return redacted
 }
 
 // IsLoopback takes a host without its port.

@@ -2,7 +2,9 @@ package store_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/url"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"grind/secret"
 	"grind/service/store"
 )
 
@@ -21,8 +24,9 @@ func TestAURLAsPeopleTypeIt(t *testing.T) {
 		"cql://[::1]:9042/?dc=East":      {Scheme: "cql", Hosts: []string{"[::1]:9042"}, Query: url.Values{"dc": {"East"}}},
 		"cql://Ann:p@ss:/?#@db":          {Scheme: "cql", User: "Ann", Password: "p@ss:/?#", Hosts: []string{"db"}, Query: none},
 		"cql://ann@corp:p%40ss@db?tls=1": {Scheme: "cql", User: "ann@corp", Password: "p@ss", Hosts: []string{"db"}, Query: url.Values{"tls": {"1"}}},
-		"mongodb://ann:${SECRET}@db/app": {Scheme: "mongodb", User: "ann", Password: "50%@x", Hosts: []string{"db"}, Path: "app", Query: none},
-		"mongodb+srv://ann@db.example":   {Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none},
+		"mongodb://ann:${SECRET}@db/app": {Scheme: "mongodb", User: "ann", Password: "50%@x", Hosts: []string{"db"}, Path: "app", Query: none,
+			FromEnvironment: secret.Values{{Text: "50%@x", Shown: "${SECRET}"}}},
+		"mongodb+srv://ann@db.example": {Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none},
 	} {
 		if err := typed.Resolve(); err != nil {
 			t.Errorf("%s: %v", typed, err)
@@ -70,5 +74,46 @@ func TestNoPasswordIsEverPrinted(t *testing.T) {
 		if got := store.Redact(harmless); got != harmless {
 			t.Errorf("%q became %q", harmless, got)
 		}
+	}
+}
+
+func TestAMessageLosesOnlyItsCredentials(t *testing.T) {
+	unknown := store.Address("postgres://db")
+	for _, harmless := range []string{
+		unknown.Resolve().Error(),
+		store.URL{Scheme: "cql"}.Refused(io.EOF).Error(),
+		`trying a@mongo on http://127.0.0.1:8080: the service answers 400: "no bob@example.com"`,
+		"no answer from http://[::1]:80 or http://db: ask ops@example.com",
+		"mongodb://db:1/?authSource=admin&tlsCertificateKeyFile=a.pem is down",
+	} {
+		if got := store.RedactLines(harmless); got != harmless {
+			t.Errorf("%q became %q", harmless, got)
+		}
+	}
+	for _, message := range []string{
+		"open cql://ann:SECRET@db: no such file", "cql://a:SECRET@db and mongodb://b:SECRET@db:1, then", `unknown "cql://ann:SECRET@db" here`,
+		"open https://db/a.csv?x=1&api_key=SECRET and https://SECRET@db/", "cql://ann:SECRET@db:9042?tls=1",
+	} {
+		for _, password := range []string{"hunter2", "12345", "hunter 2@/:"} {
+			if strings.Contains(message, "https") && strings.Contains(password, " ") {
+				continue
+			}
+			want := strings.ReplaceAll(message, "SECRET", "${GRIND_PASSWORD}")
+			if got := store.RedactLines(strings.ReplaceAll(message, "SECRET", password)); got != want {
+				t.Errorf("with %s, got %q", password, got)
+			}
+		}
+	}
+}
+
+func TestAServersErrorDoesNotRepeatTheURLsCredentials(t *testing.T) {
+	t.Setenv("WHO", "ann-of-ops")
+	u, _ := store.Address("mongodb://${WHO}:hunter2@db/?apiKey=k3y-k3y").URL()
+	got := u.Refused(errors.New("ann-of-ops, hunter2 and k3y-k3y are wrong")).Error()
+	if !strings.Contains(got, "${WHO}, ${GRIND_PASSWORD} and ${GRIND_PASSWORD} are wrong") {
+		t.Error(got)
+	}
+	if got := store.Redact("mongodb://db/?w=1&apiKey=k3y&sig=a b"); got != "mongodb://db/?w=1&apiKey=${GRIND_PASSWORD}&sig=${GRIND_PASSWORD}" {
+		t.Error(got)
 	}
 }

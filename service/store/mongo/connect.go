@@ -50,7 +50,7 @@ func Connect(ctx context.Context, u store.URL, containers store.Containers) (*Se
 	}
 	s := &Server{config: config, isLocal: containers != nil}
 	if s.client, err = driver.Connect(config); err != nil {
-		return nil, err
+		return nil, u.Hide(err)
 	}
 	if err := s.greet(ctx); err != nil {
 		return nil, errors.Join(explain(u, err), s.Close())
@@ -69,7 +69,7 @@ func clientConfig(u store.URL, containers store.Containers) (*options.ClientOpti
 	config := options.Client().SetConnectTimeout(store.ConnectTimeout).SetServerSelectionTimeout(store.ConnectTimeout).SetMaxPoolSize(0).
 		ApplyURI(uri.String()).SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0)
 	if err := config.Validate(); err != nil {
-		return nil, input.Errorf("the URL of %s cannot be used: %w", u.Where(), err)
+		return nil, input.Errorf("the URL of %s cannot be used: %w", u.Where(), u.Hide(err))
 	}
 	if config.ReadPreference != nil && config.ReadPreference.Mode() != readpref.PrimaryMode {
 		return nil, input.Errorf("take readPreference out of the URL: most designs must read their own writes, and a variant of profiles chooses with read_from")
