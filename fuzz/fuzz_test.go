@@ -146,7 +146,7 @@ func FuzzEventFile(f *testing.F) {
 	f.Add("Export\n\nPlayer;Mini;Amount;Occurred At;Event ID\nZoë;Imp;1.300;25/01/2026 14:00;e1\n")
 	f.Add(`{"event_id": "e1", "player": "Bo", "mini": "Imp", "amount": 3, "occurred_at": 1767621600, "delivered_at": "2026-01-05 14:00:01+01:00"}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		spool, err := eventfile.Import(t.Context(), saved(t, text), eventfile.Options{Scratch: t.TempDir()})
+		spool, err := eventfile.Import(t.Context(), []string{saved(t, text)}, eventfile.Options{Scratch: t.TempDir()})
 		if refused(t, err) {
 			return
 		}

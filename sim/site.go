@@ -100,16 +100,19 @@ func (s *site) openWorkload(ctx context.Context, scenario *scenarios.Scenario, o
 }
 
 func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, options Options) (traffic.Source, error) {
-	if file, err := os.Stat(scenario.Events); err == nil {
-		if err := requireSpace(s.dir, "sorting "+scenario.Events, 2*file.Size()); err != nil {
-			return nil, err
-		}
+	paths := scenario.EventFiles()
+	size, err := eventfile.Size(paths)
+	if err != nil {
+		return nil, err
+	}
+	if err := requireSpace(s.dir, "sorting "+eventfile.Describe(paths), 2*size); err != nil {
+		return nil, err
 	}
 	reading := eventfile.Options{Scratch: s.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress, Headings: scenario.Columns}
 	if len(scenario.Traffic.Fields) > 0 {
 		reading.Own = scenario.Traffic.OwnFields()
 	}
-	spool, err := eventfile.Import(ctx, scenario.Events, reading)
+	spool, err := eventfile.Import(ctx, paths, reading)
 	if err != nil {
 		return nil, err
 	}

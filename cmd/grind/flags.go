@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"grind/input"
 	"grind/scenarios"
 	"grind/service/store"
 	"grind/sim"
@@ -54,6 +55,7 @@ type scenarioFlags struct {
 	scenarios.Overrides
 	seed    uint64
 	stores  []string
+	events  []string
 	scratch string
 	set     *pflag.FlagSet
 }
@@ -66,7 +68,7 @@ func addTrafficFlags(command *cobra.Command) *scenarioFlags {
 	f.set.Var(optional(&f.Weeks, "count"), "weeks", "how many weeks they play")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the seed of all randomness (default: the scenario's, or 1)")
 	f.set.StringSliceVar(&f.Designs, "designs", nil, "the variants or designs to run, such as ledger,rollup-safe")
-	f.set.StringVar(&f.Events, "events", "", "play this CSV or JSON Lines `file` in place of generated traffic")
+	f.set.StringArrayVar(&f.events, "events", nil, "play this CSV or JSON Lines `file` in place of generated traffic; repeat it for several")
 	addFileFlags(f.set, &f.DateOrder, &f.scratch)
 	command.Args = cobra.MaximumNArgs(1)
 	return f
@@ -125,6 +127,12 @@ func (f *scenarioFlags) load(args []string) (*scenarios.Scenario, error) {
 	}
 	if len(f.stores) > 0 {
 		f.Store, f.MoreStores = f.stores[0], f.stores[1:]
+	}
+	if slices.Contains(f.events, "") {
+		return nil, input.Errorf("--events needs the path of a file, and was given an empty one")
+	}
+	if len(f.events) > 0 {
+		f.Events, f.MoreEvents = f.events[0], f.events[1:]
 	}
 	return scenarios.Load(f.scenario(args), f.Overrides)
 }

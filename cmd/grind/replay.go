@@ -21,10 +21,10 @@ import (
 
 func replayCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "replay FILE --design D",
+		Use:     "replay FILE... --design D",
 		Short:   "Feed a small event file through a design, and print what each player would see",
 		Example: "  grind replay docs/examples/late-win.csv --design rollup",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 	}
 	scenario := scenarios.Defaults()
 	var variant scenarios.Variant
@@ -45,7 +45,8 @@ func replayCommand() *cobra.Command {
 		if variant.Design == "" {
 			return input.Errorf(`replay needs a --design, such as rollup-safe; "grind list" shows them all`)
 		}
-		scenario.Events, scenario.Variants = args[0], []scenarios.Variant{variant}
+		scenario.Events, scenario.MoreEvents = args[0], args[1:]
+		scenario.Variants = []scenarios.Variant{variant}
 		if err := scenario.ResolveFlags(); err != nil {
 			return err
 		}

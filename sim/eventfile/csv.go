@@ -3,9 +3,9 @@ package eventfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -25,16 +25,18 @@ type csvRows struct {
 	source *csvSource
 	reader *csv.Reader
 	layout csvLayout
+	// fewestFields is over the events so far.
+	fewestFields int
 }
 
-func (t *table) newCSVRows(path string, text *bufio.Reader, head []byte, note func(string)) (rows, error) {
+func (t *table) newCSVRows(path string, text *bufio.Reader, head []byte, headerless func()) (rows, error) {
 	source := &csvSource{text: text, cqlsh: cqlshTime.Match(head)}
 	layout, err := t.findLayout(path, string(source.asCSV(head)))
 	if err != nil {
 		return nil, err
 	}
 	if layout.header == nil {
-		note(fmt.Sprintf("%s has no header, so its columns were read as %s.", path, strings.Join(columnNames(), ", ")))
+		headerless()
 	}
 	r := &csvRows{path: path, layout: layout, source: source}
 	for range layout.linesAbove {
@@ -53,7 +55,7 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 
 func (c *csvRows) next(r *row) error {
 	for {
-		c.source.sinceRecord = 0
+		c.source.startRecord()
 		fields, err := c.reader.Read()
 		if err != nil {
 			return c.readFault(err, r.line)
@@ -71,14 +73,33 @@ func (c *csvRows) next(r *row) error {
 			return faultAt(c.path, r.line, "column %d: the line has more columns than the header; put quotes round a value that holds %q",
 				c.layout.width+1, c.layout.separator)
 		}
+		if err := cmp.Or(c.checkQuotes(fields, r.line), c.checkWhole(fields, r.line)); err != nil {
+			return err
+		}
 		copy(r.places, c.layout.places)
 		for col, place := range r.places {
-			if r.values[col] = ""; place > 0 && place <= len(fields) {
+			r.values[col] = ""
+			if place > 0 && place <= len(fields) && !c.isNull(fields, place-1) {
 				r.values[col] = c.unescape(fields[place-1])
 			}
 		}
 		return nil
 	}
+}
+
+// isNull takes a marker in quotes for text, as PostgreSQL does.
+func (c *csvRows) isNull(fields []string, field int) bool {
+	text := strings.TrimSpace(fields[field])
+	return isNullMarker(text) && (text == `\N` || !c.isQuoted(field))
+}
+
+// checkWhole refuses a last line that was cut short, as by a broken download. Its last value could be read as another.
+func (c *csvRows) checkWhole(fields []string, line int) error {
+	if len(fields) < c.fewestFields && !bytes.HasSuffix(c.source.record, []byte("\n")) {
+		return faultAt(c.path, line, "the file seems to be cut short: its last line has fewer columns than the others, and no line end. If it is whole, add one")
+	}
+	c.fewestFields = min(cmp.Or(c.fewestFields, len(fields)), len(fields))
+	return nil
 }
 
 // usedFields is the number of fields up to the last that is not blank.
@@ -112,10 +133,17 @@ func (c *csvRows) readFault(err error, lastLine int) error {
 
 // csvSource feeds the CSV parser a line at a time, so that it can undo cqlsh's escapes and stop a runaway record.
 type csvSource struct {
-	text        *bufio.Reader
-	cqlsh       bool
-	unread      []byte
-	sinceRecord int
+	text   *bufio.Reader
+	cqlsh  bool
+	unread []byte
+	// record is the text of the record that is being read, with any empty lines before it.
+	record                     []byte
+	linesBefore, linesInRecord int
+}
+
+func (s *csvSource) startRecord() {
+	s.linesBefore += s.linesInRecord
+	s.record, s.linesInRecord = s.record[:0], 0
 }
 
 func (s *csvSource) Read(p []byte) (int, error) {
@@ -124,10 +152,14 @@ func (s *csvSource) Read(p []byte) (int, error) {
 		if len(line) == 0 {
 			return 0, err
 		}
-		if s.sinceRecord += len(line); s.sinceRecord > maxLineBytes {
+		if len(s.record)+len(line) > maxLineBytes {
 			return 0, errLongLine
 		}
 		s.unread = s.asCSV(line)
+		s.record = append(s.record, s.unread...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			s.linesInRecord++
+		}
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]

@@ -47,6 +47,10 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 	if err := best.placeColumns(); err != nil {
 		return best, faultAt(path, best.linesAbove, "%w", err)
 	}
+	// Lines above the header are skipped as titles. Sorting a file, or joining two, can put events there.
+	if above := slices.IndexFunc(lines[:best.linesAbove-1], best.looksLikeEvent); above >= 0 {
+		return best, faultAt(path, above+1, "this looks like an event, but the header is below it, on line %d: move the header to the top", best.linesAbove)
+	}
 	return best, nil
 }
 
@@ -61,15 +65,12 @@ func (t *table) countHeadings(fields []string) (named int) {
 
 // isBareRow reports whether a first line is data with every column in the documented order.
 func isBareRow(fields []string) bool {
-	isTime := func(field string) bool {
-		_, err := new(timeParser).parse(strings.TrimSpace(field))
-		return err == nil
-	}
-	if len(fields) != int(standardColumns) || slices.ContainsFunc(fields[:amount], isTime) {
+	if len(fields) != int(standardColumns) || slices.ContainsFunc(fields[:amount], looksLikeTime) {
 		return false
 	}
 	_, err := parseAmount(strings.TrimSpace(fields[amount]))
-	return err == nil && isTime(fields[occurredAt]) && (fields[deliveredAt] == "" || isTime(fields[deliveredAt]))
+	delivered := fields[deliveredAt]
+	return err == nil && looksLikeTime(fields[occurredAt]) && (delivered == "" || mayMeanNull(delivered) || looksLikeTime(delivered))
 }
 
 func (l *csvLayout) placeColumns() error {

@@ -30,12 +30,25 @@ e1,Zoë,Gnoll Brute,3,2026-01-05T14:00:00Z,2026-01-16T09:30:00Z
 
 func importText(t *testing.T, text string, options Options) (*Spool, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "events.csv")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
+	return importTexts(t, options, text)
+}
+
+// importTexts saves them as events.csv, events2.csv and so on.
+func importTexts(t *testing.T, options Options, texts ...string) (*Spool, error) {
+	t.Helper()
+	var paths []string
+	for i, text := range texts {
+		name := "events.csv"
+		if i > 0 {
+			name = fmt.Sprintf("events%d.csv", i+1)
+		}
+		paths = append(paths, filepath.Join(t.TempDir(), name))
+		if err := os.WriteFile(paths[i], []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	options.Scratch = t.TempDir()
-	spool, err := Import(t.Context(), path, options)
+	spool, err := Import(t.Context(), paths, options)
 	t.Cleanup(func() {
 		if err == nil {
 			_ = spool.Close()

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +18,7 @@ import (
 	"grind/units"
 )
 
-// Options says how to read a file.
+// Options says how to read the files.
 type Options struct {
 	// Scratch is a folder for the sorted copy, which needs up to about twice the file's size.
 	Scratch   string
@@ -33,28 +32,21 @@ type Options struct {
 	sortChunk int
 }
 
-// Import reads a whole file, checks it, and sorts it by player into a Spool. It keeps the players' names in
-// memory, but not their lines.
-func Import(ctx context.Context, path string, options Options) (*Spool, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, input.Errorf("reading events: %w", err)
-	}
-	defer file.Close()
-	// A pipe that has nothing to say must not outlast an interrupt.
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	info, err := file.Stat()
+// Import reads some files as if they were one, checks them, and sorts them by player into a Spool. Each has its own
+// format and header. It keeps the players' names in memory, but not their lines.
+func Import(ctx context.Context, paths []string, options Options) (*Spool, error) {
+	size, err := Size(paths)
 	if err != nil {
 		return nil, err
 	}
-
 	var spool *Spool
 	// Reading is about half of the work; the two sorts share the rest.
-	err = options.Progress.Step("Reading events", 2*info.Size(), func(advance progress.Advance) error {
-		spool, err = load(ctx, path, file, options, advance)
-		if errors.Is(err, errAmbiguousDate) && info.Mode().IsRegular() {
-			if options.DateOrder = newTable(options.Own, options.Headings).findDateOrder(path, io.NewSectionReader(file, 0, info.Size())); options.DateOrder != "" {
-				spool, err = load(ctx, path, io.NewSectionReader(file, 0, info.Size()), options, advance)
+	err = options.Progress.Step("Reading events", 2*size, func(advance progress.Advance) error {
+		spool, err = load(ctx, paths, options, advance)
+		if errors.Is(err, errAmbiguousDate) && canReread(paths) {
+			options.DateOrder = newTable(options.Own, options.Headings).findDateOrder(ctx, paths)
+			if options.DateOrder != "" {
+				spool, err = load(ctx, paths, options, advance)
 			}
 		}
 		return cmp.Or(ctx.Err(), err)
@@ -63,44 +55,51 @@ func Import(ctx context.Context, path string, options Options) (*Spool, error) {
 }
 
 // findDateOrder looks for a date that can be read only one way.
-func (t *table) findDateOrder(path string, file io.Reader) DateOrder {
-	lines, err := t.openRows(path, file, func(string) {})
-	for r := t.newRow(); err == nil && lines.next(r) == nil; {
-		for _, c := range []column{occurredAt, deliveredAt} {
-			if order := evidentOrder(strings.TrimSpace(r.values[c])); order != "" {
-				return order
+func (t *table) findDateOrder(ctx context.Context, paths []string) (order DateOrder) {
+	for i := 0; i < len(paths) && order == ""; i++ {
+		// A file that cannot be read settles nothing.
+		_ = withFile(ctx, paths[i], func(file io.Reader) error {
+			lines, err := t.openRows(paths[i], file, func() {})
+			for r := t.newRow(); err == nil && order == "" && lines.next(r) == nil; {
+				order = cmp.Or(evidentOrder(trim(r.values[occurredAt])), evidentOrder(trim(r.values[deliveredAt])))
 			}
-		}
+			return err
+		})
 	}
-	return ""
+	return order
 }
 
 // load sorts twice: by event, to find redeliveries and contradictions, and then by player.
-func load(ctx context.Context, path string, file io.Reader, options Options, advance progress.Advance) (*Spool, error) {
+func load(ctx context.Context, paths []string, options Options, advance progress.Advance) (*Spool, error) {
 	spool := &Spool{sorter: sorter{dir: options.Scratch, chunk: cmp.Or(options.sortChunk, 100_000)}}
-	counted := &countingReader{source: file, advance: advance}
-	columns := newTable(options.Own, options.Headings)
-	lines, err := columns.openRows(path, counted, func(note string) { spool.Notes = append(spool.Notes, note) })
-	if err != nil {
-		return nil, err
-	}
 	writer, err := newSpoolWriter(spool)
 	if err != nil {
 		return nil, err
 	}
 
-	p := newParser(path, columns, options.DateOrder)
+	p := newParser(newTable(options.Own, options.Headings), options.DateOrder)
+	counted := &countingReader{advance: advance}
+	readAll := func(emit func(*record) error) error {
+		for _, path := range paths {
+			err := withFile(ctx, path, func(file io.Reader) error {
+				counted.source = file
+				return p.read(path, counted, emit)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	ranks := sync.OnceValue(func() []int { return spool.takeNames(p) })
 	halfLine := func() { advance(counted.bytes / p.lines / 2) }
 	var original *record
 	err = spool.sorter.sort(ctx, byPlayer, func(emit func(*record) error) error {
-		return spool.sorter.sort(ctx, byEvent, func(emit func(*record) error) error {
-			return p.each(lines, emit)
-		}, func(r *record) error {
+		return spool.sorter.sort(ctx, byEvent, readAll, func(r *record) error {
 			r.Player = ranks()[r.Player]
 			if r.Repeat = original != nil && original.ID == r.ID; !r.Repeat {
 				original = r
-			} else if err := spool.contradiction(path, original, r); err != nil {
+			} else if err := spool.contradiction(original, r); err != nil {
 				return err
 			}
 			halfLine()
@@ -108,16 +107,16 @@ func load(ctx context.Context, path string, file io.Reader, options Options, adv
 		})
 	}, func(r *record) error {
 		halfLine()
-		return writer.add(path, r)
+		return writer.add(r)
 	})
 	if err == nil && p.lines == 0 {
-		err = input.Errorf("%s: the file has a header but no events", path)
+		err = input.Errorf("%s: the file has a header but no events", Describe(paths))
 	}
 	if err = cmp.Or(err, writer.finish()); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}
 	spool.start, spool.end, spool.size = p.first.Floor(units.Day), p.last.Next(units.Day), p.lines
-	spool.Notes = append(spool.Notes, p.notes()...)
+	spool.Notes = p.notes()
 	return spool, nil
 }
 
@@ -137,6 +136,7 @@ func byPlayer(a, b *record) int {
 
 // takeNames keeps the players in the order of their names, and returns each one's new number by its old.
 func (s *Spool) takeNames(p *parser) []int {
+	s.parts = p.parts
 	s.minis, s.players = p.minis.names, slices.Sorted(slices.Values(p.players.names))
 	ranks := make([]int, len(s.players))
 	for rank, name := range s.players {
@@ -146,7 +146,7 @@ func (s *Spool) takeNames(p *parser) []int {
 }
 
 // contradiction returns an error if two lines with one event id tell different stories.
-func (s *Spool) contradiction(path string, a, b *record) error {
+func (s *Spool) contradiction(a, b *record) error {
 	if a.Player == b.Player && a.mini == b.mini && a.Amount == b.Amount && a.packed == b.packed && a.Time == b.Time {
 		return nil
 	}
@@ -159,8 +159,9 @@ func (s *Spool) contradiction(path string, a, b *record) error {
 		}
 		return fmt.Sprintf("player %q, mini %q, amount %d, occurred_at %s", s.players[r.Player], s.minis[r.mini], r.Amount, r.Time)
 	}
-	return faultAt(path, b.line, "event_id %q has two different contents; a redelivery may differ only in delivered_at\n  line %d: %s\n  line %d: %s",
-		cmp.Or(b.eventName, b.ID.String()), a.line, describe(a), b.line, describe(b))
+	path, line := s.parts.locate(b.line)
+	return faultAt(path, line, "event_id %q has two different contents; a redelivery may differ only in delivered_at\n  %s: %s\n  %s: %s",
+		cmp.Or(b.eventName, b.ID.String()), s.parts.name(a.line), describe(a), s.parts.name(b.line), describe(b))
 }
 
 type countingReader struct {

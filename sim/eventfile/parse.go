@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -23,28 +24,39 @@ const (
 	maxAmountOverall = 1e18
 )
 
-// parser turns rows into records, and keeps what must be known of the whole file.
+// parser turns rows into records, and keeps what must be known of all the files.
 type parser struct {
 	*table
-	path           string
 	times          timeParser
+	marks          decimalMarks
 	players, minis dictionary
 
-	lines, nameless, undated, early int64
-	amounts                         int64
-	first, last                     units.Time
+	parts      parts
+	part       *part // the one that is being read
+	lastLine   int
+	headerless []string
+
+	lines, early int64
+	amounts      int64
+	first, last  units.Time
 }
 
-func newParser(path string, columns *table, order DateOrder) *parser {
-	p := &parser{table: columns, path: path, times: timeParser{order: order}, first: units.Forever, last: units.Beginning}
+func newParser(columns *table, order DateOrder) *parser {
+	p := &parser{table: columns, times: timeParser{order: order}, first: units.Forever, last: units.Beginning}
 	if p.own != nil {
 		p.minis.names = []string{""}
 	}
 	return p
 }
 
-// each emits a record for every row.
-func (p *parser) each(file rows, emit func(*record) error) error {
+// read emits a record for every row of one more file.
+func (p *parser) read(path string, text io.Reader, emit func(*record) error) error {
+	file, err := p.openRows(path, text, func() { p.headerless = append(p.headerless, path) })
+	if err != nil {
+		return err
+	}
+	p.part, p.marks = &part{path: path, linesBefore: p.lastLine}, decimalMarks{}
+	p.parts = append(p.parts, p.part)
 	r := p.newRow()
 	for {
 		if err := file.next(r); errors.Is(err, io.EOF) {
@@ -52,19 +64,21 @@ func (p *parser) each(file rows, emit func(*record) error) error {
 		} else if err != nil {
 			return err
 		}
-		parsed := &record{line: r.line}
+		p.lastLine = p.part.linesBefore + r.line
+		parsed := &record{line: p.lastLine}
 		for c := range column(len(p.headings)) {
 			if p.headings[c] == "" {
 				continue
 			}
 			if c >= standardColumns && r.places[c] == 0 { // a key that a line of JSON lacks
-				return r.fault(p.path, c, errEmpty)
+				return r.fault(path, c, errEmpty)
 			}
-			if err := p.parseValue(parsed, c, strings.TrimSpace(r.values[c])); err != nil {
-				return r.fault(p.path, c, err)
+			if err := p.parseValue(parsed, c, trim(r.values[c])); err != nil {
+				return r.fault(path, c, err)
 			}
 		}
 		p.lines++
+		p.part.events++
 		if err := emit(parsed); err != nil {
 			return err
 		}
@@ -90,9 +104,9 @@ func (p *parser) parseValue(r *record, c column, text string) (err error) {
 		r.Time, err = p.times.parse(text)
 		p.first, p.last = min(p.first, r.Time), max(p.last, r.Time)
 	case deliveredAt:
-		if text == "" {
+		if text == "" || mayMeanNull(text) {
 			r.At = r.Time
-			p.undated++
+			p.part.undated++
 		} else if r.At, err = p.times.parse(text); r.At < r.Time {
 			p.early++
 		}
@@ -113,7 +127,11 @@ func (p *parser) parseOwn(kind custom.Kind, text string) (string, error) {
 		n, err := parseAmount(text)
 		return strconv.FormatInt(n, 10), err
 	case custom.Float:
-		return parseFraction(text)
+		fraction, err := parseFraction(text)
+		if err != nil {
+			return "", err
+		}
+		return fraction, p.marks.check(text)
 	case custom.Time:
 		at, err := p.times.parse(text)
 		return at.String(), err
@@ -130,10 +148,13 @@ func (p *parser) parseOwn(kind custom.Kind, text string) (string, error) {
 	return norm.NFC.String(text), nil
 }
 
+// nilUUID is what Go, C# and ClickHouse write for an id that was never set.
+const nilUUID = "00000000-0000-0000-0000-000000000000"
+
 // parseID keeps a UUID as it is, and hashes any other id to 128 bits.
 func (p *parser) parseID(r *record, text string) error {
-	if text == "" {
-		p.nameless++
+	if text == "" || mayMeanNull(text) || text == nilUUID {
+		p.part.nameless++
 		r.ID, r.nameless = xxh3.HashString128("\x00line "+strconv.Itoa(r.line)).Bytes(), true
 		return nil
 	}
@@ -150,18 +171,31 @@ func (p *parser) parseID(r *record, text string) error {
 
 // notes lists what was assumed, or is odd enough to be a mistake.
 func (p *parser) notes() (notes []string) {
-	note := func(applies bool, format string, args ...any) {
-		if applies {
-			notes = append(notes, p.path+": "+fmt.Sprintf(format, args...))
+	noteOn := func(paths []string, text string) {
+		if len(paths) > 0 {
+			notes = append(notes, Describe(paths)+": "+text)
 		}
 	}
-	note(p.undated == p.lines, "no line has a delivered_at, so no message is late.")
-	note(p.nameless == p.lines, "no line has an event_id, so each is its own event and none is a redelivery.")
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			noteOn(p.parts.where(func(*part) bool { return true }), fmt.Sprintf(format, args...))
+		}
+	}
+	if len(p.headerless) > 0 {
+		notes = append(notes, fmt.Sprintf("%s has no header, so its columns were read as %s.", Describe(p.headerless), strings.Join(columnNames(), ", ")))
+	}
+	noteOn(p.parts.where(func(f *part) bool { return f.events == 0 }), "there is a header, but no event.")
+	noteOn(p.parts.where(func(f *part) bool { return f.events > 0 && f.undated == f.events }), "no line has a delivered_at, so no message is late.")
+	noteOn(p.parts.where(func(f *part) bool { return f.events > 0 && f.nameless == f.events }),
+		"no line has an event_id, so each is its own event and none is a redelivery.")
 	note(p.times.zoneless, "times without a zone were read as UTC.")
 	note(p.early > 0, "%d of %d lines were delivered before they occurred; they were played as written.", p.early, p.lines)
 	for _, names := range []dictionary{p.players, p.minis} {
 		one, other, found := names.lookalikes()
 		note(found, "%q and %q look like one name, but were kept apart.", one, other)
+		if i := slices.IndexFunc(names.names, mayMeanNull); i >= 0 {
+			note(true, "%q may stand for a missing value, but was read as a name.", names.names[i])
+		}
 	}
 	return notes
 }

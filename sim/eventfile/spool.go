@@ -20,6 +20,7 @@ type Spool struct {
 	// Notes lists what was assumed in reading the file.
 	Notes []string
 
+	parts          parts
 	file           *os.File
 	offsets        []int64 // where each player's records begin, and then where the last ones end
 	players, minis []string
@@ -77,7 +78,7 @@ func (s *Spool) EventName(player int, id uuid.UUID) string {
 	name := id.String()
 	_ = s.each(player, func(r record, eventName []byte) bool { // on failure the id will do
 		if r.ID == id && r.nameless {
-			name = fmt.Sprintf("line %d", r.line)
+			name = s.parts.name(r.line)
 		} else if r.ID == id {
 			name = cmp.Or(string(eventName), name)
 		}
@@ -124,12 +125,13 @@ func newSpoolWriter(spool *Spool) (w *spoolWriter, err error) {
 	return &spoolWriter{spool: spool, out: bufio.NewWriterSize(spool.file, 1<<20)}, err
 }
 
-func (w *spoolWriter) add(path string, r *record) error {
+func (w *spoolWriter) add(r *record) error {
 	if r.Player == len(w.spool.offsets) {
 		w.spool.offsets, w.history = append(w.spool.offsets, w.written), 0
 	}
 	if w.history++; w.history > traffic.MaxHistory {
-		return faultAt(path, r.line, "player %q has more than %d lines, which is the limit", w.spool.players[r.Player], traffic.MaxHistory)
+		path, line := w.spool.parts.locate(r.line)
+		return faultAt(path, line, "player %q has more than %d lines, which is the limit", w.spool.players[r.Player], traffic.MaxHistory)
 	}
 	n, err := w.out.Write(r.appendTo(w.out.AvailableBuffer()))
 	w.written += int64(n)

@@ -19,8 +19,8 @@ const (
 
 var errLongLine = errors.New("the line is longer than 1 MiB, or a quote is never closed")
 
-// openRows learns a file's format from its first bytes.
-func (t *table) openRows(path string, file io.Reader, note func(string)) (rows, error) {
+// openRows learns a file's format from its first bytes. It calls headerless for a CSV file without a header.
+func (t *table) openRows(path string, file io.Reader, headerless func()) (rows, error) {
 	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	text := bufio.NewReaderSize(&lineFeeds{source: decoded}, headBytes)
 	head, err := text.Peek(headBytes)
@@ -37,7 +37,7 @@ func (t *table) openRows(path string, file io.Reader, note func(string)) (rows, 
 	case start[0] == '{':
 		return newJSONRows(path, text), nil
 	}
-	lines, err := t.newCSVRows(path, text, head, note)
+	lines, err := t.newCSVRows(path, text, head, headerless)
 	if err != nil && bytes.Contains(head, []byte("\n{\"")) { // JSON Lines under a comment: it words that fault better
 		return newJSONRows(path, text), nil
 	}

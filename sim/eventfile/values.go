@@ -29,6 +29,15 @@ var (
 	decimal        = regexp.MustCompile(`^[+-]?\d{1,20}([.,]\d{1,20})?([eE][+-]?\d{1,2})?$`)
 )
 
+// trim drops the spaces round a value, with those that cannot be seen, such as the byte-order mark of a joined file.
+func trim(text string) string {
+	text = strings.TrimSpace(text)
+	if text == "" || text[0] < utf8.RuneSelf && text[len(text)-1] < utf8.RuneSelf {
+		return text
+	}
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
+}
+
 // parseName gives one spelling to text that looks the same: composed accents and plain spaces.
 func parseName(text string) (string, error) {
 	switch {
@@ -41,7 +50,7 @@ func parseName(text string) (string, error) {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return "", fmt.Errorf("%q holds a control character", text)
 	}
-	return norm.NFC.String(strings.ReplaceAll(text, "\u00A0", " ")), nil
+	return norm.NFC.String(strings.ReplaceAll(text, "\u00A0", " ")), checkNotMangled(text)
 }
 
 // parseAmount reads a whole number, however a spreadsheet has dressed it.
@@ -80,6 +89,23 @@ func parseDressedAmount(text string) (int64, error) {
 		}
 	}
 	return 0, fmt.Errorf("%q is not a whole number", text)
+}
+
+// decimalMarks remembers how a file writes fractions. Beside 2,5 the point of 1.300 is likely to part thousands.
+type decimalMarks struct{ withComma, inDoubt string }
+
+func (d *decimalMarks) check(text string) error {
+	switch {
+	case d.withComma == "" && strings.Contains(text, ","):
+		d.withComma = strings.Clone(text)
+	case d.inDoubt == "" && len(text) > 4 && text[len(text)-4] == '.' && oneGroupOrMark.MatchString(text):
+		d.inDoubt = strings.Clone(text)
+	}
+	if d.withComma != "" && d.inDoubt != "" {
+		return fmt.Errorf("%q has a decimal comma, so the point in %q could be a thousands separator: write numbers without those, and with one decimal mark",
+			d.withComma, d.inDoubt)
+	}
+	return nil
 }
 
 // parseFraction takes a point or a comma for the decimal mark. A comma before exactly three digits could be either.

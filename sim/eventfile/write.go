@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,10 +58,25 @@ func NewWriter(out io.Writer, format, columns string) (*Writer, error) {
 		return w, nil
 	case "csv":
 		table := csv.NewWriter(w.out) // it adopts a bufio.Writer, so flushing that is enough
-		w.write = func(l Line) error { return table.Write(l.Cells()) }
+		w.write = func(l Line) error {
+			cells := l.Cells()
+			if slices.ContainsFunc(cells, isNullMarker) {
+				return writeQuoted(w.out, cells)
+			}
+			return table.Write(cells)
+		}
 		return w, table.Write(strings.Split(columns, ","))
 	}
 	return nil, input.Errorf("unknown format %q: choose csv or jsonl", format)
+}
+
+// writeQuoted keeps a text such as NULL from being read back as no value. csv.Writer cannot be told to quote.
+func writeQuoted(out *bufio.Writer, cells []string) error {
+	for i, cell := range cells {
+		cells[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+	}
+	_, err := out.WriteString(strings.Join(cells, ",") + "\n")
+	return err
 }
 
 // Write adds one delivery.

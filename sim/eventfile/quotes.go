@@ -1,0 +1,47 @@
+package eventfile
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Many exports write no quotes of their own, so a quote in one is only part of a value, such as a player's chat. Two of
+// those read as a quoted value, which takes in all that lies between them.
+
+// checkQuotes refuses a record that is more likely to be the work of two stray quotes.
+func (c *csvRows) checkQuotes(fields []string, line int) error {
+	if c.source.linesInRecord > 1 {
+		lines := strings.Split(strings.Trim(string(c.source.record), "\n"), "\n")
+		if slices.ContainsFunc(lines[1:], c.layout.looksLikeEvent) && c.layout.looksLikeEvent(lines[0]) {
+			return faultAt(c.path, line, "a quote opens here and closes on line %d, so lines that look like events would be read as one value. "+
+				"If the quotes are only text, export the file with its values quoted, or as JSON Lines", line+len(lines)-1)
+		}
+	}
+	if c.layout.separator == '\t' && len(fields) < c.layout.width && bytes.Count(c.source.record, []byte("\t")) == c.layout.width-1 {
+		return faultAt(c.path, line, "a pair of quotes joins two columns, so the line has fewer than the header. "+
+			"If the quotes are only text, export the file with its values quoted, or as JSON Lines")
+	}
+	return nil
+}
+
+// isQuoted takes the index of one of the last record's fields.
+func (c *csvRows) isQuoted(field int) bool {
+	line, column := c.reader.FieldPos(field)
+	lines := bytes.Split(c.source.record, []byte("\n"))
+	return bytes.HasPrefix(lines[line-1-c.source.linesBefore][column-1:], []byte(`"`))
+}
+
+// looksLikeEvent reports whether a line, with or without regard to quotes, has a time where the header has occurred_at.
+func (l *csvLayout) looksLikeEvent(line string) bool {
+	reader := newCSVReader(strings.NewReader(line), l.separator)
+	reader.LazyQuotes = true
+	quoted, _ := reader.Read() // a line that cannot be split has no fields
+	place := l.places[occurredAt]
+	for _, fields := range [][]string{quoted, strings.Split(line, string(l.separator))} {
+		if len(fields) >= max(place, l.width-1) && looksLikeTime(strings.Trim(fields[place-1], `" `)) {
+			return true
+		}
+	}
+	return false
+}
