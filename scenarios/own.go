@@ -22,6 +22,9 @@ const OwnDesign = "own"
 
 const longestSettle = units.Hour
 
+// The longest window is also the longest TTL that CQL takes.
+const shortestWindow, longestWindow = units.Minute, 20 * 365 * units.Day
+
 // Expect says what a read of the user's own design must give. It has one of the first four.
 type Expect struct {
 	Sum    string   `yaml:"sum" json:"sum,omitempty"`
@@ -29,6 +32,8 @@ type Expect struct {
 	Max    string   `yaml:"max" json:"max,omitempty"`
 	Latest string   `yaml:"latest" json:"latest,omitempty"`
 	By     []string `yaml:"by" json:"by,omitempty"`
+	// Within declares an expiry that is meant: only the events of so long before the read count.
+	Within *units.Duration `yaml:"within" json:"within,omitempty"`
 }
 
 // Columns gives the headings of an event file's, where they are not grind's names for them.
@@ -62,6 +67,17 @@ func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect 
 	for i, name := range given.By {
 		if expect.By = append(expect.By, find(fmt.Sprint("by.", i), name)); name == expect.Of.Name || slices.Contains(given.By[:i], name) {
 			fault(fmt.Sprint("expect.by.", i), name+" is used twice")
+		}
+	}
+	if given.Within != nil {
+		expect.Within = *given.Within
+		if expect.Within < shortestWindow || expect.Within > longestWindow {
+			fault("expect.within", "must be from 1m to 20 years, such as 7d")
+		}
+		for _, field := range fields {
+			if slices.Contains(custom.WindowParams(), field.Name) {
+				fault("expect.within", fmt.Sprintf("gives a meaning to :%s, so the field of that name needs another", field.Name))
+			}
 		}
 	}
 	return expect

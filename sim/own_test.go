@@ -153,7 +153,7 @@ func TestEachPlantedFaultNamesTheRightPlayersAndNobodyElse(t *testing.T) {
 				return e.Player == d.Player && e.Kind == d.Kind && e.OccurredAt.Equal(d.OccurredAt) && e != d
 			})
 		}},
-		result.MissedBucket: {&ledger{shown: func(e entry) bool { return !e.At.Before(february) }}, func(d delivered, _ []delivered) bool {
+		result.MissingOldest: {&ledger{shown: func(e entry) bool { return !e.At.Before(february) }}, func(d delivered, _ []delivered) bool {
 			return d.OccurredAt.Before(february)
 		}},
 	} {

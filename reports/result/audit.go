@@ -53,6 +53,16 @@ const (
 	LostWrite    Cause = "lost-write"
 	Unexplained  Cause = "unexplained"
 
+	Expired        Cause = "expired"
+	ExpiredReceipt Cause = "expired-receipt" // the row that would have stopped a redelivery
+	Outlived       Cause = "outlived"        // an event from before expect.within still counts
+	EmptyAnswer    Cause = "empty-answer"
+	NoCount        Cause = "no-count" // one row stands for many, and does not say so
+	CutOff         Cause = "cut-off"
+	MissingNewest  Cause = "missing-newest"
+	MissingOldest  Cause = "missing-oldest"
+	Rounding       Cause = "rounding"
+
 	WrongCounter Cause = "wrong-counter"
 	WrongList    Cause = "wrong-list"
 	DocumentFull Cause = "document-full"
@@ -78,5 +88,5 @@ type Example struct {
 	Own    *OwnAnswer `json:"own,omitempty"`
 	Value  string     `json:"value,omitempty"`
 	Events int64      `json:"events,omitempty"`
-	Detail string     `json:"detail,omitempty"` // which buckets
+	Detail string     `json:"detail,omitempty"` // which buckets, how long rows last, or the reply
 }

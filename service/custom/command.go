@@ -11,10 +11,10 @@ func (s *scope) compileCommand(command *Node) error {
 	if s.purpose == Read {
 		verbs = verbs[:3]
 	}
-	return s.compileAs(command, verbs)
+	return s.compileAs(command, verbs, false)
 }
 
-func (s *scope) compileAs(command *Node, verbs []string) (err error) {
+func (s *scope) compileAs(command *Node, verbs []string, isSchema bool) (err error) {
 	verb := slices.IndexFunc(verbs, func(verb string) bool { return command.Get(verb) != nil })
 	if verb < 0 {
 		return command.Errorf("a command here must be one of %s, with the name of a collection", strings.Join(verbs, ", "))
@@ -30,7 +30,14 @@ func (s *scope) compileAs(command *Node, verbs []string) (err error) {
 	first := *command
 	first.Keys = slices.Insert(slices.Delete(slices.Clone(command.Keys), at, at+1), 0, s.step.Verb)
 	first.Items = slices.Insert(slices.Delete(slices.Clone(command.Items), at, at+1), 0, collection)
-	s.step.Body, err = s.template(&first)
+	if s.step.SeeksCount() && s.step.Verb == "aggregate" {
+		s.findCount(command.Get("pipeline"))
+	}
+	body := &first
+	if !isSchema {
+		body = withSimulatedClock(body)
+	}
+	s.step.Body, err = s.template(body)
 	return err
 }
 
@@ -77,7 +84,7 @@ func (d *Design) compileSchema(schema *Node) error {
 			}
 		default:
 			s := &scope{Design: d, purpose: Read, step: &Step{Node: n}}
-			if err := s.compileAs(n, []string{"create", "createIndexes", "collMod", "insert"}); err != nil {
+			if err := s.compileAs(n, []string{"create", "createIndexes", "collMod", "insert"}, true); err != nil {
 				return err
 			}
 			if i := slices.IndexFunc(s.step.Params, func(p Param) bool { return p.source != fromEnvironment }); i >= 0 {

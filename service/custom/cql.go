@@ -74,32 +74,3 @@ func checkCQL(statement *Node, isSchema bool, beginnings ...string) error {
 	}
 	return nil
 }
-
-// bindCQL returns a statement with a marker for each parameter.
-func (s *scope) bindCQL(statement *Node) (string, error) {
-	var text strings.Builder
-	previous := " "
-	for _, token := range cqlToken.FindAllString(statement.Value.Text, -1) {
-		written := token
-		// After a key, a colon is that of a map.
-		isKey := strings.ContainsAny(previous[len(previous)-1:], `'")`) || cqlWord.MatchString(previous)
-		switch {
-		case token == "?":
-			return "", statement.Errorf("name each value, as in :player, in place of ?")
-		case isComment(token):
-			written = " "
-		case token[0] == '\'' && variable.MatchString(token):
-			return "", statement.Errorf("a ${NAME} is bound like any other value, so write it without quotes")
-		case len(token) > 1 && (token[0] == ':' && !isKey || strings.HasPrefix(token, "${")):
-			if _, err := s.param(statement, strings.TrimPrefix(token, ":")); err != nil {
-				return "", err
-			}
-			written = "?"
-		}
-		text.WriteString(written)
-		previous = token
-	}
-	return strings.TrimRight(strings.TrimSpace(text.String()), "; \n"), nil
-}
-
-var cqlWord = regexp.MustCompile(`^:?[\w.]+$`)

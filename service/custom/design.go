@@ -56,6 +56,8 @@ type Design struct {
 	Write, Read, Job []*Step
 	// Grace is how far a job's :cut is behind its :now.
 	Grace units.Duration
+	// Start and End span the traffic, with its last deliveries and jobs. They are set before the schema is made.
+	Start, End units.Time
 
 	headers Headers
 	secrets []string // each value from the environment, and then its ${NAME}
@@ -79,10 +81,29 @@ func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Des
 	if len(d.Read) > 0 && !slices.ContainsFunc(d.Read, func(s *Step) bool { return s.answers }) {
 		faults = append(faults, spec.Read.Errorf("every step is a lookup, so the read has no answer"))
 	}
+	if language == HTTP && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil && !d.readsByTheClock() {
+		faults = append(faults, spec.Read.Errorf("with expect.within, the read must send {since} or {now}: a service cannot know the traffic's time"))
+	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, input.Errorf("%w", err)
 	}
 	return d, nil
+}
+
+func (d *Design) readsByTheClock() bool {
+	return slices.ContainsFunc(d.Read, func(s *Step) bool { return slices.ContainsFunc(s.Params, Param.MovesOn) })
+}
+
+// Buckets returns the kinds of bucket that the read names.
+func (d *Design) Buckets() (kinds []Kind) {
+	for _, step := range d.Read {
+		for _, p := range step.Params {
+			if kind, is := p.Bucket(); is && !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return kinds
 }
 
 // Steps returns those that go to the store, but for the schema's.
@@ -95,6 +116,18 @@ type Engine interface {
 	// Prepare has the server look at a step, if it can, and runs nothing. Each sample is a set of arguments.
 	// A refusal is an error of the user's input, in the server's own words.
 	Prepare(ctx context.Context, step *Step, samples [][]Value) (Statement, error)
+}
+
+// Expirer is an Engine whose rows can expire. Each request sees the rows that are alive at its own simulated time.
+type Expirer interface {
+	// Lifetimes returns how long the design keeps the rows that expire. It has a 0 if each row brings its own lifetime.
+	Lifetimes() []units.Duration
+}
+
+// Sweeper is an Expirer that can delete the rows that have expired.
+type Sweeper interface {
+	// RemoveExpired frees the room of the rows that no request from some time on can see.
+	RemoveExpired(ctx context.Context, now units.Time) error
 }
 
 // Statement is a step that is ready. It is safe for concurrent use.
@@ -110,10 +143,14 @@ type Statement interface {
 // Request is one run of a statement.
 type Request struct {
 	Args []Value
+	// Now is the simulated time, by which rows expire.
+	Now units.Time
 	// Repeat is set for a redelivery. Loading is set while nothing is timed, so that a write need not wait for a journal.
 	Repeat, Loading bool
 	// Usage takes the rows and bytes that come back, and the rows written.
 	Usage *meter.Usage
+	// Witness, unless it is nil, wants the reply.
+	Witness *Witness
 }
 
 // Facts is what a server says of a statement.

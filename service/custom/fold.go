@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"grind/units"
 )
 
 // Field is one that every event has.
@@ -30,6 +32,10 @@ type Expect struct {
 	Op Op
 	Of Field // for a count, the column that may say how many a row stands for
 	By []Field
+	// Within, unless it is 0, leaves out the events that happened longer ago than that.
+	Within units.Duration
+	// Float32 is set once a design is prepared, if it keeps the folded value in a column of 32 bits.
+	Float32 bool
 }
 
 // CountColumn is the Of of a count.
@@ -59,6 +65,7 @@ type Group struct {
 	By    []Value
 	Value Value
 	At    Value // of the latest
+	Rows  int
 }
 
 // NewFold returns an empty one.
@@ -107,9 +114,9 @@ func (e *Expect) Key(row []Value) (key string, err error) {
 			}
 		}
 		if i == 0 {
-			key = row[i].String()
+			key = row[i].Canonical().String()
 		} else {
-			key += "\x00" + row[i].String()
+			key += "\x00" + row[i].Canonical().String()
 		}
 	}
 	return key, nil
@@ -147,12 +154,16 @@ func (f *Fold) Add(row []Value) (err error) {
 	if err != nil {
 		return err
 	}
-	switch g := f.Group(key); {
-	case g == nil:
-		f.addGroup(Group{key: key, By: slices.Clone(row[:len(f.By)]), Value: value, At: at})
+	g := f.Group(key)
+	if g == nil {
+		f.addGroup(Group{key: key, By: slices.Clone(row[:len(f.By)]), Value: value, At: at, Rows: 1})
+		return nil
+	}
+	g.Rows++
+	switch {
 	case f.Op == Sum || f.Op == Count:
 		g.Value = g.Value.Plus(value)
-	case f.Op == Max && value.Above(g.Value), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
+	case f.Op == Max && value.Canonical().Above(g.Value.Canonical()), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
 		g.Value, g.At = value, at
 	}
 	return nil
@@ -191,6 +202,9 @@ func (e *Expect) Describe(key string) string {
 	text := map[Op]string{Sum: "sum of " + e.Of.Name, Count: "count", Max: "highest " + e.Of.Name, Latest: "latest " + e.Of.Name}[e.Op]
 	for i, value := range strings.Split(key, "\x00")[:len(e.By)] {
 		text += map[bool]string{true: " for ", false: " and "}[i == 0] + e.By[i].Name + " " + value
+	}
+	if e.Within > 0 {
+		text += " in the last " + e.Within.String()
 	}
 	return text
 }

@@ -20,9 +20,13 @@ const (
 	fromBucket
 	fromEventID
 	fromOccurredAt
+	fromSince
+	fromExpiresAt
+	fromTTL
 	fromField
 	fromResult
 	fromEnvironment
+	fromText // a CQL string with parameters in it
 )
 
 // Param is where one of a step's arguments comes from.
@@ -33,22 +37,42 @@ type Param struct {
 	index  int // of the field, or of the step whose result it is
 	column int
 	value  Value // from the environment; or, for a result with no rows, the step's else
+
+	// A string is its text, whose arguments are the inner parameters. In JSON they are escaped.
+	text   Parts
+	inner  []Param
+	isJSON bool
+}
+
+// is reports whether the parameter, or one inside its string, has a source in a range.
+func (p Param) is(first, last source) bool {
+	return p.source >= first && p.source <= last || slices.ContainsFunc(p.inner, func(inner Param) bool { return inner.is(first, last) })
 }
 
 // IsEventID reports whether it tells every event from every other.
-func (p Param) IsEventID() bool { return p.source == fromEventID }
+func (p Param) IsEventID() bool { return p.is(fromEventID, fromEventID) }
 
 // IsPlayer reports whether it tells players apart.
-func (p Param) IsPlayer() bool { return p.source <= fromPlayerNumber }
+func (p Param) IsPlayer() bool { return p.is(fromPlayer, fromPlayerNumber) }
 
 // IsEventTime reports whether it is when the event happened.
-func (p Param) IsEventTime() bool { return p.source == fromOccurredAt }
+func (p Param) IsEventTime() bool { return p.is(fromOccurredAt, fromOccurredAt) }
 
 // MovesOn reports whether it keeps taking new values as time passes.
-func (p Param) MovesOn() bool { return p.source >= fromNow && p.source <= fromOccurredAt }
+func (p Param) MovesOn() bool { return p.is(fromNow, fromExpiresAt) }
 
 // IsResult reports whether it comes from an earlier step.
-func (p Param) IsResult() bool { return p.source == fromResult }
+func (p Param) IsResult() bool { return p.is(fromResult, fromResult) }
+
+// Bucket returns the kind of bucket that it names, if it names one.
+func (p Param) Bucket() (Kind, bool) {
+	for _, inner := range p.inner {
+		if kind, is := inner.Bucket(); is {
+			return kind, true
+		}
+	}
+	return p.bucket, p.source == fromBucket
+}
 
 func bucketNamed(name string) (Kind, bool) {
 	kind, found := map[string]Kind{"hour": Hour, "day": Day, "week": Week, "month": Month}[name]
@@ -59,6 +83,9 @@ func bucketNamed(name string) (Kind, bool) {
 func Reserved() []string {
 	return []string{"player", "player_uuid", "player_number", "now", "cut", "hour", "day", "week", "month", "event_id", "occurred_at", "delivered_at"}
 }
+
+// WindowParams returns the names that are parameters only beside expect.within.
+func WindowParams() []string { return []string{"since", "expires_at", "ttl"} }
 
 // errOutOfScope marks a parameter that exists, but not for this kind of step.
 var errOutOfScope = errors.New("it has")
@@ -85,6 +112,12 @@ func (s *scope) known() []Param {
 	case Job:
 		known = append(known, Param{Name: "cut", source: fromCut})
 	case Read:
+	}
+	if s.Expect.Within > 0 {
+		known = append(known, Param{Name: "since", source: fromSince})
+	}
+	if s.Expect.Within > 0 && s.purpose == Write {
+		known = append(known, Param{Name: "expires_at", source: fromExpiresAt}, Param{Name: "ttl", source: fromTTL})
 	}
 	for i, field := range s.Fields {
 		if s.purpose == Write || s.step.each.source == fromField && s.step.each.index == i {
@@ -139,6 +172,12 @@ func (s *scope) find(at *Node, name string) (Param, error) {
 		}
 	}
 	if slices.Contains(Reserved(), name) || slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == name }) {
+		return Param{}, at.Errorf("a %s has no :%s; %w %s", s.purpose, name, errOutOfScope, strings.Join(names, ", "))
+	}
+	if slices.Contains(WindowParams(), name) {
+		if s.Expect.Within == 0 {
+			return Param{}, at.Errorf(":%s needs expect.within, which says how long an event counts", name)
+		}
 		return Param{}, at.Errorf("a %s has no :%s; %w %s", s.purpose, name, errOutOfScope, strings.Join(names, ", "))
 	}
 	return Param{}, at.Errorf("unknown parameter :%s: %s", name, input.Suggest(name, names))

@@ -35,7 +35,8 @@ type execution struct {
 	*Call
 	results [][][]Value // the rows of each step that is kept
 	// turn is what the step's each now stands at: a bucket, a choice, or in Int the index of a row.
-	turn Value
+	turn    Value
+	witness *Witness // or nil
 }
 
 // argument returns false for a result that has no value, and no else to stand in for it.
@@ -60,6 +61,15 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 		return Value{Kind: EventID, Text: string(e.Event.ID[:]), Int: int64(e.Event.Time)}, true
 	case fromOccurredAt:
 		return TimeOf(e.Event.Time), true
+	case fromSince:
+		return TimeOf(e.Now.Add(-e.Expect.Within)), true
+	case fromExpiresAt:
+		return TimeOf(e.Event.Time.Add(e.Expect.Within)), true
+	case fromTTL:
+		left := e.Event.Time.Add(e.Expect.Within).Sub(e.Now)
+		return IntOf(max(int64((left+units.Second-1)/units.Second), 1)), true // a TTL of 0 would keep the row for ever
+	case fromText:
+		return e.text(step, p)
 	case fromField:
 		if turning && step.each.index == p.index {
 			return e.turn, true
@@ -77,6 +87,23 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 	return p.value, p.value.Kind != Absent
 }
 
+// text fills in a CQL string.
+func (e *execution) text(step *Step, p *Param) (Value, bool) {
+	args, complete := e.arguments(step, p.inner)
+	if !complete {
+		return Value{}, false
+	}
+	if p.isJSON {
+		return TextOf(p.text.Fill(args, inJSONString)), true
+	}
+	return TextOf(p.text.Fill(args, Unescaped)), true
+}
+
+func inJSONString(_, arg string) string {
+	quoted := TextOf(arg).AppendJSON(nil)
+	return string(quoted[1 : len(quoted)-1])
+}
+
 // moment is that whose buckets a call names: when a write's event happened, or else now.
 func (e *execution) moment() units.Time {
 	if e.Event != nil {
@@ -85,11 +112,11 @@ func (e *execution) moment() units.Time {
 	return e.Now
 }
 
-func (e *execution) arguments(step *Step) (args []Value, complete bool) {
-	args, complete = make([]Value, len(step.Params)), true
-	for i := range step.Params {
+func (e *execution) arguments(step *Step, params []Param) (args []Value, complete bool) {
+	args, complete = make([]Value, len(params)), true
+	for i := range params {
 		var known bool
-		args[i], known = e.argument(step, &step.Params[i])
+		args[i], known = e.argument(step, &params[i])
 		complete = complete && known
 	}
 	return args, complete
@@ -117,7 +144,7 @@ func (e *execution) turns(step *Step) func(yield func(Value) bool) {
 // Run takes a call through the design's Write, Read or Job, once they are prepared. It adds the cost to usage, and a
 // read's rows to answer.
 func (d *Design) Run(ctx context.Context, steps []*Step, call *Call, usage *meter.Usage, answer *Fold) error {
-	e := execution{Design: d, Call: call, results: make([][][]Value, len(steps))}
+	e := execution{Design: d, Call: call, results: make([][][]Value, len(steps)), witness: newWitnessIn(ctx)}
 	hasRows := func(result int) bool { return len(e.results[result]) > 0 }
 	for i, step := range steps {
 		if slices.ContainsFunc(step.shuns, hasRows) || slices.ContainsFunc(step.needs, func(result int) bool { return !hasRows(result) }) {
@@ -147,14 +174,21 @@ func (e *execution) run(ctx context.Context, i int, step *Step, usage *meter.Usa
 			e.results[i] = append(e.results[i], slices.Clone(row))
 		}
 		if step.answers {
-			return answer.Add(row)
+			if err := answer.Add(row); err != nil {
+				return err
+			}
+			e.witness.see(row)
 		}
 		return nil
 	}
 	for e.turn = range e.turns(step) {
-		if args, complete := e.arguments(step); complete {
+		if args, complete := e.arguments(step, step.Params); complete {
 			usage.RoundTrips++
-			if err := step.statement.Run(ctx, &Request{Args: args, Repeat: e.Repeat, Loading: e.Loading, Usage: usage}, visit); err != nil {
+			request := &Request{Args: args, Now: e.Now, Repeat: e.Repeat, Loading: e.Loading, Usage: usage}
+			if step.answers {
+				request.Witness = e.witness
+			}
+			if err := step.statement.Run(ctx, request, visit); err != nil {
 				return err
 			}
 		}
@@ -174,7 +208,7 @@ func (d *Design) Args(step *Step, call *Call) []Value {
 	for e.turn = range e.turns(step) {
 		break
 	}
-	args, _ := e.arguments(step)
+	args, _ := e.arguments(step, step.Params)
 	return args
 }
 
@@ -189,6 +223,7 @@ func (d *Design) Prepare(ctx context.Context, engine Engine, calls []Call) (err 
 		if step.statement, fault = engine.Prepare(ctx, step, samples); fault != nil {
 			err = errors.Join(err, d.Hide(fault))
 		}
+		d.Expect.Float32 = d.Expect.Float32 || step.Float32
 	}
 	return err
 }
@@ -202,7 +237,7 @@ func (d *Design) Show(steps []*Step, call *Call) (requests []string) {
 		}
 		args := d.Args(step, call)
 		for i, p := range step.Params {
-			if p.source == fromEnvironment || p.source == fromResult {
+			if p.source == fromEnvironment || p.IsResult() {
 				args[i] = Value{Kind: Absent, Text: p.Name}
 			}
 		}

@@ -22,6 +22,8 @@ type Step struct {
 
 	// CQL has a marker for each of Params.
 	CQL string
+	// Float32 is set by an Engine that finds the folded value in a column of 32 bits.
+	Float32 bool
 	// Verb is a MongoDB command's name or an HTTP method, and Body the command or the JSON.
 	Verb       string
 	Body, Path *Template
@@ -29,6 +31,7 @@ type Step struct {
 
 	names     []string // of the Columns, as the design knows them
 	groups    int      // of them, from the first
+	counts    bool     // the Expect is a count
 	renames   *Node
 	as        string
 	kept      bool  // a later step uses its rows
@@ -74,6 +77,23 @@ func (s *Step) MayBeKeyed() bool { return s.groups == 1 && s.Columns[0].Used }
 // ValueColumn is the place of the one that is folded.
 func (s *Step) ValueColumn() int { return s.groups }
 
+// BindsValue reports whether an argument is the value that is folded, from the event or from an earlier step.
+func (s *Step) BindsValue(arg int) bool {
+	name := s.Params[arg].Name
+	return name[strings.LastIndexByte(name, '.')+1:] == s.names[s.groups]
+}
+
+// SeeksCount reports whether its rows are counted, and the design has not said which column holds a count.
+func (s *Step) SeeksCount() bool { return s.counts && s.renames.Get(CountColumn().Name) == nil }
+
+// ListedValue is what a bare value in a list stands for. Where rows are counted, one that is not a number, such as an id, is a row.
+func (s *Step) ListedValue(v Value) Value {
+	if _, isWhole := v.whole(); s.counts && v.Kind > Null && (!isWhole || v.Kind == Time) {
+		return Value{}
+	}
+	return v
+}
+
 // ReturnsRows reports whether anything uses them.
 func (s *Step) ReturnsRows() bool { return s.answers || s.kept }
 
@@ -89,7 +109,7 @@ func controlKeys() []string {
 var resultName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (s *scope) compile(n *Node) error {
-	step := &Step{Node: n, renames: n.Get("columns"), otherwise: n.Get("else"), groups: len(s.Expect.By)}
+	step := &Step{Node: n, renames: n.Get("columns"), otherwise: n.Get("else"), groups: len(s.Expect.By), counts: s.Expect.Op == Count}
 	s.step = step
 	for _, name := range s.Expect.Columns() {
 		step.want(name)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"time"
 
@@ -25,10 +26,11 @@ const (
 	Int
 	Float
 	Text
-	Bool  // in Int
-	Time  // in Int
-	Bytes // in Text
-	UUID  // its 16 bytes in Text
+	Bool     // in Int
+	Time     // in Int
+	Bytes    // in Text
+	UUID     // its 16 bytes in Text
+	ObjectID // MongoDB's, as hexadecimal digits in Text
 	// A Player is text, and an EventID a UUID with its event's time in Int. Each can also be a number or a UUID.
 	Player
 	EventID
@@ -40,8 +42,8 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"absent", "null", "a whole number", "a number", "text", "true or false", "a time", "bytes", "a UUID", "a player", "an id",
-		"an hour", "a day", "a week", "a month"}[k]
+	return [...]string{"absent", "null", "a whole number", "a number", "text", "true or false", "a time", "bytes", "a UUID", "an ObjectId",
+		"a player", "an id", "an hour", "a day", "a week", "a month"}[k]
 }
 
 // IsBucket reports whether the kind is a stretch of time.
@@ -60,6 +62,28 @@ func IntOf(n int64) Value { return Value{Kind: Int, Int: n} }
 
 // FloatOf makes a value.
 func FloatOf(x float64) Value { return Value{Kind: Float, Float: x} }
+
+// ParseNumber reads a number in decimal. A whole one that fits in 64 bits is exact however it is written, as in 12.00 or
+// 9.007199254740993e15.
+func ParseNumber(text string) (Value, error) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return IntOf(n), nil
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || x != math.Trunc(x) || math.Abs(x) >= math.MaxInt64 {
+		return FloatOf(x), err
+	}
+	if math.Abs(x) < exactInFloat {
+		return IntOf(int64(x)), nil
+	}
+	if exact, read := new(big.Rat).SetString(text); read && exact.IsInt() && exact.Num().IsInt64() {
+		return IntOf(exact.Num().Int64()), nil
+	}
+	return FloatOf(x), nil
+}
+
+// exactInFloat is the size below which a float64 holds every whole number.
+const exactInFloat = 1 << 53
 
 // TextOf makes a value.
 func TextOf(text string) Value { return Value{Kind: Text, Text: text} }
@@ -89,7 +113,7 @@ func (v Value) isFinite() bool { return !math.IsNaN(v.Float) && !math.IsInf(v.Fl
 // String is the value as text. A bucket's sorts as its time does.
 func (v Value) String() string {
 	switch at := units.Time(v.Int); v.Kind {
-	case Text, Player, Absent:
+	case Text, Player, ObjectID, Absent:
 		return v.Text
 	case Int:
 		return strconv.FormatInt(v.Int, 10)
@@ -110,6 +134,21 @@ func (v Value) String() string {
 		return fmt.Sprintf("%d-W%02d", year, week)
 	}
 	return "null"
+}
+
+// Canonical gives one spelling to what stores spell in several ways. A UUID column gives back 0a1b… for the text 0A1B….
+func (v Value) Canonical() Value {
+	const shortestUUID, longestUUID = 32, 45
+	switch {
+	case v.Kind == Float && v.Float == 0:
+		return FloatOf(0) // without its sign
+	case v.Kind != Text || len(v.Text) < shortestUUID || len(v.Text) > longestUUID:
+		return v
+	}
+	if id, err := uuid.Parse(v.Text); err == nil {
+		return TextOf(id.String())
+	}
+	return v
 }
 
 // AppendJSON writes numbers, truth and null as they are, and all else as text.
@@ -149,12 +188,14 @@ func (v Value) whole() (int64, bool) {
 		return v.Int, true
 	case Float:
 		return int64(v.Float), v.Float == math.Trunc(v.Float) && math.Abs(v.Float) < math.MaxInt64
-	case Text, Player:
-		n, err := strconv.ParseInt(v.Text, 10, 64)
-		if err != nil && v.Kind == Player {
-			return int64(xxh3.HashString(v.Text) >> 11), true // few enough bits for JavaScript
+	case Text:
+		n, err := ParseNumber(v.Text)
+		return n.Int, err == nil && n.Kind == Int
+	case Player:
+		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+			return n, true
 		}
-		return n, err == nil
+		return int64(xxh3.HashString(v.Text) >> 11), true // few enough bits for JavaScript
 	case EventID: // like a Snowflake id: the time, and then 20 bits of the event's own
 		return v.Int<<20 | int64(xxh3.HashString(v.Text)>>44), true
 	case Hour, Day, Week, Month: // the digits of its text, such as 202601

@@ -1,91 +1,104 @@
 package oracle
 
 import (
-	"math"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
 	"grind/service/custom"
+	"grind/units"
 )
 
-// tolerance is the share of a sum or a value by which a number with a fraction may be off. It lets a store keep 32 bits.
-const tolerance = 1e-6
-
-// Own is the truth about one player under a user's expect: the same fold, of their events, each counted once.
+// Own is the truth about one player under a user's expect: a fold of their events, each counted once. It does its own
+// arithmetic, so that a fault in the folding of a design's rows cannot cancel out.
 type Own struct {
-	*custom.Fold
+	*custom.Expect
 	// Events is those of each group, in the order in which they first arrived.
 	Events map[string][]Valued
+	// Now is when the answer is read. It matters only with a window.
+	Now units.Time
 }
 
-// Valued is an event with the value that is folded.
+// Valued is an event with the value that is folded, and each time at which it was delivered.
 type Valued struct {
 	*custom.Event
-	Value custom.Value
+	Value    custom.Value
+	Arrivals []units.Time
 }
 
-// OwnTruth takes every delivery, and the fields that each has values for.
+// OwnTruth is for events that are delivered as they happen, and read just after the last.
 func OwnTruth(expect *custom.Expect, fields []custom.Field, delivered []*custom.Event) Own {
-	truth, counted, names := Own{expect.NewFold(), map[string][]Valued{}}, make(map[uuid.UUID]bool, len(delivered)), expect.Columns()
-	row, value := make([]custom.Value, len(names)), len(expect.By)
-	for _, e := range delivered {
-		if counted[e.ID] {
+	arrivals, now := make([]units.Time, len(delivered)), units.Beginning
+	for i, e := range delivered {
+		arrivals[i], now = e.Time, max(now, e.Time)
+	}
+	return OwnTruthAt(now, expect, fields, delivered, arrivals)
+}
+
+// OwnTruthAt takes every delivery in order, with the time of each, and the fields that each has values for.
+func OwnTruthAt(now units.Time, expect *custom.Expect, fields []custom.Field, delivered []*custom.Event, arrivals []units.Time) Own {
+	valueOf := func(e *custom.Event, wanted custom.Field) custom.Value {
+		return e.Values[slices.IndexFunc(fields, func(f custom.Field) bool { return f.Name == wanted.Name })].Canonical()
+	}
+	type place struct {
+		key   string
+		index int
+	}
+	truth := Own{Expect: expect, Events: map[string][]Valued{}, Now: now}
+	places, names := make(map[uuid.UUID]place, len(delivered)), make([]string, len(expect.By))
+	for i, e := range delivered {
+		if first, isRepeat := places[e.ID]; isRepeat {
+			known := &truth.Events[first.key][first.index]
+			known.Arrivals = append(known.Arrivals, arrivals[i])
 			continue
 		}
-		counted[e.ID], row[value], row[value+1] = true, custom.IntOf(1), custom.TimeOf(e.Time)
-		for i, field := range fields {
-			for column, name := range names[:value+1] {
-				if name == field.Name && (column < value || expect.Op != custom.Count) {
-					row[column] = e.Values[i]
-				}
-			}
+		for j, field := range expect.By {
+			names[j] = valueOf(e, field).String()
 		}
-		key, _ := expect.Key(row) // an event's values have their fields' kinds
-		_ = truth.Add(row)
-		truth.Events[key] = append(truth.Events[key], Valued{e, row[value]})
+		key, value := strings.Join(names, "\x00"), custom.IntOf(1)
+		if expect.Op != custom.Count {
+			value = valueOf(e, expect.Of)
+		}
+		places[e.ID] = place{key, len(truth.Events[key])}
+		truth.Events[key] = append(truth.Events[key], Valued{e, value, arrivals[i : i+1 : i+1]})
 	}
 	return truth
 }
 
-// OwnMistake is a group whose answer is wrong. A value is Null where there is no such group.
+// OwnMistake is a group whose answer is wrong. A value is Null where there is no such group, but a sum or a count is then 0.
 type OwnMistake struct {
 	Key              string
 	Expected, Actual custom.Value
+	// The expected value is of so many Events, and the actual one of so many Rows.
+	Events, Rows int
 }
 
-// Judge returns the groups that an answer has wrong, by key. One that a sum or a count leaves out has 0.
+// Judge returns the groups that an answer has wrong, by key.
 func (truth Own) Judge(answer *custom.Fold) (mistakes []OwnMistake) {
-	valueOf := func(fold *custom.Fold, key string) custom.Value {
-		if group := fold.Group(key); group != nil {
-			return group.Value
-		} else if fold.Op == custom.Sum || fold.Op == custom.Count {
-			return custom.IntOf(0)
-		}
-		return custom.Value{Kind: custom.Null}
-	}
-	keys := append(truth.Keys(), answer.Keys()...)
+	keys := slices.AppendSeq(answer.Keys(), maps.Keys(truth.Events))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		expected, actual := valueOf(truth.Fold, key), valueOf(answer, key)
-		tied := func(e Valued) bool { // of two in the last millisecond, either is the latest
-			return truth.Op == custom.Latest && int64(e.Time) == truth.Group(key).At.Int && truth.Same(key, e.Value, actual)
+		events := truth.Events[key]
+		expected := truth.tallyOf(events, truth.Counts)
+		m := OwnMistake{Key: key, Expected: expected.Value(), Actual: truth.NewTally().Value(), Events: expected.events}
+		if group := answer.Group(key); group != nil {
+			m.Actual, m.Rows = group.Value.Canonical(), group.Rows
 		}
-		if !truth.Same(key, expected, actual) && !slices.ContainsFunc(truth.Events[key], tied) {
-			mistakes = append(mistakes, OwnMistake{key, expected, actual})
+		if !expected.Gives(m.Actual, m.Rows) && !truth.fitsWindow(events, m) {
+			mistakes = append(mistakes, m)
 		}
 	}
 	return mistakes
 }
 
-// Same compares two values of a group: exactly, unless the field has fractions.
-func (truth Own) Same(key string, a, b custom.Value) bool {
-	if truth.Of.Kind != custom.Float || a.Kind == custom.Null || b.Kind == custom.Null {
-		return a == b
+func (truth Own) tallyOf(events []Valued, counts func(Valued) bool) *Tally {
+	tally := truth.NewTally()
+	for _, e := range events {
+		if counts(e) {
+			tally.Add(e)
+		}
 	}
-	scale := math.Abs(a.Number())
-	for i := 0; truth.Op == custom.Sum && i < len(truth.Events[key]); i++ {
-		scale += math.Abs(truth.Events[key][i].Value.Float)
-	}
-	return math.Abs(a.Number()-b.Number()) <= tolerance*scale
+	return tally
 }

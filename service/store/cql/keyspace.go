@@ -24,6 +24,7 @@ const stampedPlayers = 50_000
 type keyspace struct {
 	store.Variant
 	session *gocql.Session
+	ttl     ttlClock // of a user's design
 
 	mu         sync.Mutex
 	lastStamps *simplelru.LRU[string, int64] // by player
@@ -31,7 +32,7 @@ type keyspace struct {
 
 // Create makes a keyspace for each variant. Whether or not it fails, Drop removes what it made.
 func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
-	err := s.open(variants, func(v store.Variant) error {
+	err := s.open(ctx, variants, func(v store.Variant) error {
 		// Never cut short, or a keyspace could appear after it was dropped.
 		err := s.admin.Query(s.createKeyspace(v)).ExecContext(context.WithoutCancel(ctx))
 		if isRefusal(err) && s.avoidsTablets { // this ScyllaDB has no tablets, or enforces them
@@ -73,8 +74,8 @@ func (s *Server) tablesIn(ctx context.Context, namespace string) (tables []strin
 }
 
 // Reopen uses the keyspaces that an earlier run kept.
-func (s *Server) Reopen(_ context.Context, variants []store.Variant) error {
-	return s.open(variants, func(store.Variant) error { return nil })
+func (s *Server) Reopen(ctx context.Context, variants []store.Variant) error {
+	return s.open(ctx, variants, func(store.Variant) error { return nil })
 }
 
 // Adopt implements store.Server.
@@ -84,7 +85,7 @@ func (s *Server) Adopt() {
 	}
 }
 
-func (s *Server) open(variants []store.Variant, prepare func(store.Variant) error) error {
+func (s *Server) open(ctx context.Context, variants []store.Variant, prepare func(store.Variant) error) error {
 	for _, v := range variants {
 		v.Consistency, v.Replication = cmp.Or(v.Consistency, "LOCAL_QUORUM"), cmp.Or(v.Replication, units.Count(min(len(s.hosts), 3)))
 		needed := map[string]units.Count{"TWO": 2, "THREE": 3}[v.Consistency]
@@ -94,6 +95,10 @@ func (s *Server) open(variants []store.Variant, prepare func(store.Variant) erro
 		case needed > v.Replication:
 			return input.Errorf("consistency %s needs %d copies, but replication is %d", v.Consistency, needed, v.Replication)
 		}
+		ttl, err := s.ttlClockFor(ctx, v.Own)
+		if err != nil {
+			return err
+		}
 		if err := prepare(v); err != nil {
 			return err
 		}
@@ -101,12 +106,15 @@ func (s *Server) open(variants []store.Variant, prepare func(store.Variant) erro
 		config.Keyspace, config.Consistency = v.Namespace, gocql.ParseConsistency(v.Consistency)
 		config.HostFilter = gocql.DataCenterHostFilter(s.datacenter)
 		config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(), gocql.ShuffleReplicas())
+		if ttl.isSet {
+			config.ProtoVersion = clockProtocolVersion
+		}
 		session, err := config.CreateSession()
 		if err != nil {
-			return fmt.Errorf("opening the keyspace %s: %w", v.Namespace, err)
+			return fmt.Errorf("opening the keyspace %s with version %d of the protocol: %w", v.Namespace, config.ProtoVersion, err)
 		}
 		lastStamps, _ := simplelru.NewLRU[string, int64](stampedPlayers, nil) // only a size of 0 is refused
-		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, lastStamps: lastStamps})
+		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, ttl: ttl, lastStamps: lastStamps})
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func (s *Server) Own(variant int) custom.Engine { return ownEngine{s.keyspaces[v
 func (s *Server) createOwn(ctx context.Context, k *keyspace) error {
 	for _, step := range k.Own.Schema {
 		// Never cut short, or a table could appear after its keyspace was dropped.
-		if err := cmp.Or(ctx.Err(), k.session.Query(step.CQL).ExecContext(context.WithoutCancel(ctx))); isRefusal(err) {
+		query := k.ttl.at(k.session.Query(step.CQL), k.Own.Start)
+		if err := cmp.Or(ctx.Err(), query.ExecContext(context.WithoutCancel(ctx))); isRefusal(err) {
 			return step.Errorf("%s refuses this: %w", s.version, err)
 		} else if err != nil {
 			return err
@@ -66,10 +67,23 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 			}
 		}
 	}
+	for arg, column := range s.binds {
+		step.Float32 = step.Float32 || step.BindsValue(arg) && column.TypeInfo.Type() == gocql.TypeFloat
+	}
+	counted := -1
+	namesCount := slices.ContainsFunc(described.ResultColumns, func(c gocql.ColumnInfo) bool { return placeOf(step, c.Name) == step.ValueColumn() })
+	if step.SeeksCount() && !namesCount {
+		counted = countColumn(step.CQL, described.ResultColumns)
+	}
 	var names []string
-	for _, column := range described.ResultColumns {
-		names, s.places = append(names, column.Name), append(s.places, placeOf(step, column.Name))
-		if tuple, is := column.TypeInfo.(gocql.TupleTypeInfo); is && placeOf(step, column.Name) >= 0 {
+	for i, column := range described.ResultColumns {
+		place := placeOf(step, column.Name)
+		if i == counted && place < 0 {
+			place = step.ValueColumn()
+		}
+		step.Float32 = step.Float32 || place == step.ValueColumn() && column.TypeInfo.Type() == gocql.TypeFloat
+		names, s.places = append(names, column.Name), append(s.places, place)
+		if tuple, is := column.TypeInfo.(gocql.TupleTypeInfo); is && place >= 0 {
 			return nil, step.Errorf("%s is a tuple, and must be a single value", column.Name)
 		} else if is {
 			s.places = append(s.places, slices.Repeat([]int{-1}, len(tuple.Elems)-1)...)
@@ -88,6 +102,9 @@ func placeOf(step *custom.Step, name string) int {
 }
 
 func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]custom.Value) error) error {
+	if s.step.Verb != "SELECT" && tracerIn(ctx) != nil { // an examination changes nothing, and takes a write to be applied
+		return visit(make([]custom.Value, len(s.step.Columns)))
+	}
 	bound, values := make([]encoded, len(r.Args)), make([]any, len(r.Args))
 	for i := range bound {
 		var err error
@@ -98,7 +115,7 @@ func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]
 			r.Usage.BytesWritten += int64(len(bound[i]))
 		}
 	}
-	query := s.session.Query(s.step.CQL, values...).Trace(tracerIn(ctx))
+	query := s.ttl.at(s.session.Query(s.step.CQL, values...), r.Now).Trace(tracerIn(ctx))
 	if s.step.Verb != "SELECT" {
 		query = query.DefaultTimestamp(s.stamped)
 		if r.Usage.RowsWritten++; !s.step.ReturnsRows() {

@@ -156,7 +156,7 @@ func decodeCell(info gocql.TypeInfo, data []byte) (v custom.Value, err error) {
 	case native.name == "decimal":
 		var exact inf.Dec
 		if err = gocql.Unmarshal(info, data, &exact); err == nil {
-			v.Float, err = strconv.ParseFloat(exact.String(), 64)
+			v, err = custom.ParseNumber(exact.String())
 		}
 	default:
 		v.Text = string(data)

@@ -17,25 +17,40 @@ import (
 type ownEngine struct {
 	*database
 	version string
+	ttl     ttlRules
 }
 
 // Own returns one variant's database, for a design of the user's.
-func (s *Server) Own(variant int) custom.Engine { return ownEngine{s.databases[variant], s.version} }
+func (s *Server) Own(variant int) custom.Engine { return s.ownEngine(s.databases[variant]) }
+
+func (s *Server) ownEngine(d *database) ownEngine { return ownEngine{d, s.version, ttlRulesOf(d.Own)} }
 
 // refusalOf words an error that the server has answered with, and passes any other on.
 func (e ownEngine) refusalOf(step *custom.Step, err error) error {
 	if answer, answered := errors.AsType[driver.ServerError](err); answered && len(answer.ErrorCodes()) > 0 && !driver.IsNetworkError(err) {
 		return step.Errorf("%s refuses this: %w", e.version, err)
 	}
+	if invalid, is := errors.AsType[invalidValue](err); is {
+		return step.Errorf("%w", invalid)
+	}
 	return err
 }
 
 // createOwn runs a design's schema in its database.
 func (s *Server) createOwn(ctx context.Context, d *database) error {
+	e := s.ownEngine(d)
+	if err := e.checkExpiry(); err != nil {
+		return err
+	}
 	for _, step := range d.Own.Schema {
+		command := fill(step.Body, d.Own.Args(step, nil), plain)
+		if _, err := bson.Marshal(command); err != nil {
+			return d.Own.Hide(e.refusalOf(step, err))
+		}
+		keptByServer(command)
 		// Never cut short, or a database could appear after it was dropped.
-		if err := cmp.Or(ctx.Err(), d.RunCommand(context.WithoutCancel(ctx), fill(step.Body, d.Own.Args(step, nil), plain)).Err()); err != nil {
-			return d.Own.Hide(ownEngine{d, s.version}.refusalOf(step, err))
+		if err := cmp.Or(ctx.Err(), d.RunCommand(context.WithoutCancel(ctx), command).Err()); err != nil {
+			return d.Own.Hide(e.refusalOf(step, err))
 		}
 	}
 	// The server would make a collection at its first write, but until then it has no plan for a statement.
@@ -43,7 +58,7 @@ func (s *Server) createOwn(ctx context.Context, d *database) error {
 		const namespaceExists = 48
 		err := cmp.Or(ctx.Err(), d.CreateCollection(context.WithoutCancel(ctx), step.Body.Items[0].Value.Text))
 		if answer, answered := errors.AsType[driver.ServerError](err); err != nil && (!answered || !answer.HasErrorCode(namespaceExists)) {
-			return ownEngine{d, s.version}.refusalOf(step, err)
+			return e.refusalOf(step, err)
 		}
 	}
 	return nil
@@ -92,11 +107,25 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 		s.loading = append(s.loading, added)
 	}
 	for _, args := range samples {
+		if _, err := bson.Marshal(s.command(withResultsAsZero(args))); err != nil {
+			return nil, e.refusalOf(step, err)
+		}
 		if _, err := s.explain(ctx, args, "queryPlanner"); err != nil {
 			return nil, e.refusalOf(step, err)
 		}
 	}
 	return s, nil
+}
+
+// withResultsAsZero gives a value to each result, none of which is known before the design is run.
+func withResultsAsZero(args []custom.Value) []custom.Value {
+	args = slices.Clone(args)
+	for i := range args {
+		if args[i].Kind == custom.Absent {
+			args[i] = custom.IntOf(0)
+		}
+	}
+	return args
 }
 
 func (s *ownStatement) command(args []custom.Value) bson.D {
@@ -108,15 +137,17 @@ func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]
 	if r.Loading {
 		added = s.loading
 	}
-	command, rows := append(s.command(r.Args), added...), newRowReader(s.step, r.Usage, visit)
+	command := append(alive{s.ttl, r.Now}.command(s.command(r.Args)), added...)
+	rows := newRowReader(s.step, r, visit)
 	if e, examining := ctx.Value(explainerKey{}).(*explainer); examining {
-		if err := s.addCost(ctx, r.Args, e); err != nil {
+		if skip, err := s.examine(ctx, r.Args, e, visit); skip || err != nil {
 			return err
 		}
 	}
 	if !s.returnsCursor() {
-		reply, err := s.RunCommand(ctx, command).Raw()
-		if isOnlyDuplicate(err) && !r.Repeat && s.isLoneUpdate() { // the server tries again only if the filter is just the key
+		reply, err := s.sendPastExpired(ctx, command, r.Now)
+		// The server tries again only if the filter is just the key.
+		if isOnlyDuplicate(err) && !r.Repeat && s.isLoneUpdate() {
 			r.Usage.RoundTrips++
 			reply, err = s.RunCommand(ctx, command).Raw()
 		}

@@ -5,13 +5,11 @@ import (
 	"math"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"grind/service/custom"
-	"grind/service/meter"
 )
 
 // reading is how the server reads a text in some part of a command.
@@ -60,10 +58,8 @@ func fill(t *custom.Template, args []custom.Value, r reading) any {
 		}
 		return list
 	case custom.Map:
-		if date := t.Get("$date"); date != nil && len(t.Items) == 1 {
-			if at, err := date.Scalar(args).As(custom.Time); err == nil {
-				return bson.DateTime(at.Int)
-			}
+		if value, is := extendedValue(t, args); is {
+			return value
 		}
 		document := make(bson.D, len(t.Items), len(t.Items)+2)
 		for i, item := range t.Items {
@@ -106,6 +102,9 @@ func toBSON(v custom.Value) any {
 		return bson.Binary{Data: []byte(v.Text)}
 	case custom.UUID, custom.EventID:
 		return binaryOf(v.UUID())
+	case custom.ObjectID:
+		id, _ := bson.ObjectIDFromHex(v.Text) // which came from the server
+		return id
 	}
 	return v.String()
 }
@@ -122,8 +121,9 @@ func fromBSON(raw bson.RawValue) (v custom.Value, err error) {
 	case bson.TypeDouble:
 		v = custom.FloatOf(raw.Double())
 	case bson.TypeDecimal128:
-		v.Kind = custom.Float
-		v.Float, err = strconv.ParseFloat(raw.Decimal128().String(), 64)
+		v, err = custom.ParseNumber(raw.Decimal128().String())
+	case bson.TypeObjectID:
+		v = custom.Value{Kind: custom.ObjectID, Text: raw.ObjectID().Hex()}
 	case bson.TypeBoolean:
 		v = custom.BoolOf(raw.Boolean())
 	case bson.TypeDateTime:
@@ -141,19 +141,24 @@ func fromBSON(raw bson.RawValue) (v custom.Value, err error) {
 
 // rowReader finds a step's rows in the documents that come back.
 type rowReader struct {
-	step  *custom.Step
-	usage *meter.Usage
-	visit func([]custom.Value) error
-	row   []custom.Value
+	step    *custom.Step
+	request *custom.Request
+	visit   func([]custom.Value) error
+	row     []custom.Value
 }
 
-func newRowReader(step *custom.Step, usage *meter.Usage, visit func([]custom.Value) error) *rowReader {
-	return &rowReader{step, usage, visit, make([]custom.Value, len(step.Columns))}
+func newRowReader(step *custom.Step, request *custom.Request, visit func([]custom.Value) error) *rowReader {
+	return &rowReader{step, request, visit, make([]custom.Value, len(step.Columns))}
 }
 
 // document counts as one row read, whatever is inside it.
 func (r *rowReader) document(document bson.Raw) error {
-	if r.usage.Read(1, len(document)); r.step.Rows == nil {
+	r.request.Usage.Read(1, len(document))
+	if witness := r.request.Witness; witness.Wants() {
+		text, _ := bson.MarshalExtJSON(document, false, false) // the driver has checked it
+		witness.Hear(string(text))
+	}
+	if r.step.Rows == nil {
 		return r.one(document)
 	}
 	inside := document.Lookup(r.step.Rows...)
@@ -162,7 +167,7 @@ func (r *rowReader) document(document bson.Raw) error {
 	}
 	elements, err := bson.Raw(inside.Value).Elements()
 	isKeyed := r.step.MayBeKeyed() && inside.Type == bson.TypeEmbeddedDocument && bson.Raw(inside.Value).Lookup(r.step.Columns[0].Path...).IsZero()
-	if inside.Type == bson.TypeEmbeddedDocument && !isKeyed {
+	if inside.Type == bson.TypeEmbeddedDocument && !isKeyed && len(elements) > 0 {
 		return r.one(inside.Value)
 	}
 	for i := 0; i < len(elements) && err == nil; i++ {
@@ -170,7 +175,9 @@ func (r *rowReader) document(document bson.Raw) error {
 		if clear(r.row); isDocument {
 			err = r.take(item)
 		} else { // a bare value
-			r.row[r.step.ValueColumn()], err = fromBSON(elements[i].Value())
+			var value custom.Value
+			value, err = fromBSON(elements[i].Value())
+			r.row[r.step.ValueColumn()] = r.step.ListedValue(value)
 		}
 		if name, _ := url.PathUnescape(elements[i].Key()); isKeyed {
 			r.row[0] = custom.TextOf(name)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -77,6 +76,9 @@ func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]cus
 			header.Set(name, value.Fill(r.Args, escapeInHeader))
 		}
 	}, func(status int, answer []byte) error {
+		if r.Witness.Wants() {
+			r.Witness.Hear(fmt.Sprintf("%d %s", status, answer))
+		}
 		switch {
 		case status == http.StatusNotFound && s.step.Verb == http.MethodGet, status == http.StatusConflict && r.Repeat, status == http.StatusNoContent:
 			return nil
@@ -113,7 +115,12 @@ func (s *statement) readRows(answer string, visit func([]custom.Value) error) (e
 				}
 			}
 		} else { // a bare value
-			row[s.step.ValueColumn()], err = valueOf(item)
+			var value custom.Value
+			value, err = valueOf(item)
+			if rows.IsArray() {
+				value = s.step.ListedValue(value)
+			}
+			row[s.step.ValueColumn()] = value
 		}
 		if isKeyed {
 			row[0] = custom.TextOf(key.Str)
@@ -123,12 +130,16 @@ func (s *statement) readRows(answer string, visit func([]custom.Value) error) (e
 		}
 		return err == nil
 	}
-	if rows.IsArray() || isKeyed {
+	if rows.IsArray() || isKeyed || isEmptyObject(rows) {
 		rows.ForEach(take)
 	} else {
 		take(gjson.Result{}, rows)
 	}
 	return err
+}
+
+func isEmptyObject(r gjson.Result) bool {
+	return r.IsObject() && strings.Trim(r.Raw, "{} \t\r\n") == ""
 }
 
 func valueOf(r gjson.Result) (custom.Value, error) {
@@ -144,10 +155,7 @@ func valueOf(r gjson.Result) (custom.Value, error) {
 	case r.Type == gjson.JSON:
 		return custom.Value{}, errors.New("a value that is needed is a list or an object: lead to the rows with rows, a JSON Pointer")
 	}
-	if n, err := strconv.ParseInt(r.Raw, 10, 64); err == nil {
-		return custom.IntOf(n), nil
-	}
-	return custom.FloatOf(r.Num), nil
+	return custom.ParseNumber(r.Raw)
 }
 
 func (s *statement) Show(args []custom.Value) string {

@@ -3,6 +3,7 @@ package customsim
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -30,9 +31,21 @@ type audit struct {
 type suspect struct {
 	Player   int
 	Mistakes []oracle.OwnMistake
+	Evidence evidence
 }
 
-func (a *audit) note(player int, op custom.Op, mistakes []oracle.OwnMistake) {
+// difference is exact for whole numbers that are close, however large. It is 0 beside a value that is not a finite number.
+func difference(a, b custom.Value) float64 {
+	if a.Kind == custom.Int && b.Kind == custom.Int && (a.Int < 0) == (b.Int < 0) {
+		return float64(a.Int - b.Int)
+	}
+	if off := a.Number() - b.Number(); !math.IsNaN(off) && !math.IsInf(off, 0) {
+		return off
+	}
+	return 0
+}
+
+func (a *audit) note(player int, op custom.Op, mistakes []oracle.OwnMistake, seen evidence) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.checked++; len(mistakes) == 0 {
@@ -40,11 +53,11 @@ func (a *audit) note(player int, op custom.Op, mistakes []oracle.OwnMistake) {
 	}
 	a.wrong, a.GroupsWrong = a.wrong+1, a.GroupsWrong+int64(len(mistakes))
 	for i := 0; i < len(mistakes) && (op == custom.Sum || op == custom.Count); i++ {
-		off := mistakes[i].Actual.Number() - mistakes[i].Expected.Number()
+		off := difference(mistakes[i].Actual, mistakes[i].Expected)
 		*a.Lost, *a.Extra = *a.Lost+max(-off, 0), *a.Extra+max(off, 0)
 	}
 	at, _ := slices.BinarySearchFunc(a.suspects, player, func(s suspect, player int) int { return s.Player - player })
-	a.suspects = slices.Insert(a.suspects, at, suspect{player, mistakes})
+	a.suspects = slices.Insert(a.suspects, at, suspect{player, mistakes, seen})
 	a.suspects = a.suspects[:min(len(a.suspects), mostNamed)]
 }
 
@@ -55,8 +68,22 @@ func pause(ctx context.Context, d units.Duration) error {
 	return store.Pause(ctx, d.Std())
 }
 
-func (w *Workload) truth(history []traffic.Delivery) oracle.Own {
-	return oracle.OwnTruth(w.variants[0].design.Expect, w.source.Fields, w.events(history))
+// auditedAt is the end of the traffic, or just after a player's last delivery or job if that is later.
+func (w *Workload) auditedAt(v *variant, history []traffic.Delivery) units.Time {
+	moments := append(v.jobsDue(history), w.End-1)
+	if len(history) > 0 {
+		moments = append(moments, history[len(history)-1].At)
+	}
+	return slices.Max(moments)
+}
+
+// truth is what the audit must find. It takes the event of each delivery.
+func (w *Workload) truth(v *variant, history []traffic.Delivery, events []*custom.Event) oracle.Own {
+	arrivals := make([]units.Time, len(history))
+	for i := range history {
+		arrivals[i] = history[i].At
+	}
+	return oracle.OwnTruthAt(w.auditedAt(v, history), v.design.Expect, w.source.Fields, events, arrivals)
 }
 
 func (w *Workload) beginAudits() {
@@ -67,8 +94,7 @@ func (w *Workload) beginAudits() {
 	}
 }
 
-// Audit waits for the slowest variant to settle, and then reads every player at the end of the traffic, or just after their last
-// delivery or job if that is later.
+// Audit waits for the slowest variant to settle, and then reads every player.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	var settle units.Duration
 	for _, v := range w.variants {
@@ -80,16 +106,19 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	}
 	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 		defer advance(1)
-		truth, moments := w.truth(history), []units.Time{w.End - 1}
-		if len(history) > 0 {
-			moments = append(moments, history[len(history)-1].At)
-		}
+		events := w.events(history)
+		var witness custom.Witness
 		for _, v := range w.variants {
-			answer, err := w.read(ctx, v, player, slices.Max(append(v.jobsDue(history), moments...)), new(meter.Usage), false)
+			truth := w.truth(v, history, events)
+			answer, err := w.read(custom.WithWitness(ctx, &witness), v, player, truth.Now, new(meter.Usage), false)
 			if err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
 			}
-			v.audit.note(player, answer.Op, truth.Judge(answer))
+			mistakes, seen := truth.Judge(answer), evidence{}
+			if len(mistakes) > 0 {
+				seen = evidenceOf(v, truth, answer, &witness)
+			}
+			v.audit.note(player, answer.Op, mistakes, seen)
 		}
 		return nil
 	})

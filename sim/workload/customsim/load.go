@@ -37,11 +37,14 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 	for _, end := range ends {
 		for _, stored := range to.Stored {
 			v := w.variants[stored]
-			v.lags = w.LagsBefore(until, v.period)
+			v.lags, v.timedFor = w.LagsBefore(until, v.period), 0
 			err := workload.EachHistory(ctx, loaders, w.source, end, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 				defer advance(1)
 				return w.playCounting(ctx, v, player, history, min(from, w.heldAt(player)), min(end, w.heldAt(player)), true)
 			})
+			if err == nil {
+				err = w.removeExpired(ctx, v, end)
+			}
 			if err != nil {
 				return fmt.Errorf("loading %s: %w", v.Name, err)
 			}

@@ -48,7 +48,7 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 	var mu sync.Mutex
 	var least, most *custom.Event
 	w.arrivals, w.since = workload.NewArrivals(w.graces()...), make([]units.Time, w.Players())
-	total := 0.0
+	total, expect, isAudited := 0.0, w.variants[0].design.Expect, false
 	err := workload.EachHistory(ctx, workload.Workers(), w.source, units.Forever, func(_ context.Context, _, player int, history []traffic.Delivery) error {
 		defer advance(1)
 		events := w.events(history)
@@ -57,6 +57,7 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 		w.arrivals.Add(history)
 		w.since[player] = w.End - 1
 		for _, e := range events {
+			isAudited = isAudited || expect.Within == 0 || w.End.Sub(e.Time) <= expect.Within
 			if w.since[player] = min(w.since[player], e.Time); least == nil {
 				least, most = &custom.Event{ID: e.ID, Time: w.Start, Values: slices.Clone(e.Values)}, &custom.Event{ID: e.ID, Time: w.End - 1, Values: slices.Clone(e.Values)}
 			}
@@ -66,7 +67,7 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 				} else if least.Values[i].Above(value) {
 					least.Values[i] = value
 				}
-				if expect := w.variants[0].design.Expect; expect.Op == custom.Sum && w.source.Fields[i].Name == expect.Of.Name {
+				if expect.Op == custom.Sum && w.source.Fields[i].Name == expect.Of.Name {
 					total += math.Abs(value.Number())
 				}
 			}
@@ -78,8 +79,11 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 		return err
 	case least == nil:
 		return input.Errorf("the traffic has no events: play more players or weeks")
+	case !isAudited && !w.isShared():
+		return input.Errorf("no event happens in the last %s of the traffic, so under expect.within every answer should be empty and "+
+			"the audit would show nothing: play more players", expect.Within)
 	case total > 1e18:
-		return input.Errorf("the values of %s add up to more than 10^18", w.variants[0].design.Expect.Of.Name)
+		return input.Errorf("the values of %s add up to more than 10^18", expect.Of.Name)
 	}
 	w.samples = []*custom.Event{w.usualEvent(), least, most}
 	return nil
@@ -136,9 +140,14 @@ func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries 
 		err = v.design.Run(ctx, v.design.Write, call, &usage, nil)
 		call.Now = call.Now.Add(units.Second)
 	}
-	if call.Event = nil; err == nil && v.period > 0 {
-		call.Now = call.Now.Add(v.design.Grace).Next(v.period)
-		err = v.design.Run(ctx, v.design.Job, call, &usage, nil)
+	call.Event = nil
+	if err == nil && v.period > 0 {
+		due := call.Now.Add(v.design.Grace).Next(v.period)
+		// A read that is judged must come while its event still counts.
+		if within := v.design.Expect.Within; name == "trial" || within == 0 || due.Sub(w.samples[0].Time) < within-units.Second {
+			call.Now = due
+			err = v.design.Run(ctx, v.design.Job, call, &usage, nil)
+		}
 	}
 	if err == nil && name != "trial" {
 		err = pause(ctx, v.Settle)

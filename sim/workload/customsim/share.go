@@ -5,6 +5,7 @@ import (
 
 	"grind/sim/traffic"
 	"grind/sim/workload"
+	"grind/units"
 )
 
 // findings is what one worker has counted and audited.
@@ -19,6 +20,9 @@ type variantFindings struct {
 	Entries, Checked, Wrong, GroupsWrong int64
 	Lost, Extra                          *float64
 	Suspects                             []suspect
+	// What the store has shown of the design, which explains its mistakes.
+	Lifetimes []units.Duration
+	Float32   bool
 }
 
 // Send encodes all that has been counted and audited.
@@ -26,7 +30,10 @@ func (w *Workload) Send(to *gob.Encoder) error {
 	found := findings{Arrivals: w.arrivals}
 	for _, v := range w.variants {
 		a := v.audit
-		found.Variants = append(found.Variants, variantFindings{v.reads, v.writes, v.job, v.Entries.Load(), a.checked, a.wrong, a.GroupsWrong, a.Lost, a.Extra, a.suspects})
+		found.Variants = append(found.Variants, variantFindings{
+			v.reads, v.writes, v.job, v.Entries.Load(), a.checked, a.wrong, a.GroupsWrong, a.Lost, a.Extra, a.suspects,
+			v.lifetimes, v.design.Expect.Float32,
+		})
 	}
 	return to.Encode(found)
 }
@@ -48,6 +55,7 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 			v.reads[age].Merge(theirs.Reads[age])
 			v.writes[age].Merge(theirs.Writes[age])
 		}
+		v.lifetimes, v.design.Expect.Float32 = theirs.Lifetimes, theirs.Float32
 		v.job.Merge(theirs.Job)
 		v.Entries.Add(theirs.Entries)
 		a.checked, a.wrong, a.GroupsWrong = a.checked+theirs.Checked, a.wrong+theirs.Wrong, a.GroupsWrong+theirs.GroupsWrong
@@ -58,7 +66,7 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 			*a.Extra += *theirs.Extra
 		}
 		for _, s := range theirs.Suspects[:min(len(theirs.Suspects), mostNamed-len(a.suspects))] {
-			a.suspects = append(a.suspects, suspect{share.First + s.Player, s.Mistakes})
+			a.suspects = append(a.suspects, suspect{share.First + s.Player, s.Mistakes, s.Evidence})
 		}
 	}
 	return nil

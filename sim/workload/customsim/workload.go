@@ -46,12 +46,16 @@ type variant struct {
 	lags   workload.Lags  // of its counted reads, before the load's end
 	// prefix keeps its players and events apart from any other variant's or run's on a service.
 	prefix string
+	// lifetimes are those of its rows that expire, as custom.Expirer gives them.
+	lifetimes []units.Duration
 
 	mu     sync.Mutex
 	reads  []workload.Costs // by age
 	writes []workload.Costs // the same, from the start
 	job    workload.Costs
 	audit  *audit
+	// timedFor is how far into the open window its timed writes have come.
+	timedFor units.Duration
 }
 
 // New prepares a resolved scenario. Nothing is played yet. The prefix must be unique to the run.
@@ -64,9 +68,11 @@ func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload
 		if err != nil {
 			return nil, err
 		}
+		design.Start, design.End = w.Start, w.End.Add(s.Traffic.Delivery.Max+design.Grace)
 		v := &variant{Target: t, design: design, reads: make([]workload.Costs, len(w.AgeEnds)), writes: make([]workload.Costs, len(w.AgeEnds))}
 		if t.Period != nil {
 			v.period, w.Periods = *t.Period, append(w.Periods, *t.Period)
+			design.End = design.End.Add(v.period)
 		}
 		w.variants = append(w.variants, v)
 	}
@@ -85,7 +91,11 @@ func (w *Workload) Attach(p workload.Place) {
 		if v.engine, v.prefix = p.Web, fmt.Sprint(w.prefix, p.Stored[slot]+1, "_"); p.Web == nil {
 			v.engine, v.prefix = p.Database.(store.Server).Own(slot), "" // the scenario has been checked
 		}
+		if expirer, is := v.engine.(custom.Expirer); is {
+			v.lifetimes = expirer.Lifetimes()
+		}
 		t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
+			w.noteTimedWrite(v, player, moment[0].At)
 			return w.deliver(ctx, v, player, moment, false)
 		}
 		t.CatchUp = func(ctx context.Context, player int, from, to units.Time) error {
@@ -93,7 +103,7 @@ func (w *Workload) Attach(p workload.Place) {
 			return errors.Join(err, w.playCounting(ctx, v, player, history, from, to, false))
 		}
 		t.Read = func(ctx context.Context, about *traffic.Addressed, _ int) error {
-			_, err := w.read(ctx, v, about.Player, w.Now(about.Player), new(meter.Usage), false)
+			_, err := w.read(ctx, v, about.Player, w.timedReadAt(v, about.Player), new(meter.Usage), false)
 			return err
 		}
 	}
