@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"grind/input"
+	"grind/secret"
 )
 
 // Step is one statement, command or request, or a fold of earlier results.
@@ -206,7 +207,7 @@ func (s *scope) compileEach(each *Node) (Param, error) {
 func onlyKeys(n *Node, known ...string) error {
 	for i, key := range n.Keys {
 		if !slices.Contains(known, key) {
-			return n.Items[i].Errorf("unknown key %.60q: %s", key, input.Suggest(key, append(known, controlKeys()...)))
+			return n.Items[i].Errorf("unknown key %.60q: %s", secret.Key(key), input.Suggest(key, append(known, controlKeys()...)))
 		}
 	}
 	return nil
@@ -261,9 +262,6 @@ func (s *scope) compileRequest(rest *Node) (err error) {
 		value := s.headers[name]
 		if !headerName.MatchString(name) {
 			return rest.Errorf("%q cannot be the name of a header", name)
-		}
-		for _, secret := range typedSecrets(name, value) {
-			s.secrets = append(s.secrets, secret, hiddenSecret)
 		}
 		// One that names a part of the event goes only with writes.
 		if before := len(step.Params); err == nil {

@@ -69,6 +69,7 @@ func OwnTruthAt(now units.Time, expect *custom.Expect, fields []custom.Field, de
 
 // OwnMistake is a group whose answer is wrong. A value is Null where there is no such group, but a sum or a count is then 0.
 type OwnMistake struct {
+	// Key is as the answer spells it, for a group that has no events. That may be a secret, which must be found as it was sent.
 	Key              string
 	Expected, Actual custom.Value
 	// The expected value is of so many Events, and the actual one of so many Rows.
@@ -84,13 +85,24 @@ func (truth Own) Judge(answer *custom.Fold) (mistakes []OwnMistake) {
 		expected := truth.tallyOf(events, truth.Counts)
 		m := OwnMistake{Key: key, Expected: expected.Value(), Actual: truth.NewTally().Value(), Events: expected.events}
 		if group := answer.Group(key); group != nil {
-			m.Actual, m.Rows = group.Value.Canonical(), group.Rows
+			m.Actual, m.Rows = group.Value, group.Rows
+			if events == nil {
+				m.Key = spelling(group.By)
+			}
 		}
 		if !expected.Gives(m.Actual, m.Rows) && !truth.fitsWindow(events, m) {
 			mistakes = append(mistakes, m)
 		}
 	}
 	return mistakes
+}
+
+func spelling(by []custom.Value) string {
+	names := make([]string, len(by))
+	for i, value := range by {
+		names[i] = value.String()
+	}
+	return strings.Join(names, "\x00")
 }
 
 func (truth Own) tallyOf(events []Valued, counts func(Valued) bool) *Tally {

@@ -111,6 +111,7 @@ func (t *Tally) GivesIn32Bits(actual custom.Value, rows int) bool {
 }
 
 func (t *Tally) gives(actual custom.Value, addsIn32Bits bool, rows int) bool {
+	actual = actual.Canonical()
 	switch {
 	case t.expect.Of.Kind != custom.Float || actual.Kind == custom.Null:
 		return actual == t.Value() || slices.Contains(t.best, actual)

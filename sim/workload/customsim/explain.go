@@ -78,7 +78,7 @@ func (w *Workload) examples(v *variant) (examples []result.Example, _ error) {
 		explained := func(q *inquiry) bool { return cause == result.Unexplained || q.has(cause) }
 		q := open[slices.IndexFunc(open, explained)]
 		e := q.matches[cause]
-		e.Cause, e.Player, e.Subject = cause, w.source.Name(q.Player), v.design.Expect.Describe(q.Key)
+		e.Cause, e.Player, e.Subject = cause, w.source.Name(q.Player), v.design.Redact(v.design.Expect.Describe(q.Key))
 		e.Own = &result.OwnAnswer{Expected: brief(q.Expected.String()), Actual: brief(v.design.Redact(q.Actual.String())), Alike: int64(most), LookedAt: int64(total)}
 		if id, parseErr := uuid.Parse(e.EventID); parseErr == nil {
 			sent := custom.Event{ID: id}
