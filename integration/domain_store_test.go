@@ -44,10 +44,7 @@ func TestProfileConformance(t *testing.T) {
 		storetest.RunConcurrentProfiles(t, service)
 		if kind.Name == profile.Nested {
 			storetest.RunDocumentLimit(t, service)
+			storetest.RunLongMemory(t, service)
 		}
-	}
-	s := create(t, sharedCluster(t, store.Mongo), store.Variant{Profiles: profile.Nested, RemembersAll: true}).(*mongo.Server)
-	for _, check := range []func(*testing.T, profile.Service){storetest.RunProfile, storetest.RunLongMemory} {
-		check(t, profile.NewService(profile.Nested, s.Profiles(0, false)))
 	}
 }

@@ -97,7 +97,7 @@ func (s *stores) variant(namespace string) []store.Variant {
 	info := s.config.Info
 	return []store.Variant{{
 		Namespace: namespace, Options: s.options, Requests: memory.RequestsOf(s.config.XP, info.Grace),
-		Tables: leaderboard.KindCalled(info.Leaderboards).Tables, Profiles: profile.Layout(info.Profiles), RemembersAll: true,
+		Tables: leaderboard.KindCalled(info.Leaderboards).Tables, Profiles: profile.Layout(info.Profiles),
 	}}
 }
 

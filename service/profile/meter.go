@@ -3,6 +3,8 @@ package profile
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"grind/service/meter"
 )
 
@@ -22,10 +24,34 @@ func sizeOf(items []Item) (size int) {
 	return size
 }
 
-// Increment implements Store.
-func (m *Meter) Increment(ctx context.Context, player string, change Change) error {
-	m.Usage.Wrote(5*meter.NumberBytes + len(change.Area))
-	return m.Store.Increment(ctx, player, change)
+// Increment implements Store. One that is turned away writes no row, and takes a second round trip for the oldest mark.
+func (m *Meter) Increment(ctx context.Context, player string, change Change, mostChanges int64) (*Oldest, error) {
+	sent := 5*meter.NumberBytes + len(change.Area)
+	oldest, err := m.Store.Increment(ctx, player, change, mostChanges)
+	if oldest == nil {
+		m.Usage.Wrote(sent)
+		return nil, err
+	}
+	m.Usage.RoundTrips += 2
+	m.Usage.BytesWritten += int64(sent)
+	m.Usage.Read(1, (1+Remembered)*meter.NumberBytes)
+	return oldest, err
+}
+
+// FileMark implements Store.
+func (m *Meter) FileMark(ctx context.Context, player string, mark int64) error {
+	m.Usage.Wrote(meter.NumberBytes)
+	return m.Store.FileMark(ctx, player, mark)
+}
+
+// IsFiled implements Store.
+func (m *Meter) IsFiled(ctx context.Context, player string, mark int64) (bool, error) {
+	m.Usage.RoundTrips++
+	filed, err := m.Store.IsFiled(ctx, player, mark)
+	if filed {
+		m.Usage.Read(1, meter.NumberBytes)
+	}
+	return filed, err
 }
 
 // Profile implements Store.
@@ -62,9 +88,10 @@ func (m *Meter) Insert(ctx context.Context, list List, item Item) error {
 }
 
 // Records implements Store.
-func (m *Meter) Records(ctx context.Context, list List) ([]Item, error) {
+func (m *Meter) Records(ctx context.Context, list List, ids []uuid.UUID, visit func(Item)) error {
 	m.Usage.RoundTrips++
-	items, err := m.Store.Records(ctx, list)
-	m.Usage.Read(len(items), sizeOf(items))
-	return items, err
+	return m.Store.Records(ctx, list, ids, func(item Item) {
+		m.Usage.Read(1, item.size())
+		visit(item)
+	})
 }

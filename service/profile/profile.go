@@ -32,7 +32,7 @@ type Change struct {
 	AreaSteps  int64     `json:"area_steps,omitempty"`
 }
 
-// Remembered is how many of its latest changes a profile knows again. A redelivery of an older one counts twice.
+// Remembered is how many of its latest changes a profile holds the marks of. Older marks are filed as records of their own.
 const Remembered = 128
 
 // Mark is what a profile remembers of a change.
@@ -44,11 +44,20 @@ type State struct {
 	Marks []int64 // oldest first
 }
 
+// Oldest is what a writer needs in order to change a profile that has no room for another mark.
+type Oldest struct {
+	Mark    int64 // the one that the next change will push out
+	Changes int64 // how many the profile had when it was read
+}
+
 // Apply is what Store.Increment does, for the stores that have no increment of their own.
-func (s *State) Apply(c Change) (applied bool) {
+func (s *State) Apply(c Change, mostChanges int64) (applied bool, _ *Oldest) {
 	mark := c.Mark()
 	if slices.Contains(s.Marks, mark) {
-		return false
+		return false, nil
+	}
+	if s.Changes > mostChanges {
+		return false, &Oldest{Mark: s.Marks[0], Changes: s.Changes}
 	}
 	s.Marks = append(s.Marks[max(len(s.Marks)+1-Remembered, 0):], mark)
 	s.Battery, s.Pictures, s.QuestLevel, s.Changes = s.Battery+c.Battery, s.Pictures+c.Pictures, s.QuestLevel+c.QuestLevel, s.Changes+1
@@ -58,7 +67,7 @@ func (s *State) Apply(c Change) (applied bool) {
 		}
 		s.Areas[c.Area] += c.AreaSteps
 	}
-	return true
+	return true, nil
 }
 
 // ListKind says what a list holds.
@@ -100,8 +109,12 @@ type Service interface {
 
 // Store is all that a design needs of a database. Each method is one atomic request; on a real store they may overlap.
 type Store interface {
-	// Increment applies a change, unless the profile remembers it. It makes the profile if need be.
-	Increment(ctx context.Context, player string, change Change) error
+	// Increment applies a change, unless the profile holds its mark. It makes the profile if need be. If the profile lacks
+	// the mark and has had more than mostChanges, Increment changes nothing and returns the profile's oldest mark.
+	Increment(ctx context.Context, player string, change Change, mostChanges int64) (*Oldest, error)
+	// FileMark stores a mark as a record of its own, and IsFiled looks for one.
+	FileMark(ctx context.Context, player string, mark int64) error
+	IsFiled(ctx context.Context, player string, mark int64) (bool, error)
 	Profile(ctx context.Context, player string) (Profile, error)
 
 	// Push appends to the array in a list's one document, unless that has an item with the same id.
@@ -111,8 +124,8 @@ type Store interface {
 
 	// Insert stores an item as a record of its own, unless the list has one with the same id.
 	Insert(ctx context.Context, list List, item Item) error
-	// Records returns a list's, in any order, in a slice that the caller may change.
-	Records(ctx context.Context, list List) ([]Item, error)
+	// Records visits a list's records in any order: those with the given ids, or all of them if ids is nil.
+	Records(ctx context.Context, list List, ids []uuid.UUID, visit func(Item)) error
 }
 
 // Batch takes documents for a bulk load, and keeps no part of its arguments but the items' text and data. Between two
@@ -121,7 +134,8 @@ type Batch interface {
 	// PutProfile and PutDocument replace what an earlier load has stored.
 	PutProfile(variant int, player string, state *State) error
 	PutDocument(variant int, list List, items []Item) error
-	// AddRecord is given only records that are new.
+	// AddRecord and AddMark are given only what is new.
 	AddRecord(variant int, list List, item Item) error
+	AddMark(variant int, player string, mark int64) error
 	Close() error
 }

@@ -21,8 +21,6 @@ type Variant struct {
 	Tables   []leaderboard.Table // with any of these comes the log of submissions
 	Profiles profile.Layout
 	Own      *custom.Design // a user's
-	// RemembersAll knows every change to a profile again. A run's variant does not, since that is part of the design on trial.
-	RemembersAll bool
 	Options
 }
 

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/google/uuid"
 
 	"grind/service/profile"
 	"grind/units"
@@ -17,7 +17,7 @@ import (
 // profiles implements profile.Store in the state tree. A key is the player and then
 //
 //	'p'                          the counters, the areas and the marks
-//	'm', mark                    nothing: a mark that has been pushed out of those, in a store that remembers all
+//	'm', mark                    nothing of meaning: a mark that has been pushed out of those, or is next to be
 //	'd', kind, name              every item
 //	'r', kind, name, id          one item
 //
@@ -36,12 +36,16 @@ func appendProfileKey(key []byte, player string) []byte {
 	return append(appendName(key, player), profileRow)
 }
 
+func appendMarkKey(key []byte, player string, mark int64) []byte {
+	return binary.BigEndian.AppendUint64(append(appendName(key, player), markRow), uint64(mark))
+}
+
 func appendListKey(key []byte, row byte, list profile.List) []byte {
 	return appendName(append(appendName(key, list.Player), row, list.Kind[0]), list.Name)
 }
 
-func appendRecordKey(key []byte, list profile.List, item *profile.Item) []byte {
-	return append(appendListKey(key, recordRow, list), item.ID[:]...)
+func appendRecordKey(key []byte, list profile.List, id uuid.UUID) []byte {
+	return append(appendListKey(key, recordRow, list), id[:]...)
 }
 
 func appendState(b []byte, s *profile.State) []byte {
@@ -68,6 +72,17 @@ func (r *reader) profile() profile.Profile {
 	return p
 }
 
+func decodeState(r reader) (state profile.State) {
+	if len(r) > 0 {
+		state.Profile = r.profile()
+	}
+	state.Marks = make([]int64, 0, len(r)/8+1)
+	for len(r) > 0 {
+		state.Marks = append(state.Marks, int64(binary.BigEndian.Uint64(r.take(8))))
+	}
+	return state
+}
+
 func appendItems(b []byte, items ...profile.Item) []byte {
 	for i := range items {
 		item := &items[i]
@@ -76,15 +91,20 @@ func appendItems(b []byte, items ...profile.Item) []byte {
 	return b
 }
 
-func decodeItems(items []profile.Item, value []byte) []profile.Item {
+// eachItem visits the items in a value. They stay valid after the value does.
+func eachItem(value []byte, visit func(profile.Item)) {
 	for r := reader(bytes.Clone(value)); len(r) > 0; {
 		item := profile.Item{ID: r.id(), At: units.Time(r.number())}
 		item.Text = string(r.text())
 		if data := r.text(); len(data) > 0 {
 			item.Data = slices.Clip(data)
 		}
-		items = append(items, item)
+		visit(item)
 	}
+}
+
+func decodeItems(value []byte) (items []profile.Item) {
+	eachItem(value, func(item profile.Item) { items = append(items, item) })
 	return items
 }
 
@@ -101,35 +121,29 @@ func (p profiles) rewrite(key []byte, change func(reader) ([]byte, error)) (err 
 	return p.store.state.Set(key, value, pebble.NoSync)
 }
 
-func (p profiles) Increment(_ context.Context, player string, change profile.Change) error {
-	return p.rewrite(appendProfileKey(nil, player), func(r reader) ([]byte, error) {
-		var state profile.State
-		if len(r) > 0 {
-			state.Profile = r.profile()
-		}
-		for len(r) > 0 {
-			state.Marks = append(state.Marks, int64(binary.BigEndian.Uint64(r.take(8))))
-		}
-		if known, err := p.recall(player, change, state.Marks); known || err != nil || !state.Apply(change) {
-			return nil, err
+func (p profiles) Increment(_ context.Context, player string, change profile.Change, mostChanges int64) (oldest *profile.Oldest, err error) {
+	err = p.rewrite(appendProfileKey(nil, player), func(stored reader) ([]byte, error) {
+		state := decodeState(stored)
+		var applied bool
+		applied, oldest = state.Apply(change, mostChanges)
+		if !applied {
+			return nil, nil
 		}
 		if value := appendState(nil, &state); len(value) <= profile.MaxDocumentBytes {
 			return value, nil
 		}
 		return nil, profile.ErrTooLarge
 	})
+	return oldest, err
 }
 
-// recall looks for a change among those that a profile no longer has room for, after filing the one that is next to go.
-func (p profiles) recall(player string, change profile.Change, marks []int64) (known bool, _ error) {
-	if !p.store.remembersAll || len(marks) < profile.Remembered {
-		return false, nil
-	}
-	key := func(mark int64) []byte {
-		return binary.BigEndian.AppendUint64(append(appendName(nil, player), markRow), uint64(mark))
-	}
-	err := errors.Join(p.store.state.Set(key(marks[0]), nil, pebble.NoSync), p.store.state.get(key(change.Mark()), nil, func(reader) { known = true }))
-	return known, err
+func (p profiles) FileMark(_ context.Context, player string, mark int64) error {
+	return p.store.state.Set(appendMarkKey(nil, player, mark), nil, pebble.NoSync)
+}
+
+func (p profiles) IsFiled(_ context.Context, player string, mark int64) (filed bool, err error) {
+	err = p.store.state.get(appendMarkKey(nil, player, mark), p.onScan, func(reader) { filed = true })
+	return filed, err
 }
 
 func (p profiles) Profile(_ context.Context, player string) (found profile.Profile, err error) {
@@ -139,7 +153,7 @@ func (p profiles) Profile(_ context.Context, player string) (found profile.Profi
 
 func (p profiles) Push(_ context.Context, list profile.List, item profile.Item) error {
 	return p.rewrite(appendListKey(nil, documentRow, list), func(value reader) ([]byte, error) {
-		items := decodeItems(nil, value)
+		items := decodeItems(value)
 		switch {
 		case slices.ContainsFunc(items, func(stored profile.Item) bool { return stored.ID == item.ID }):
 			return nil, nil
@@ -151,12 +165,12 @@ func (p profiles) Push(_ context.Context, list profile.List, item profile.Item) 
 }
 
 func (p profiles) Document(_ context.Context, list profile.List) (items []profile.Item, err error) {
-	err = p.store.state.get(appendListKey(nil, documentRow, list), p.onScan, func(value reader) { items = decodeItems(nil, value) })
+	err = p.store.state.get(appendListKey(nil, documentRow, list), p.onScan, func(value reader) { items = decodeItems(value) })
 	return items, err
 }
 
 func (p profiles) Insert(_ context.Context, list profile.List, item profile.Item) error {
-	return p.rewrite(appendRecordKey(nil, list, &item), func(value reader) ([]byte, error) {
+	return p.rewrite(appendRecordKey(nil, list, item.ID), func(value reader) ([]byte, error) {
 		switch {
 		case len(value) > 0:
 			return nil, nil
@@ -167,12 +181,21 @@ func (p profiles) Insert(_ context.Context, list profile.List, item profile.Item
 	})
 }
 
-func (p profiles) Records(ctx context.Context, list profile.List) (items []profile.Item, err error) {
-	start := appendListKey(nil, recordRow, list)
-	err = p.store.state.scan(ctx, &pebble.IterOptions{LowerBound: start, UpperBound: after(start)}, p.onScan, func(rows *pebble.Iterator, _ *decoder) {
-		for more := rows.First(); more; more = rows.Next() {
-			items = decodeItems(items, rows.Value())
+func (p profiles) Records(ctx context.Context, list profile.List, ids []uuid.UUID, visit func(profile.Item)) error {
+	if ids == nil {
+		start := appendListKey(nil, recordRow, list)
+		keys := &pebble.IterOptions{LowerBound: start, UpperBound: after(start)}
+		return p.store.state.scan(ctx, keys, p.onScan, func(rows *pebble.Iterator, _ *decoder) {
+			for more := rows.First(); more; more = rows.Next() {
+				eachItem(rows.Value(), visit)
+			}
+		})
+	}
+	for _, id := range ids {
+		err := p.store.state.get(appendRecordKey(nil, list, id), p.onScan, func(value reader) { eachItem(value, visit) })
+		if err != nil {
+			return err
 		}
-	})
-	return items, err
+	}
+	return nil
 }

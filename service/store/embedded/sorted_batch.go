@@ -126,5 +126,11 @@ func (b *sortedBatch) PutDocument(variant int, list profile.List, items []profil
 
 func (b *sortedBatch) AddRecord(variant int, list profile.List, item profile.Item) error {
 	return b.add(destination{variant: variant},
-		func(k []byte) []byte { return appendRecordKey(k, list, &item) }, func(v []byte) []byte { return appendItems(v, item) })
+		func(k []byte) []byte { return appendRecordKey(k, list, item.ID) }, func(v []byte) []byte { return appendItems(v, item) })
+}
+
+func (b *sortedBatch) AddMark(variant int, player string, mark int64) error {
+	key := func(k []byte) []byte { return appendMarkKey(k, player, mark) }
+	value := func(v []byte) []byte { return append(v, 0) } // an empty one would be a delete
+	return b.add(destination{variant: variant}, key, value)
 }

@@ -41,8 +41,6 @@ func forKeys() tuning   { return tuning{cacheBytes: 64 << 20, blockBytes: 4 << 1
 type Store struct {
 	ledger, state tree
 	tuning        tuning
-	// remembersAll knows every change to a profile again. A run's store does not, since it stands for a document database.
-	remembersAll bool
 
 	syncing    sync.Mutex
 	syncsBegun atomic.Int64
@@ -54,17 +52,13 @@ type Store struct {
 // Open returns the store in dir, and makes it if there is none. Unlike a run's, it compacts its ledger too, since it
 // may be written to for ever. With dir "" it is kept in memory.
 func Open(dir string) (*Store, error) {
-	s, err := open(dir, forKeys(), func(options *pebble.Options) {
+	return open(dir, forKeys(), func(options *pebble.Options) {
 		options.ErrorIfExists, options.DisableAutomaticCompactions, options.DisableTableStats = false, false, false
 		options.L0CompactionThreshold, options.L0StopWritesThreshold, options.MemTableSize = 4, 24, 16<<20
 		if dir == "" {
 			options.FS = vfs.NewMem()
 		}
 	})
-	if err == nil {
-		s.remembersAll = true
-	}
-	return s, err
 }
 
 func open(dir string, tuned tuning, adjust func(*pebble.Options)) (*Store, error) {

@@ -16,6 +16,9 @@ type Profiles struct {
 	state   profile.State
 	changed bool
 	lists   []*List
+
+	filed    map[int64]struct{}
+	newMarks []int64 // filed since ForgetChanges
 }
 
 // List is a document, or the records that take its place.
@@ -47,9 +50,28 @@ func (l *List) has(id uuid.UUID) bool {
 }
 
 // Increment implements profile.Store.
-func (p *Profiles) Increment(_ context.Context, _ string, change profile.Change) error {
-	p.changed = p.state.Apply(change) || p.changed
+func (p *Profiles) Increment(_ context.Context, _ string, change profile.Change, mostChanges int64) (*profile.Oldest, error) {
+	applied, oldest := p.state.Apply(change, mostChanges)
+	p.changed = p.changed || applied
+	return oldest, nil
+}
+
+// FileMark implements profile.Store.
+func (p *Profiles) FileMark(_ context.Context, _ string, mark int64) error {
+	if p.filed == nil {
+		p.filed = map[int64]struct{}{}
+	}
+	if _, filed := p.filed[mark]; !filed {
+		p.filed[mark] = struct{}{}
+		p.newMarks = append(p.newMarks, mark)
+	}
 	return nil
+}
+
+// IsFiled implements profile.Store.
+func (p *Profiles) IsFiled(_ context.Context, _ string, mark int64) (bool, error) {
+	_, filed := p.filed[mark]
+	return filed, nil
 }
 
 // Profile implements profile.Store.
@@ -102,26 +124,32 @@ func (p *Profiles) Document(_ context.Context, list profile.List) ([]profile.Ite
 }
 
 // Records implements profile.Store.
-func (p *Profiles) Records(_ context.Context, list profile.List) ([]profile.Item, error) {
-	return slices.Clone(p.find(list, false).Items), nil
+func (p *Profiles) Records(_ context.Context, list profile.List, ids []uuid.UUID, visit func(profile.Item)) error {
+	for _, item := range p.find(list, false).Items {
+		if ids == nil || slices.Contains(ids, item.ID) {
+			visit(item)
+		}
+	}
+	return nil
 }
 
 // Lists returns those that hold anything.
 func (p *Profiles) Lists() []*List { return p.lists }
 
-// Documents counts them, records included.
+// Documents counts them, records and filed marks included.
 func (p *Profiles) Documents() (n int) {
 	for _, l := range p.lists {
 		if n++; !l.Nested {
 			n += len(l.Items) - 1
 		}
 	}
-	return n + int(min(p.state.Changes, 1))
+	return n + len(p.filed) + int(min(p.state.Changes, 1))
 }
 
 // ForgetChanges makes what has been written so far no concern of AddChanges.
 func (p *Profiles) ForgetChanges() {
 	p.changed = false
+	p.newMarks = nil
 	for _, l := range p.lists {
 		l.taken = len(l.Items)
 	}
@@ -131,6 +159,9 @@ func (p *Profiles) ForgetChanges() {
 func (p *Profiles) AddChanges(batch profile.Batch, variant int, player string) (err error) {
 	if p.changed {
 		err = batch.PutProfile(variant, player, &p.state)
+	}
+	for i := 0; i < len(p.newMarks) && err == nil; i++ {
+		err = batch.AddMark(variant, player, p.newMarks[i])
 	}
 	for _, l := range p.lists {
 		if l.Nested && l.taken < len(l.Items) && err == nil {

@@ -89,8 +89,13 @@ func profileQueries(layout profile.Layout) []store.Query {
 	}
 	ctx, list := context.Background(), profile.List{Kind: profile.Encounters, Player: "Andy", Name: "model-01"}
 	return writesAndReads(func(e executor) error {
-		s := profile.NewService(layout, profiles{e})
-		return errors.Join(s.Change(ctx, list.Player, profile.Change{ID: uuid.Max, Battery: -10, Pictures: 1}),
+		p, change := profiles{e}, profile.Change{ID: uuid.Max, Battery: -10, Pictures: 1}
+		s := profile.NewService(layout, p)
+		changeErr := s.Change(ctx, list.Player, change)
+		// These three are sent only to a profile that has no room for another mark.
+		_, marksErr := p.marks(ctx, list.Player)
+		_, filedErr := p.IsFiled(ctx, list.Player, change.Mark())
+		return errors.Join(changeErr, marksErr, filedErr, p.FileMark(ctx, list.Player, 1),
 			s.Append(ctx, list, profile.Item{ID: uuid.Max, At: noon, Text: "rooftop"}))
 	}, func(e executor) error {
 		s := profile.NewService(layout, profiles{e})

@@ -69,3 +69,8 @@ func (b profileBatch) AddRecord(variant int, list profile.List, item profile.Ite
 	b.weigh(destination{d, collection}, list.RecordBytes(&item))
 	return context.Cause(b.ctx)
 }
+
+func (b profileBatch) AddMark(variant int, player string, mark int64) error {
+	b.insert(b.server.databases[variant], olderMarks, fromMark(player, mark))
+	return context.Cause(b.ctx)
+}

@@ -12,7 +12,12 @@ import (
 
 // The package profile works out the sizes of these documents, and must change with them.
 
-const profileDocuments = "profiles"
+const (
+	profileDocuments = "profiles"
+	// olderMarks has a markDocument for each mark that has been pushed out of a profile, or is next to be. It needs no
+	// index but that on _id, so the server makes it at the first insert.
+	olderMarks = "older_marks"
+)
 
 func collectionOf(layout profile.Layout, kind profile.ListKind) string {
 	switch {
@@ -77,6 +82,18 @@ func toProfile(d profileValue) profile.Profile {
 		p.Areas[area] = steps
 	}
 	return p
+}
+
+type markDocument struct {
+	ID struct {
+		Player string `bson:"player"`
+		Mark   int64  `bson:"mark"`
+	} `bson:"_id"`
+}
+
+func fromMark(player string, mark int64) (d markDocument) {
+	d.ID.Player, d.ID.Mark = player, mark
+	return d
 }
 
 type listKey struct {

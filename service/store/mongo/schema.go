@@ -36,7 +36,7 @@ func collectionsOf(v store.Variant) (names []string) {
 	for _, create := range slices.Concat(boardSchema(v.Tables), profileSchema(v.Profiles)) {
 		names = append(names, create.Collection)
 	}
-	if v.RemembersAll {
+	if v.Profiles != "" {
 		names = append(names, olderMarks)
 	}
 	slices.Sort(names)

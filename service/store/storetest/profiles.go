@@ -83,7 +83,7 @@ func RunProfile(t *testing.T, s profile.Service) {
 	}
 	c.hasProfile("Andy", want)
 
-	for want.Changes < profile.Remembered {
+	for want.Changes < profile.Remembered+2 { // so that the first change's mark has left the profile
 		c.change(profile.Change{})
 		want.Changes++
 	}
