@@ -61,7 +61,7 @@ func TestTheClientAndTheServiceKeepEveryPromiseOfAStore(t *testing.T) {
 			t.Errorf("the board is\n%v\nand the ranks\n%v\nwant\n%v", shown, ranked, truth)
 		}
 		for _, name := range storetest.AwkwardNames() {
-			must(t, client.Grant(t.Context(), name, xp.Grant{ID: uuid.Max, Mini: name, Amount: 3, Time: noon}, noon))
+			must(t, client.Grant(t.Context(), name, xp.Grant{ID: uuid.NewSHA1(uuid.Nil, []byte(name)), Mini: name, Amount: 3, Time: noon}, noon))
 			if totals, err := client.Totals(t.Context(), name, nil); err != nil || !slices.Equal(totals, xp.Totals{{Mini: name, XP: 3}}) {
 				t.Errorf("%q has %v: %v", name, totals, err)
 			}

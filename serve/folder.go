@@ -16,7 +16,9 @@ import (
 const (
 	markerFile = "grind.json"
 	// dataFormat changes with the marker's layout, and with the keys and values that any store holds.
-	dataFormat = 1
+	dataFormat = 2
+	// oldestFormat has no receipts. upgrade adds them.
+	oldestFormat = 1
 )
 
 // marker says that a folder is the service's, and how its rows are to be read.
@@ -50,11 +52,12 @@ func adoptMarker(dir string, wanted marker) (*marker, error) {
 		return nil, input.Errorf("--data: %w", err)
 	}
 	var found marker
-	if err := json.Unmarshal(text, &found); err != nil || found.Format != dataFormat {
+	if err := json.Unmarshal(text, &found); err != nil || found.Format < oldestFormat || found.Format > dataFormat {
 		return nil, input.Errorf("%s is damaged, or from a newer grind", filepath.Join(dir, markerFile))
 	}
 	asked := wanted.Grace
-	switch wanted.Namespace, wanted.Grace = found.Namespace, found.Grace; {
+	wanted.Format, wanted.Namespace, wanted.Grace = found.Format, found.Namespace, found.Grace
+	switch {
 	case found != wanted:
 		return nil, input.Errorf("%s was written with %s: start it so again, or choose another folder with --data", dir, found.flags())
 	case asked > found.Grace:

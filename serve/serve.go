@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/api"
@@ -35,6 +37,11 @@ type Options struct {
 	Simulation   bool
 	Version      string
 
+	// ShutdownTime is how long a shutdown waits for the requests that have begun.
+	ShutdownTime time.Duration
+	// Files is where the embedded store's are. The default is the machine's file system.
+	Files vfs.FS
+
 	Now func() time.Time
 	Log io.Writer
 	// Ready is told the service's URL once it is listening.
@@ -45,6 +52,8 @@ type Options struct {
 const (
 	DefaultData   = "grind-data"
 	DefaultListen = "127.0.0.1:8080"
+	// DefaultShutdownTime leaves time to close the stores before Docker, after ten seconds, would kill the service.
+	DefaultShutdownTime = 5 * time.Second
 )
 
 // Run serves until ctx ends, and returns nil once it has then stopped in good order.
@@ -53,6 +62,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		o.Now = time.Now
 	}
 	config := api.Config{Token: o.Token, Now: o.Now, Log: log.New(cmp.Or(o.Log, io.Discard), "", 0), Curve: xp.NewCurve(xp.DefaultSteps())}
+	config.ShutdownTime = cmp.Or(o.ShutdownTime, DefaultShutdownTime)
 	chosen, err := o.choose()
 	if err != nil {
 		return err
@@ -69,7 +79,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		Version: o.Version, Simulation: o.Simulation, XP: v.Design, Period: settings.Period, Grace: settings.Grace, Skew: settings.Skew,
 		Leaderboards: chosen[scenarios.Leaderboards].Design, Profiles: chosen[scenarios.Profiles].Design,
 	}
-	stores := &stores{config: &config, address: v.Store, options: v.Options}
+	stores := &stores{config: &config, address: v.Store, options: v.Options, files: cmp.Or(o.Files, vfs.Default)}
 	defer func() { err = errors.Join(err, stores.close()) }()
 	if err := stores.open(ctx, cmp.Or(o.Data, DefaultData)); err != nil {
 		return err

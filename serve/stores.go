@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"grind/docker"
 	"grind/input"
 	"grind/service/api"
 	"grind/service/leaderboard"
 	"grind/service/profile"
+	"grind/service/receipt"
 	"grind/service/store"
 	"grind/service/store/embedded"
 	"grind/service/store/memory"
@@ -24,7 +27,9 @@ type stores struct {
 	config    *api.Config
 	address   store.Address
 	options   store.Options
+	files     vfs.FS
 	described string
+	earlier   []earlierWrites
 	closers   []func() error
 }
 
@@ -43,7 +48,7 @@ func (s *stores) open(ctx context.Context, dir string) error {
 	switch {
 	case s.address == store.Memory:
 		s.described = "memory: nothing outlives this process"
-		return s.openEmbedded("")
+		return s.openEmbedded(vfs.NewMem(), "")
 	case s.address.IsContainer():
 		return s.startServer(ctx)
 	}
@@ -60,36 +65,59 @@ func (s *stores) open(ctx context.Context, dir string) error {
 	case err != nil:
 		return err
 	case s.address.IsServer():
-		return s.joinServer(ctx, dir, found, wanted)
-	case found == nil:
+		err = s.joinServer(ctx, dir, found, wanted)
+	default:
+		err = s.openFolder(dir, found, wanted)
+	}
+	if err != nil {
+		return err
+	}
+	return s.upgrade(ctx, dir, found)
+}
+
+func (s *stores) openFolder(dir string, found *marker, wanted marker) error {
+	if found == nil {
 		if err := writeMarker(dir, wanted); err != nil {
 			return err
 		}
 	}
 	s.described = "the embedded store in " + dir
-	return s.openEmbedded(dir)
+	return s.openEmbedded(s.files, dir)
 }
 
-// openEmbedded gives each domain a store of its own. With no folder they are in memory.
-func (s *stores) openEmbedded(dir string) error {
+func (s *stores) logDisk(isFull bool) {
+	if isFull {
+		s.config.Log.Print("The disk is full. Writes get a 503 until it has room.")
+	} else {
+		s.config.Log.Print("The disk has room again.")
+	}
+}
+
+// openEmbedded gives each domain a store of its own.
+func (s *stores) openEmbedded(files vfs.FS, dir string) error {
+	disk := embedded.NewDisk(files, s.logDisk)
+	s.closers = append(s.closers, disk.Close)
 	var opened [3]*embedded.Store
 	for i, name := range []string{"xp", "leaderboards", "profiles"} {
-		path := ""
-		if dir != "" {
-			path = filepath.Join(dir, name)
-		}
 		var err error
-		if opened[i], err = embedded.Open(path); err != nil {
+		opened[i], err = disk.Open(filepath.Join(dir, name))
+		if errors.Is(err, store.ErrDiskFull) {
+			return fmt.Errorf("opening %s: %w\nMake room on it, and start the service again", dir, err)
+		} else if err != nil {
 			return fmt.Errorf("%w\nIf another grind serve is using %s, stop it, or choose another folder with --data", err, dir)
 		}
-		s.closers = append(s.closers, opened[i].Close)
 	}
+	storage := func(of *embedded.Store) api.Storage { return api.Storage{Receipts: of.Receipts(), Sync: of.Sync} }
 	c := s.config
 	c.Info.Store = embedded.Version()
 	c.Account = func(player string, _ xp.Clock) xp.Account { return opened[0].Account(player) }
 	c.Boards = leaderboard.NewService(leaderboard.KindCalled(c.Info.Leaderboards).Design, opened[1].Boards())
-	c.Profiles = profile.NewService(profile.Layout(c.Info.Profiles), opened[2].Profiles())
-	c.SyncXP, c.SyncBoards, c.SyncProfiles = opened[0].Sync, opened[1].Sync, opened[2].Sync
+	c.Profiles = new(profile.NewService(profile.Layout(c.Info.Profiles), opened[2].Profiles()))
+	c.XPStorage, c.BoardStorage, c.ProfileStorage = storage(opened[0]), storage(opened[1]), storage(opened[2])
+	c.Writing = disk.Do
+	s.earlier = []earlierWrites{
+		{opened[0].ScanGrants, c.XPStorage}, {opened[1].ScanSubmissions, c.BoardStorage}, {opened[2].ScanProfiles, c.ProfileStorage},
+	}
 	return nil
 }
 
@@ -121,7 +149,7 @@ func (s *stores) startServer(ctx context.Context) error {
 		err = server.Create(ctx, s.variant(spec.Name))
 	}
 	if err == nil {
-		s.use(server, "in Docker: its containers and their rows go when the service stops")
+		err = s.use(ctx, server, "in Docker: its containers and their rows go when the service stops")
 	}
 	return err
 }
@@ -152,17 +180,29 @@ func (s *stores) joinServer(ctx context.Context, dir string, found *marker, want
 	} else if err := server.Reopen(ctx, s.variant(found.Namespace)); err != nil {
 		return err
 	}
-	s.use(server, "in "+found.Namespace)
-	return nil
+	return s.use(ctx, server, "in "+found.Namespace)
 }
 
-func (s *stores) use(server store.Server, where string) {
+func (s *stores) use(ctx context.Context, server store.Server, where string) error {
+	receipts, err := server.Receipts(ctx, 0)
+	if err != nil {
+		return fmt.Errorf("making the table of receipts: %w", err)
+	}
+	storage := api.Storage{Receipts: receipts}
+	scan := func(ctx context.Context, visit func(receipt.Receipt) error) error {
+		return server.ScanWrites(ctx, 0, visit)
+	}
+	s.earlier = []earlierWrites{{scan, storage}}
+
 	c := s.config
+	c.XPStorage, c.BoardStorage, c.ProfileStorage = storage, storage, storage
+	c.Writing = func(work func() error) error { return work() } // a server reports its own full disk, as any other failure
 	c.Info.Store = server.Describe(0).Version
 	s.described = c.Info.Store + ", " + where
 	c.Account = func(player string, clock xp.Clock) xp.Account { return server.Account(0, player, clock) }
 	c.Boards = leaderboard.NewService(leaderboard.KindCalled(c.Info.Leaderboards).Design, server.Boards(0))
 	if documents, holds := server.(store.Documents); holds {
-		c.Profiles = profile.NewService(profile.Layout(c.Info.Profiles), documents.Profiles(0, false))
+		c.Profiles = new(profile.NewService(profile.Layout(c.Info.Profiles), documents.Profiles(0, false)))
 	}
+	return nil
 }

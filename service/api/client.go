@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
 	"github.com/valyala/fasthttp"
+	"github.com/zeebo/xxh3"
 
 	"grind/input"
-	"grind/service/profile"
+	"grind/secret"
 	"grind/service/store"
 	"grind/service/store/web"
 	"grind/units"
@@ -71,6 +73,18 @@ func NewRecorder(prefix string, record func(Request) error) *Client {
 // Close ends the connections.
 func (c *Client) Close() error { return c.host.Close() }
 
+// scrambled keeps one prefix's ids from another's, and is its own reverse. It leaves their order and version alone.
+func (c *Client) scrambled(id uuid.UUID) uuid.UUID {
+	if c.prefix != "" {
+		for i, b := range xxh3.HashString128(c.prefix).Bytes() {
+			if i > 8 {
+				id[i] ^= b
+			}
+		}
+	}
+	return id
+}
+
 func (r route) with(query url.Values) string {
 	return strings.TrimSuffix(r.path+"?"+query.Encode(), "?")
 }
@@ -92,7 +106,7 @@ func (c *Client) call(ctx context.Context, r Request, into any) error {
 	if r.Body != nil {
 		method = http.MethodPost
 	}
-	return c.host.Do(ctx, method, r.Path, r.Body, func(header *fasthttp.RequestHeader) {
+	err := c.host.Do(ctx, method, r.Path, r.Body, func(header *fasthttp.RequestHeader) {
 		if c.token != "" {
 			header.Set("Authorization", "Bearer "+c.token)
 		}
@@ -105,17 +119,24 @@ func (c *Client) call(ctx context.Context, r Request, into any) error {
 			return nil
 		case status == http.StatusOK && into != nil:
 			return json.Unmarshal(body, into)
-		case status == http.StatusConflict:
-			return profile.ErrTooLarge
 		}
 		return refusalOf(r, status, body)
 	})
+	if err == nil || c.token == "" {
+		return err
+	}
+	return secret.Values{{Text: c.token, Shown: "${" + TokenVariable + "}"}}.Hide(err) // a proxy's error may echo it
 }
 
 func refusalOf(r Request, status int, body []byte) error {
 	refusal := &huma.ErrorModel{}
 	if json.Unmarshal(body, refusal) == nil && status == http.StatusNotFound && refusal.Status == status && r.Name != getInfo.name {
 		return errNotFound // the service's own word, and not a proxy's
+	}
+	for _, c := range conflicts() {
+		if status == http.StatusConflict && refusal.Detail == c.err.Error() {
+			return fmt.Errorf("%s: status %d: %w", r.Name, status, c.err)
+		}
 	}
 	refusal.Status = status
 	for _, fault := range refusal.Errors {

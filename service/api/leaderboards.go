@@ -9,9 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
-	"github.com/zeebo/xxh3"
 
 	"grind/service/leaderboard"
+	"grind/service/receipt"
 )
 
 const longestPage = 10_000
@@ -96,8 +96,9 @@ func (s *server) serveLeaderboards() {
 		}
 		return found, err
 	}
-	post(s, postScore, s.SyncBoards, func(ctx context.Context, in *body[submission]) error {
-		return s.Boards.Submit(ctx, toSubmission(in.Body))
+	post(s, postScore, s.BoardStorage, func(in *body[submission]) (write, error) {
+		played := toSubmission(in.Body)
+		return write{receipt.OfSubmission(played), func(ctx context.Context) error { return s.Boards.Submit(ctx, played) }}, nil
 	})
 	get(s, getTop, func(ctx context.Context, q *topQuery) (entries, error) {
 		found, err := s.Boards.Page(ctx, q.board(), q.Skip, q.Limit)
@@ -133,18 +134,6 @@ type boardClient struct{ *Client }
 
 // Boards returns the service's leaderboards.
 func (c *Client) Boards() leaderboard.Service { return boardClient{c} }
-
-// scrambled keeps one prefix's ids from another's, and is its own reverse. It leaves their order and version alone.
-func (c boardClient) scrambled(id uuid.UUID) uuid.UUID {
-	if c.prefix != "" {
-		for i, b := range xxh3.HashString128(c.prefix).Bytes() {
-			if i > 8 {
-				id[i] ^= b
-			}
-		}
-	}
-	return id
-}
 
 func (c boardClient) Submit(ctx context.Context, s leaderboard.Submission) error {
 	s.ID, s.Track, s.Player = c.scrambled(s.ID), c.prefix+s.Track, c.prefix+s.Player

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"grind/service/profile"
+	"grind/service/receipt"
 )
 
 // mostImageBodyBytes has room for an image of 1 MiB in base64.
@@ -51,62 +52,54 @@ type (
 	}
 )
 
-func (s *server) serveProfiles() {
+func errNoProfiles() error {
+	return huma.Error501NotImplemented("profiles need the embedded store or MongoDB")
+}
+
+func (s *server) appending(kind profile.ListKind, player, called name, item profile.Item) (write, error) {
 	if s.Profiles == nil {
-		s.Profiles = noProfiles{}
+		return write{}, errNoProfiles()
 	}
-	list := func(ctx context.Context, kind profile.ListKind, player, called name) (items, error) {
-		found, err := s.Profiles.Items(ctx, profile.List{Kind: kind, Player: string(player), Name: string(called)})
-		return items{append([]profile.Item{}, found...)}, err
-	}
-	post(s, postChange, s.SyncProfiles, func(ctx context.Context, in *body[change]) error {
-		c := profile.Change{ID: in.Body.ID.UUID, Battery: in.Body.Battery, Pictures: in.Body.Pictures, QuestLevel: in.Body.QuestLevel, Area: string(in.Body.Area)}
-		if in.Body.AreaSteps != nil {
-			c.AreaSteps = *in.Body.AreaSteps
+	list := profile.List{Kind: kind, Player: string(player), Name: string(called)}
+	return write{receipt.OfItem(list, item), func(ctx context.Context) error { return s.Profiles.Append(ctx, list, item) }}, nil
+}
+
+func (s *server) serveProfiles() {
+	post(s, postChange, s.ProfileStorage, func(in *body[change]) (write, error) {
+		if s.Profiles == nil {
+			return write{}, errNoProfiles()
 		}
-		return s.Profiles.Change(ctx, string(in.Body.Player), c)
+		sent, player := in.Body, string(in.Body.Player)
+		c := profile.Change{ID: sent.ID.UUID, Battery: sent.Battery, Pictures: sent.Pictures, QuestLevel: sent.QuestLevel, Area: string(sent.Area)}
+		if sent.AreaSteps != nil {
+			c.AreaSteps = *sent.AreaSteps
+		}
+		return write{receipt.OfChange(player, c), func(ctx context.Context) error { return s.Profiles.Change(ctx, player, c) }}, nil
 	})
-	post(s, postEncounter, s.SyncProfiles, func(ctx context.Context, in *body[encounter]) error {
+	post(s, postEncounter, s.ProfileStorage, func(in *body[encounter]) (write, error) {
 		e := in.Body
-		return s.Profiles.Append(ctx, profile.List{Kind: profile.Encounters, Player: string(e.Player), Name: string(e.Model)},
-			profile.Item{ID: e.ID.UUID, At: e.At.Time, Text: e.Text})
+		return s.appending(profile.Encounters, e.Player, e.Model, profile.Item{ID: e.ID.UUID, At: e.At.Time, Text: e.Text})
 	})
-	post(s, postImage, s.SyncProfiles, func(ctx context.Context, in *body[image]) error {
+	post(s, postImage, s.ProfileStorage, func(in *body[image]) (write, error) {
 		i := in.Body
-		return s.Profiles.Append(ctx, profile.List{Kind: profile.Magazine, Player: string(i.Player), Name: string(i.Magazine)},
-			profile.Item{ID: i.ID.UUID, At: i.At.Time, Text: i.Text, Data: i.Data})
+		return s.appending(profile.Magazine, i.Player, i.Magazine, profile.Item{ID: i.ID.UUID, At: i.At.Time, Text: i.Text, Data: i.Data})
 	})
 	get(s, getProfile, func(ctx context.Context, q *OfPlayer) (profile.Profile, error) {
+		if s.Profiles == nil {
+			return profile.Profile{}, errNoProfiles()
+		}
 		found, err := s.Profiles.Profile(ctx, string(q.Player))
 		if found.Areas == nil {
 			found.Areas = map[string]int64{}
 		}
 		return found, err
 	})
-	get(s, getEncounters, func(ctx context.Context, q *encountersQuery) (items, error) {
-		return list(ctx, profile.Encounters, q.Player, q.Model)
+	getList(s, getEncounters, func(q *encountersQuery) profile.List {
+		return profile.List{Kind: profile.Encounters, Player: string(q.Player), Name: string(q.Model)}
 	})
-	get(s, getMagazine, func(ctx context.Context, q *magazineQuery) (items, error) {
-		return list(ctx, profile.Magazine, q.Player, q.Magazine)
+	getList(s, getMagazine, func(q *magazineQuery) profile.List {
+		return profile.List{Kind: profile.Magazine, Player: string(q.Player), Name: string(q.Magazine)}
 	})
-}
-
-// noProfiles answers for a store that cannot hold them.
-type noProfiles struct{}
-
-func (noProfiles) refusal() error {
-	return huma.Error501NotImplemented("profiles need the embedded store or MongoDB")
-}
-
-func (n noProfiles) Change(context.Context, string, profile.Change) error     { return n.refusal() }
-func (n noProfiles) Append(context.Context, profile.List, profile.Item) error { return n.refusal() }
-
-func (n noProfiles) Profile(context.Context, string) (profile.Profile, error) {
-	return profile.Profile{}, n.refusal()
-}
-
-func (n noProfiles) Items(context.Context, profile.List) ([]profile.Item, error) {
-	return nil, n.refusal()
 }
 
 // profileClient implements profile.Service.
@@ -116,7 +109,7 @@ type profileClient struct{ *Client }
 func (c *Client) Profiles() profile.Service { return profileClient{c} }
 
 func (c profileClient) Change(ctx context.Context, player string, made profile.Change) error {
-	sent := change{ID: eventID{made.ID}, Player: name(c.prefix + player), Battery: made.Battery, Pictures: made.Pictures, QuestLevel: made.QuestLevel}
+	sent := change{ID: eventID{c.scrambled(made.ID)}, Player: name(c.prefix + player), Battery: made.Battery, Pictures: made.Pictures, QuestLevel: made.QuestLevel}
 	if made.Area != "" {
 		sent.Area, sent.AreaSteps = name(made.Area), &made.AreaSteps
 	}

@@ -124,7 +124,7 @@ func (s *schedule) catchUp(ctx context.Context, player string, clock xp.Clock) e
 		if !found {
 			return nil
 		}
-		if err := s.roller.Roll(ctx, s.Account(player, clock), due); err != nil {
+		if err := s.Writing(func() error { return s.roller.Roll(ctx, s.Account(player, clock), due) }); err != nil {
 			s.failures.Add(1)
 			s.list(player, due)
 			return err

@@ -16,13 +16,14 @@ import (
 
 	"grind/service/leaderboard"
 	"grind/service/profile"
+	"grind/service/store"
 	"grind/service/xp"
 )
 
 const (
 	mostBodyBytes, mostURLBytes = 64 << 10, 64 << 10
-	// requestTime bounds a request's work on the store, and so also how long a shutdown waits.
-	requestTime = 25 * time.Second
+	// requestTime bounds a request's work on the store, and answerTime that together with the sending of its answer.
+	requestTime, answerTime = 25 * time.Second, 50 * time.Second
 )
 
 // Config is what a server serves, and to whom.
@@ -37,9 +38,13 @@ type Config struct {
 	Curve    xp.Curve
 	Account  func(player string, clock xp.Clock) xp.Account
 	Boards   leaderboard.Service
-	Profiles profile.Service // or nil
-	// Each of these returns once its domain's writes are durable. It is nil if they are so as soon as they are made.
-	SyncXP, SyncBoards, SyncProfiles func() error
+	Profiles *profile.Design // or nil
+
+	XPStorage, BoardStorage, ProfileStorage Storage
+	// Writing runs any work that writes. It returns store.ErrDiskFull in place of waiting for room.
+	Writing func(work func() error) error
+	// ShutdownTime is how long a shutdown waits for the requests that have begun.
+	ShutdownTime time.Duration
 }
 
 type server struct {
@@ -47,16 +52,22 @@ type server struct {
 	api      huma.API
 	schedule *schedule
 	metrics  *metrics
+	lists    listReader
+	// running ends when a shutdown has stopped waiting.
+	running context.Context
 }
 
 // checkCasing changes a setting that the router has only for the whole program. Left alone, it would take "AMOUNT"
 // beside "amount", check the one and store the other.
 var checkCasing = sync.OnceFunc(func() { huma.ValidateStrictCasing = true })
 
-// Serve answers requests, and runs the XP design's job, until ctx ends. It then finishes the requests that it has begun.
+// Serve answers requests, and runs the XP design's job, until ctx ends. It then gives the requests that it has begun
+// ShutdownTime to finish, and cuts off the rest.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	checkCasing()
-	s, mux := &server{Config: config}, http.NewServeMux()
+	running, cutOff := context.WithCancel(context.WithoutCancel(ctx))
+	defer cutOff()
+	s, mux := &server{Config: config, running: running, lists: newListReader(config.Profiles)}, http.NewServeMux()
 	s.schedule = newSchedule(&s.Config)
 	s.metrics = newMetrics(s.schedule)
 
@@ -76,9 +87,20 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	mux.Handle("GET /metrics", s.metrics.handler())
 	mux.HandleFunc("GET "+healthPath, s.health)
 
+	// The stores are closed once this returns, so it waits for every connection's handler to end.
+	var connections sync.WaitGroup
+	defer connections.Wait()
 	web := &http.Server{
 		Handler: s.guard(mux), ErrorLog: config.Log,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: requestTime, WriteTimeout: 2 * requestTime, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: requestTime, WriteTimeout: answerTime, IdleTimeout: 2 * time.Minute,
+		BaseContext: func(net.Listener) context.Context { return running },
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			if state == http.StateNew {
+				connections.Add(1)
+			} else if state == http.StateClosed {
+				connections.Done()
+			}
+		},
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -89,17 +111,33 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	})
 	group.Go(func() error {
 		s.schedule.run(ctx)
-		return web.Shutdown(context.WithoutCancel(ctx)) // the server's own timeouts bound it
+		limited, cancel := context.WithTimeout(running, config.ShutdownTime)
+		defer cancel()
+		if err := web.Shutdown(limited); !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		config.Log.Printf("Cutting off the requests that are unfinished after %s.", config.ShutdownTime)
+		defer cutOff()
+		return web.Close()
 	})
 	return group.Wait()
 }
 
-// health makes a real read, so that it fails when the store does.
+// health makes a real read, so that it fails when the store does. It fails too while writes are being turned away.
 func (s *server) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
-	if _, err := s.XP.Read(ctx, s.Account("\x01", nil)); err != nil { // no player can have that name
-		refuse(w, http.StatusServiceUnavailable, "the store does not answer")
+	err := s.Writing(func() error {
+		_, err := s.XP.Read(ctx, s.Account("\x01", nil)) // no player can have that name
+		return err
+	})
+	if err != nil {
+		detail := "the store does not answer"
+		if errors.Is(err, store.ErrDiskFull) {
+			detail = err.Error()
+		}
+		w.Header().Set("Retry-After", retryAfter)
+		refuse(w, http.StatusServiceUnavailable, detail)
 		return
 	}
 	_, _ = fmt.Fprintln(w, "ok") // whoever has hung up needs no answer
@@ -116,34 +154,4 @@ func get[In, Out any](s *server, r route, read func(context.Context, *In) (Out, 
 		out, err := read(ctx, in)
 		return &body[Out]{out}, s.failure(r, err)
 	})
-}
-
-// post acknowledges a write once it is durable. A caller who hangs up does not leave it half made.
-func post[In any](s *server, r route, sync func() error, write func(context.Context, *In) error) {
-	operation := r.operation(http.MethodPost, http.StatusNoContent)
-	if r == postImage {
-		operation.MaxBodyBytes = mostImageBodyBytes
-	}
-	huma.Register(s.api, operation, func(ctx context.Context, in *In) (*struct{}, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTime)
-		defer cancel()
-		err := write(ctx, in)
-		if err == nil && sync != nil {
-			err = sync()
-		}
-		return nil, s.failure(r, err)
-	})
-}
-
-// failure keeps what a store says in the log, and tells the caller only what to do.
-func (s *server) failure(r route, err error) error {
-	switch _, isAnswer := errors.AsType[huma.StatusError](err); {
-	case err == nil || isAnswer:
-		return err
-	case errors.Is(err, profile.ErrTooLarge):
-		return huma.Error409Conflict(err.Error())
-	case !errors.Is(err, context.Canceled):
-		s.Log.Printf("%s: %v", r.name, err)
-	}
-	return huma.Error503ServiceUnavailable("the store failed; a write may have landed, so send it again with the same id")
 }

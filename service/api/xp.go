@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"grind/service/receipt"
 	"grind/service/xp"
 	"grind/units"
 )
@@ -34,21 +35,26 @@ type minis struct {
 	Minis map[string]xp.Progress `json:"minis"`
 }
 
+func (s *server) grant(ctx context.Context, player string, granted xp.Grant, asked *units.Time) error {
+	clock, err := s.schedule.clockAt(ctx, player, asked)
+	if err != nil {
+		return err
+	}
+	s.metrics.arrived(clock().Sub(granted.Time))
+	err = s.XP.Write(ctx, s.Account(player, clock), granted, clock)
+	s.schedule.enlist(player, granted, clock())
+	return err
+}
+
 func (s *server) serveXP() {
-	post(s, postGrant, s.SyncXP, func(ctx context.Context, in *struct {
+	post(s, postGrant, s.XPStorage, func(in *struct {
 		Clocked
 		Body grant
 	},
-	) error {
-		player, granted := string(in.Body.Player), xp.Grant{ID: in.Body.ID.UUID, Mini: string(in.Body.Mini), Amount: in.Body.Amount, Time: in.Body.OccurredAt.Time}
-		clock, err := s.schedule.clockAt(ctx, player, in.asked())
-		if err != nil {
-			return err
-		}
-		s.metrics.arrived(clock().Sub(granted.Time))
-		err = s.XP.Write(ctx, s.Account(player, clock), granted, clock)
-		s.schedule.enlist(player, granted, clock())
-		return err
+	) (write, error) {
+		player, asked := string(in.Body.Player), in.asked()
+		granted := xp.Grant{ID: in.Body.ID.UUID, Mini: string(in.Body.Mini), Amount: in.Body.Amount, Time: in.Body.OccurredAt.Time}
+		return write{receipt.OfGrant(player, granted), func(ctx context.Context) error { return s.grant(ctx, player, granted, asked) }}, nil
 	})
 	get(s, getXP, func(ctx context.Context, in *struct {
 		Clocked
@@ -71,7 +77,7 @@ func (s *server) serveXP() {
 
 // Grant delivers XP at a simulated time, which a service that keeps its own is not told.
 func (c *Client) Grant(ctx context.Context, player string, g xp.Grant, now units.Time) error {
-	return c.post(ctx, postGrant, &now, grant{eventID{g.ID}, name(c.prefix + player), name(g.Mini), g.Amount, moment{g.Time}})
+	return c.post(ctx, postGrant, &now, grant{eventID{c.scrambled(g.ID)}, name(c.prefix + player), name(g.Mini), g.Amount, moment{g.Time}})
 }
 
 // Totals returns a player's XP. With a time, a service in simulation first runs the player's jobs that are due by then.

@@ -6,6 +6,7 @@ import (
 	"grind/service/custom"
 	"grind/service/leaderboard"
 	"grind/service/profile"
+	"grind/service/receipt"
 	"grind/service/xp"
 )
 
@@ -49,6 +50,9 @@ type Server interface {
 	// Own and ExamineOwn are for a design of the user's.
 	Own(variant int) custom.Engine
 	ExamineOwn(ctx context.Context, variant int, reads func(context.Context) error) (ReadCost, error)
+	// Receipts and ScanWrites are for the service. The first makes what it needs, and the second is a receipt.Scan.
+	Receipts(ctx context.Context, variant int) (receipt.Store, error)
+	ScanWrites(ctx context.Context, variant int, visit func(receipt.Receipt) error) error
 
 	Create(ctx context.Context, variants []Variant) error
 	Reopen(ctx context.Context, variants []Variant) error

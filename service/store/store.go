@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 
 	"grind/service/custom"
@@ -11,6 +12,9 @@ import (
 	"grind/service/profile"
 	"grind/service/xp"
 )
+
+// ErrDiskFull is the failure of a write that may still land, once the disk has room.
+var ErrDiskFull = errors.New("the disk is full")
 
 // Variant is what a server must know to hold one variant's rows.
 type Variant struct {

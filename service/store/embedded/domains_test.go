@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"grind/service/leaderboard"
 	"grind/service/profile"
 	"grind/service/store/embedded"
@@ -11,9 +13,10 @@ import (
 )
 
 func open(t *testing.T) *embedded.Store {
-	s, err := embedded.Open(t.TempDir())
+	disk := embedded.NewDisk(vfs.Default, func(bool) {})
+	s, err := disk.Open(t.TempDir())
 	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	t.Cleanup(func() { must(t, disk.Close()) })
 	return s
 }
 

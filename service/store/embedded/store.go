@@ -49,15 +49,12 @@ type Store struct {
 	locks [64]sync.Mutex
 }
 
-// Open returns the store in dir, and makes it if there is none. Unlike a run's, it compacts its ledger too, since it
-// may be written to for ever. With dir "" it is kept in memory.
-func Open(dir string) (*Store, error) {
+// openForService opens a store that, unlike a run's, compacts its ledger too, since it may be written to for ever.
+func openForService(files vfs.FS, dir string) (*Store, error) {
 	return open(dir, forKeys(), func(options *pebble.Options) {
 		options.ErrorIfExists, options.DisableAutomaticCompactions, options.DisableTableStats = false, false, false
 		options.L0CompactionThreshold, options.L0StopWritesThreshold, options.MemTableSize = 4, 24, 16<<20
-		if dir == "" {
-			options.FS = vfs.NewMem()
-		}
+		options.FS = files
 	})
 }
 

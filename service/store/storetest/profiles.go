@@ -94,7 +94,7 @@ func RunProfile(t *testing.T, s profile.Service) {
 // RunConcurrentProfiles checks that players stay apart, and that no write is lost or doubled when many overlap.
 func RunConcurrentProfiles(t *testing.T, s profile.Service) {
 	const writes = 12
-	c := profileChecks{t, s, new(uint16)}
+	c := profileChecks{t, s, new(uint16(1 << 15))} // apart from the ids of RunProfile, which may share the service
 	for _, player := range AwkwardNames() {
 		list := profile.List{Kind: profile.Encounters, Player: player, Name: "Vera"}
 		var sending errgroup.Group
