@@ -1,16 +1,12 @@
 package scenarios
 
 import (
-	"bytes"
 	"encoding"
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"reflect"
-	"regexp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -24,24 +20,12 @@ import (
 // maxNodes bounds the work that aliases can ask for.
 const maxNodes = 100_000
 
-var (
-	yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-	quotedAnchor    = regexp.MustCompile(`anchor '.*'`)
-	firstKey        = regexp.MustCompile(`^[\s-]*([\w-]+):(\s|$)`)
-)
-
 // decode fills s from YAML. The library decodes; the walk before it finds each fault's key and line.
 func decode(text []byte, s *Scenario, from *origins) error {
 	documents, problem := parse(text)
 	switch {
 	case problem != "":
-		// The library names the line where the enclosing block began. The fault is on the first line that brings it on.
-		lines := slices.Collect(bytes.Lines(text))
-		line := sort.Search(len(lines)-1, func(i int) bool {
-			_, upToHere := parse(bytes.Join(lines[:i+1], nil))
-			return upToHere == problem
-		})
-		return input.Errorf("%s:%d: not valid YAML: %s", from.file, line+1, describeSyntax(problem, string(lines[line])))
+		return syntaxError(from.file, text, problem)
 	case len(documents) == 0:
 		return input.Errorf("%s: the file is empty; `grind init` writes a scenario to start from", from.file)
 	case len(documents) > 1:
@@ -56,30 +40,6 @@ func decode(text []byte, s *Scenario, from *origins) error {
 	}
 	s.MoreEvents = w.moreEvents
 	return nil
-}
-
-// describeSyntax quotes no value. In a file that cannot be parsed, any might be part of a credential.
-func describeSyntax(problem, line string) string {
-	problem = quotedAnchor.ReplaceAllString(problem, "anchor (a text that begins with * needs quotes)")
-	if key := firstKey.FindStringSubmatch(line); key != nil {
-		return fmt.Sprintf("%s, on the line of %q", problem, key[1])
-	}
-	return problem
-}
-
-// parse returns the documents that are not empty, or else what is wrong with the syntax.
-func parse(text []byte) (documents []*yaml.Node, problem string) {
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, ""
-		} else if err != nil {
-			return nil, yamlErrorPrefix.ReplaceAllString(err.Error(), "")
-		}
-		if root := document.Content[0]; root.ShortTag() != "!!null" {
-			documents = append(documents, root)
-		}
-	}
 }
 
 type walker struct {
@@ -120,6 +80,7 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 		if err := reflect.New(t).Interface().(yaml.Unmarshaler).UnmarshalYAML(node); err != nil {
 			w.fault(node, key, err.Error())
 		}
+		w.checkNumbers(node, key)
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		w.checkValue(node, t, key)
 	case key == "events" && node.Kind == yaml.SequenceNode:
@@ -211,6 +172,8 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 		w.fault(node, key, fmt.Sprintf("must be true or false, not %q", node.Value))
 	case t.Kind() == reflect.Float64 && node.Decode(target) != nil:
 		w.fault(node, key, fmt.Sprintf("must be a number, not %q", node.Value))
+	case t.Kind() == reflect.Float64:
+		w.checkNumbers(node, key)
 	case t.Kind() == reflect.Int64 || t.Kind() == reflect.Uint64:
 		// Read in base 10 here: the library would cut 2.5 to 2, and take 010 for 8.
 		n, whole := new(big.Int).SetString(strings.ReplaceAll(node.Value, "_", ""), 10)

@@ -78,8 +78,9 @@ func (c *csvRows) next(r *row) error {
 		}
 		copy(r.places, c.layout.places)
 		for col, place := range r.places {
-			r.values[col] = ""
-			if place > 0 && place <= len(fields) && !c.isNull(fields, place-1) {
+			isThere := place > 0 && place <= len(fields)
+			r.values[col], r.nulls[col] = "", isThere && c.isNull(fields, place-1)
+			if isThere && !r.nulls[col] {
 				r.values[col] = c.unescape(fields[place-1])
 			}
 		}

@@ -55,7 +55,8 @@ func (t *table) String() string {
 }
 
 func (t *table) newRow() *row {
-	return &row{table: t, values: make([]string, len(t.headings)), places: make([]int, len(t.headings))}
+	n := len(t.headings)
+	return &row{table: t, values: make([]string, n), places: make([]int, n), nulls: make([]bool, n)}
 }
 
 func (c column) optional() bool { return c == eventID || c == deliveredAt }
@@ -83,7 +84,8 @@ type row struct {
 	*table
 	line   int
 	values []string
-	places []int // where each value stood, from 1: a CSV field or a byte of JSON; 0 if it was absent
+	places []int  // where each value stood, from 1: a CSV field or a byte of JSON; 0 if it was absent
+	nulls  []bool // which values are empty because the file has a marker such as NULL
 }
 
 // rows is a file being read.
@@ -99,6 +101,9 @@ func faultAt(path string, line int, format string, args ...any) error {
 
 // fault words a problem with one value.
 func (r *row) fault(path string, c column, err error) error {
+	if r.nulls[c] {
+		err = fmt.Errorf(`%w: the line has a marker such as NULL or \N there. If NULL is meant as text, put it in quotes`, err)
+	}
 	if r.places[c] == 0 {
 		return faultAt(path, r.line, "column %s: %w", r.headings[c], err)
 	}

@@ -65,7 +65,12 @@ func (j *jsonRows) parse(text string, r *row) error {
 		}
 		repeated := r.places[c] != 0
 		r.places[c] = value.Index + 1
-		if r.values[c], fault = scalar(value); repeated {
+		if c >= standardColumns && value.IsBool() {
+			r.values[c] = value.Raw
+		} else {
+			r.values[c], fault = scalar(value)
+		}
+		if repeated {
 			fault = errors.New("the key comes twice")
 		}
 		if fault != nil {

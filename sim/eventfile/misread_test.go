@@ -31,7 +31,7 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		{"chat;player;mini;amount;occurred_at\n\n\"a;Bo;m;3;" + noon + "\nb\";Bo;m;5;" + noon + "\n", "events.csv:3: a quote opens here"},
 		{"occurred_at\tamount\ta\tb\tplayer\tmini\tc\n" + noon + "\t1\t\"x\ty\"\tBo\tm\tz\n", "events.csv:2: a pair of quotes joins two columns"},
 		{chatHeader + `\N,m,3,` + noon + ",\n", "events.csv:2: column 1 (player): the value is missing"},
-		{chatHeader + "Bo,NULL,3," + noon + ",\"\"\n", "events.csv:2: column 2 (mini): the value is missing"},
+		{chatHeader + "Bo,NULL,3," + noon + ",\"\"\n", "events.csv:2: column 2 (mini): the value is missing: the line has a marker"},
 		{chatHeader + "#REF!,m,3," + noon + ",\n", "a spreadsheet's error"},
 		{chatHeader + "7.65612E+16,m,3," + noon + ",\n", "has been rounded"},
 		{header + "1.23457E+18,Bo,m,3," + noon + ",\n", "column 1 (event_id)"},
@@ -96,5 +96,16 @@ func TestANameThatMayMeanNoValueIsNoted(t *testing.T) {
 	spool, err := importText(t, chatHeader+"None,m,3,"+noon+",\n", Options{})
 	if err != nil || !strings.Contains(fmt.Sprint(spool.Notes), `"None" may stand for a missing value`) {
 		t.Error(spool, err)
+	}
+}
+
+func TestATruthValueInJSONIsReadForAFieldOfYourOwn(t *testing.T) {
+	line := `{"player": "Bo", "occurred_at": "` + noon + `", "gift": true}`
+	spool, err := importText(t, line, Options{Own: []custom.Field{{Name: "gift", Kind: custom.Bool}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if history, _ := spool.History(0, units.Forever, nil); history[0].Mini != "true" {
+		t.Errorf("got %q", history[0].Mini)
 	}
 }

@@ -142,7 +142,10 @@ func (p *parser) parseOwn(kind custom.Kind, text string) (string, error) {
 		}
 		return strconv.FormatBool(truth), err
 	}
-	if !utf8.ValidString(text) || strings.Contains(text, traffic.PackedSeparator) {
+	if strings.Contains(text, traffic.PackedSeparator) {
+		return "", fmt.Errorf("%.60q holds a NUL character", text)
+	}
+	if !utf8.ValidString(text) {
 		return "", fmt.Errorf("%.60q is not UTF-8 text: save the file as CSV UTF-8", text)
 	}
 	return norm.NFC.String(text), nil
@@ -229,11 +232,12 @@ func (d *dictionary) number(text string, limit int) (int, error) {
 	return n, nil
 }
 
-// lookalikes finds two names that differ only in letter case, letter width or a closing full stop.
+// lookalikes finds two names that differ only in letter case, letter width, or a closing full stop or ".0", as pandas adds to a number.
 func (d *dictionary) lookalikes() (one, other string, found bool) {
 	folded := make(map[string]string, len(d.names))
 	for _, name := range d.names {
 		lower := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
+		lower = strings.TrimSuffix(lower, ".0")
 		if twin, met := folded[lower]; met {
 			return twin, name, true
 		}

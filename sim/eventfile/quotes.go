@@ -2,7 +2,6 @@ package eventfile
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -13,7 +12,7 @@ import (
 func (c *csvRows) checkQuotes(fields []string, line int) error {
 	if c.source.linesInRecord > 1 {
 		lines := strings.Split(strings.Trim(string(c.source.record), "\n"), "\n")
-		if slices.ContainsFunc(lines[1:], c.layout.looksLikeEvent) && c.layout.looksLikeEvent(lines[0]) {
+		if c.layout.holdsTwoEvents(lines) {
 			return faultAt(c.path, line, "a quote opens here and closes on line %d, so lines that look like events would be read as one value. "+
 				"If the quotes are only text, export the file with its values quoted, or as JSON Lines", line+len(lines)-1)
 		}
@@ -27,19 +26,42 @@ func (c *csvRows) checkQuotes(fields []string, line int) error {
 
 // isQuoted takes the index of one of the last record's fields.
 func (c *csvRows) isQuoted(field int) bool {
+	if bytes.IndexByte(c.source.record, '"') < 0 {
+		return false
+	}
 	line, column := c.reader.FieldPos(field)
 	lines := bytes.Split(c.source.record, []byte("\n"))
 	return bytes.HasPrefix(lines[line-1-c.source.linesBefore][column-1:], []byte(`"`))
 }
 
+// holdsTwoEvents looks at the first line last, which spares a record with an ordinary note the costly part.
+func (l *csvLayout) holdsTwoEvents(lines []string) bool {
+	found := 0
+	for _, line := range lines[1:] {
+		if l.looksLikeEvent(line) {
+			found++
+		}
+	}
+	return found > 1 || found == 1 && l.looksLikeEvent(lines[0])
+}
+
 // looksLikeEvent reports whether a line, with or without regard to quotes, has a time where the header has occurred_at.
 func (l *csvLayout) looksLikeEvent(line string) bool {
+	needed := 0
+	for c, place := range l.places {
+		if !column(c).optional() {
+			needed = max(needed, place)
+		}
+	}
+	if strings.Count(line, string(l.separator))+1 < needed {
+		return false
+	}
 	reader := newCSVReader(strings.NewReader(line), l.separator)
 	reader.LazyQuotes = true
 	quoted, _ := reader.Read() // a line that cannot be split has no fields
 	place := l.places[occurredAt]
 	for _, fields := range [][]string{quoted, strings.Split(line, string(l.separator))} {
-		if len(fields) >= max(place, l.width-1) && looksLikeTime(strings.Trim(fields[place-1], `" `)) {
+		if len(fields) >= needed && looksLikeTime(strings.Trim(fields[place-1], `" `)) {
 			return true
 		}
 	}
