@@ -22,6 +22,12 @@ variants:
       - {as: claim, query: "INSERT INTO seen (id) VALUES (:event_id) IF NOT EXISTS"}
       - {if: claim, query: "UPDATE purse SET n = n + 1 WHERE who = :player AND chest = :chest"}
     read: ["SELECT * FROM purse WHERE who = :player"]
+  - name: right.server-ids
+    schema: ["CREATE TABLE seen (id uuid PRIMARY KEY)", "CREATE TABLE purse (who text, at timeuuid, chest text, PRIMARY KEY (who, at))"]
+    write:
+      - {as: claim, query: "INSERT INTO seen (id) VALUES (:event_id) IF NOT EXISTS"}
+      - {if: claim, query: "INSERT INTO purse (who, at, chest) VALUES (:player, now(), :chest)"}
+    read: ["SELECT chest FROM purse WHERE who = :player AND at <= maxTimeuuid(:now)"]
   - name: right.extended
     store: mongo
     write: &insert

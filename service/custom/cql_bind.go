@@ -6,13 +6,15 @@ import (
 	"strings"
 )
 
-// serverClock is each way in which CQL asks for the server's time as a timestamp, a date or a number. It begins a token.
+// serverClock is each way in which CQL asks for the server's time as a timestamp, a date, a number or a timeuuid. It begins a token.
 var serverClock = regexp.MustCompile(`(?i)^(?:(to_?timestamp|dateof|to_?date|to_?unix_?timestamp|unixtimestampof)\s*\(\s*` +
-	`(?:now|current_?timeuuid|current_?timestamp)\s*\(\s*\)\s*\)|(current_?timestamp|current_?date)\s*\(\s*\))`)
+	`(?:now|current_?timeuuid|current_?timestamp)\s*\(\s*\)\s*\)|(current_?timestamp|current_?date|current_?timeuuid|now)\s*\(\s*\))`)
 
 // clockType returns the type that one of those functions gives.
 func clockType(function string) string {
 	switch name := strings.ToLower(function); {
+	case name == "now" || strings.HasSuffix(name, "timeuuid"):
+		return "timeuuid"
 	case strings.Contains(name, "unix"):
 		return "bigint"
 	case strings.HasSuffix(name, "date"):
@@ -32,7 +34,7 @@ type cqlBinder struct {
 	open      []bracket
 }
 
-// bindCQL returns a statement with a marker for each parameter. The server's clock is replaced by :now.
+// bindCQL returns a statement with a marker for each parameter. The server's clock is replaced by the traffic's.
 func (s *scope) bindCQL(statement *Node) (string, error) {
 	b := cqlBinder{scope: s, statement: statement}
 	var text strings.Builder
@@ -40,8 +42,7 @@ func (s *scope) bindCQL(statement *Node) (string, error) {
 		token := cqlToken.FindString(rest)
 		written, err := "", error(nil)
 		if clock := serverClock.FindStringSubmatch(rest); clock != nil {
-			token, written = clock[0], "("+clockType(clock[1]+clock[2])+")?"
-			_, err = s.param(statement, "now")
+			token, written = clock[0], b.bindClock(clockType(clock[1]+clock[2]))
 		} else {
 			written, err = b.bind(token)
 		}
@@ -55,6 +56,15 @@ func (s *scope) bindCQL(statement *Node) (string, error) {
 		rest = rest[len(token):]
 	}
 	return strings.TrimRight(strings.TrimSpace(text.String()), "; \n"), nil
+}
+
+func (b *cqlBinder) bindClock(cqlType string) string {
+	p := Param{Name: "now", source: fromNow}
+	if cqlType == "timeuuid" {
+		p.source = fromTimeUUID
+	}
+	b.step.Params = append(b.step.Params, p)
+	return "(" + cqlType + ")?"
 }
 
 // bind returns what is sent for a token.

@@ -15,12 +15,12 @@ func TestWhatIsBoundInCQL(t *testing.T) {
 	for written, want := range map[string]string{
 		`(bigint):n + (bigint) :n`:             `(bigint)? + (bigint) ? [7 7]`,
 		`{(int):n, (frozen<list<int>>):n}`:     `{(int)?, (frozen<list<int>>)?} [7 7]`,
-		`{a:true, 'b':now(), (1,2):x, :n::n}`:  `{a:true, 'b':now(), (1,2):x, ?:?} [7 7]`,
+		`{a:true, 'b':uuid(), (1,2):x, :n::n}`: `{a:true, 'b':uuid(), (1,2):x, ?:?} [7 7]`,
 		`'it''s {player}:{n}', :n, '{"a": 1}'`: `?, ?, '{"a": 1}' [it's a"b:7 7]`,
 		`fromJson('["{player}"]')`:             `fromJson(?) [["a\"b"]]`,
 		`$${player}$$`:                         `$${player}$$ []`,
 		`toTimestamp(now()), currentDate()`:    `(timestamp)?, (date)? [` + epoch + ` ` + epoch + `]`,
-		`toUnixTimestamp( NOW() ), now()`:      `(bigint)?, now() [` + epoch + `]`,
+		`toUnixTimestamp( NOW() ), now()`:      `(bigint)?, (timeuuid)? [` + epoch + ` 13814000-1dd2-11b2-`,
 		`'{plyer}'`:                            `unknown parameter :plyer`,
 	} {
 		const start = "INSERT INTO t VALUES "

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"grind/input"
 	"grind/service/meter"
@@ -58,6 +59,9 @@ type Design struct {
 	Grace units.Duration
 	// Start and End span the traffic, with its last deliveries and jobs. They are set before the schema is made.
 	Start, End units.Time
+
+	// timeUUIDs counts those that have been made in place of now().
+	timeUUIDs atomic.Int64
 
 	headers Headers
 	secrets []string // each value from the environment, and then its ${NAME}
@@ -175,6 +179,9 @@ type TableWrite struct {
 	InEventOrder bool
 	// Appends is set if each write makes the row larger.
 	Appends bool
+	// Expires is set if the rows have a TTL. Their Lifetime is 0 if each write gives its own.
+	Expires  bool
+	Lifetime units.Duration
 	// Encode returns an argument as the server stores it.
 	Encode func(arg int, v Value) []byte
 }

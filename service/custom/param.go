@@ -16,6 +16,7 @@ const (
 	fromPlayerUUID
 	fromPlayerNumber
 	fromNow
+	fromTimeUUID // in place of CQL's now()
 	fromCut
 	fromBucket
 	fromEventID
@@ -60,6 +61,9 @@ func (p Param) IsEventTime() bool { return p.is(fromOccurredAt, fromOccurredAt) 
 
 // MovesOn reports whether it keeps taking new values as time passes.
 func (p Param) MovesOn() bool { return p.is(fromNow, fromExpiresAt) }
+
+// IsFresh reports whether it is different every time.
+func (p Param) IsFresh() bool { return p.source == fromTimeUUID }
 
 // IsResult reports whether it comes from an earlier step.
 func (p Param) IsResult() bool { return p.is(fromResult, fromResult) }

@@ -50,6 +50,8 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 		return v, true
 	case fromNow:
 		return TimeOf(e.Now), true
+	case fromTimeUUID:
+		return e.newTimeUUID(), true
 	case fromCut:
 		return TimeOf(e.Now.Add(-e.Grace)), true
 	case fromBucket:
@@ -85,6 +87,18 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 		}
 	}
 	return p.value, p.value.Kind != Absent
+}
+
+// newTimeUUID returns one of the simulated time. Those of one millisecond sort in the order in which they were made.
+func (e *execution) newTimeUUID() Value {
+	id := Value{Text: e.Player, Int: int64(e.Now)}.TimeUUID()
+	// CQL compares these bytes as signed, so each takes seven bits of the count. The first and the last two are the player's.
+	const firstByte, lastByte = 9, 13
+	count := e.timeUUIDs.Add(1)
+	for i := lastByte; i >= firstByte; i-- {
+		id[i], count = byte(count&0x7f), count>>7
+	}
+	return Value{Kind: UUID, Text: string(id[:])}
 }
 
 // text fills in a CQL string.

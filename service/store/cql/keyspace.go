@@ -106,9 +106,7 @@ func (s *Server) open(ctx context.Context, variants []store.Variant, prepare fun
 		config.Keyspace, config.Consistency = v.Namespace, gocql.ParseConsistency(v.Consistency)
 		config.HostFilter = gocql.DataCenterHostFilter(s.datacenter)
 		config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(), gocql.ShuffleReplicas())
-		if ttl.isSet {
-			config.ProtoVersion = clockProtocolVersion
-		}
+		config.ProtoVersion = ttl.protocol()
 		session, err := config.CreateSession()
 		if err != nil {
 			return fmt.Errorf("opening the keyspace %s with version %d of the protocol: %w", v.Namespace, config.ProtoVersion, err)

@@ -185,6 +185,7 @@ func (s *ownStatement) inspectWrite(ctx context.Context, table, words string) (c
 		data, _ := encode(s.binds[arg], v) // Prepare has tried the extremes
 		return data
 	}}
+	write.Lifetime, write.Expires = s.lifetimeIn(table)
 	for arg, column := range s.binds {
 		write.InEventOrder = write.InEventOrder || column.Name == timestampMarker && s.step.Params[arg].IsEventTime()
 	}
@@ -193,7 +194,9 @@ func (s *ownStatement) inspectWrite(ctx context.Context, table, words string) (c
 		arg := slices.IndexFunc(s.binds, func(c gocql.ColumnInfo) bool { return c.Table == table && c.Name == name })
 		switch isKey := kind == "partition_key" || kind == "clustering"; {
 		case isKey && arg < 0:
-			write.Fresh = write.Fresh || strings.Contains(words, " NOW ( ") || strings.Contains(words, "UUID ( ) ")
+			write.Fresh = write.Fresh || strings.Contains(words, "UUID ( ) ")
+		case isKey && s.step.Params[arg].IsFresh():
+			write.Fresh = true
 		case kind == "partition_key":
 			write.Partition = append(write.Partition, arg)
 		case isKey:

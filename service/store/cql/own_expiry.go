@@ -32,6 +32,13 @@ type ttlClock struct {
 	shift units.Duration // in whole seconds
 }
 
+func (c ttlClock) protocol() int {
+	if c.isSet {
+		return clockProtocolVersion
+	}
+	return protocolVersion
+}
+
 func (c ttlClock) at(query *gocql.Query, now units.Time) *gocql.Query {
 	if !c.isSet {
 		return query
@@ -75,12 +82,8 @@ func lifetimesOf(design *custom.Design) []units.Duration {
 	}
 	lifetimes := slices.Collect(maps.Values(defaultTTLs(design)))
 	for _, step := range slices.Concat(design.Schema, design.Steps()) {
-		words := custom.Words(step.CQL)
-		for i := 1; i+1 < len(words); i++ {
-			if words[i] != "TTL" || !followsUsing(words[:i]) {
-				continue
-			}
-			if lifetime, expires := lifetimeOf(words[i+1]); expires {
+		for _, value := range ttlsIn(step.CQL) {
+			if lifetime, expires := lifetimeOf(value); expires {
 				lifetimes = append(lifetimes, lifetime)
 			}
 		}
@@ -89,10 +92,31 @@ func lifetimesOf(design *custom.Design) []units.Duration {
 	return slices.Compact(lifetimes)
 }
 
-// followsUsing tells the keyword TTL from a column of that name.
-func followsUsing(before []string) bool {
-	n := len(before)
-	return before[n-1] == "USING" || n >= 4 && before[n-1] == "AND" && before[n-3] == "TIMESTAMP" && before[n-4] == "USING"
+// afterColumn is what can follow a column that is called ttl, in a condition.
+var afterColumn = []string{"=", "<", ">", "!", "[", ".", "IN", "IS", "NOT", "LIKE", "BETWEEN", "CONTAINS"}
+
+// ttlsIn returns the first word of the value of each TTL in a statement.
+func ttlsIn(statement string) (values []string) {
+	words := custom.Words(statement)
+	for i := 1; i+1 < len(words); i++ {
+		if words[i] == "TTL" && (words[i-1] == "USING" || words[i-1] == "AND" && !slices.Contains(afterColumn, words[i+1])) {
+			values = append(values, words[i+1])
+		}
+	}
+	return values
+}
+
+// lifetimeIn returns how long the rows last that the statement writes to a table. It gives 0 for a TTL that is a parameter.
+func (s *ownStatement) lifetimeIn(table string) (_ units.Duration, expires bool) {
+	values := ttlsIn(s.step.CQL)
+	if s.step.Verb == "BEGIN" && len(values) > 0 || s.Own == nil { // a batch's TTL may be another table's
+		return 0, false
+	}
+	if len(values) > 0 {
+		return lifetimeOf(values[0])
+	}
+	lifetime, expires := defaultTTLs(s.Own)[strings.ToUpper(table)]
+	return lifetime, expires
 }
 
 // lifetimeOf reads the value of a TTL. It gives 0 for one that is not a plain number.
@@ -106,7 +130,7 @@ func defaultTTLs(design *custom.Design) map[string]units.Duration {
 	byTable := map[string]units.Duration{}
 	for _, step := range design.Schema {
 		words := custom.Words(step.CQL)
-		option := slices.Index(words, "DEFAULT_TIME_TO_LIVE")
+		option := slices.IndexFunc(words, func(word string) bool { return strings.Trim(word, `"`) == "DEFAULT_TIME_TO_LIVE" })
 		if option < 0 || option+2 >= len(words) || words[1] != "TABLE" {
 			continue
 		}

@@ -110,7 +110,7 @@ func (s *Server) Describe(variant int) store.Description {
 			"consistency": k.Consistency, "serial_consistency": serialConsistency.String(),
 			"compaction": cmp.Or(k.Compaction, "the server's default"), "compression": cmp.Or(k.Compression, "the server's default"),
 			"driver":   "gocql " + store.ModuleVersion(driverModule),
-			"protocol": fmt.Sprint(protocolVersion), "routing": "token-aware, not shard-aware", "tls": fmt.Sprint(s.config.SslOpts != nil),
+			"protocol": fmt.Sprint(k.ttl.protocol()), "routing": "token-aware, not shard-aware", "tls": fmt.Sprint(s.config.SslOpts != nil),
 			"connections_per_node": fmt.Sprint(s.config.NumConns), "write_coalescing": "without waiting", "retries": "none",
 			"page_rows": fmt.Sprint(s.config.PageSize), "first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
 		},
