@@ -192,7 +192,7 @@ type flatOut struct {
 }
 
 func (p flatOut) Len() int                             { return p.operations }
-func (flatOut) Describe(op int) (load.Kind, int)       { return load.Read, op }
+func (flatOut) Describe(int) (load.Kind, int)          { return load.Read, load.AnyOrder }
 func (p flatOut) Do(ctx context.Context, op int) error { return p.do(ctx, op) }
 
 func cpuSeconds(b *testing.B, work func()) float64 {

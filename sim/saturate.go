@@ -23,9 +23,11 @@ import (
 
 const (
 	// A trial starts with no backlog, so a rate 1/33 too high takes 33 goals to fall one behind.
-	goalsATrial = 33
-	longTrial   = 3 // steps
-	mostInLanes = 4096
+	goalsATrial  = 33
+	longTrial    = 3 // steps
+	mostInFlight = 4096
+	// A trial that needs longer than these has missed its goal anyway.
+	trialTimeout, trialPatience = 10 * time.Second, time.Second
 	// usualTrials is only for the progress shown.
 	usualTrials = 30
 	// guestWritesAWorker keeps the workers' guests apart.
@@ -142,9 +144,9 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 	}.Ready()
 	s.reads, s.writes = s.reads+operations-turn.Writes, s.writes+turn.Writes
 
-	// With this many lanes, an operation that meets the goal never holds up the next in its own.
+	// With this many workers, operations that meet the goal never wait for one.
 	goal, clock, tally := s.Goal.Under.Std(), s.Clock, load.NewTally()
-	lanes := max(min(int(2*rate*goal.Seconds())/s.workers(), mostInLanes), int(s.scenario.Measure.Workers))
+	inFlight := max(min(int(2*rate*goal.Seconds())/s.workers(), mostInFlight), int(s.scenario.Measure.Workers))
 	if wall, is := clock.(*load.WallClock); is {
 		clock = wall.Relaxed(min(goal/100, time.Millisecond))
 	}
@@ -153,7 +155,7 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 		return result.Trial{}, err
 	}
 	before, beforeErr := s.cpu(ctx)
-	load.Run(ctx, clock, s.pace(load.Config{Rate: rate, Workers: lanes, Timeout: operationTimeout, Patience: patience}), turn, tally)
+	began := load.Run(ctx, clock, s.pace(load.Config{Rate: rate, Workers: inFlight, Timeout: trialTimeout, Patience: trialPatience}), turn, tally)
 	after, afterErr := s.cpu(ctx)
 	if err := cmp.Or(ctx.Err(), beforeErr, afterErr); err != nil {
 		return result.Trial{}, err
@@ -162,13 +164,17 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 	type tried struct {
 		Tally      *load.Tally
 		CPUSeconds float64
+		Began      time.Time
 	}
-	return pool(ctx, s.member, "tried", tried{tally, after.generator - before.generator}, func(all []tried) (result.Trial, error) {
+	return pool(ctx, s.member, "tried", tried{tally, after.generator - before.generator, began}, func(all []tried) (result.Trial, error) {
 		tallies, used := make([]*load.Tally, len(all)), 0.0
+		var starts []time.Time
 		for i, worker := range all {
+			starts = append(starts, worker.Began)
 			tallies[i], used = worker.Tally, used+worker.CPUSeconds
 		}
-		together := s.joinTallies(tallies)
+		s.noteStarts(starts, lasts)
+		together := joinTallies(tallies)
 		s.Progress.Live.Timed(s.variant.Name, rate, together)
 		t := s.judge(rate, together)
 		if t.GeneratorCores = used / t.Seconds; after.server > before.server {
@@ -181,7 +187,7 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 // judge holds reads and writes each to the goal, so that the commoner kind cannot hide the other.
 func (s *search) judge(rate float64, tally *load.Tally) result.Trial {
 	t := result.Trial{
-		Offered: rate, Achieved: tally.Achieved(), Seconds: tally.Elapsed.Seconds(), Unsent: tally.Unsent,
+		Offered: rate, Achieved: tally.Achieved(), Seconds: tally.Elapsed().Seconds(), Unsent: tally.Unsent,
 		SentLate: result.Millis(tally.Lateness, s.Goal.Percentile),
 	}
 	for _, kind := range tally.Kinds {

@@ -39,6 +39,11 @@ func (m member) portion(operations, round int64) int64 {
 	return (operations + (int64(m.index)+round)%int64(m.workers())) / int64(m.workers())
 }
 
+// firstOfPortion is the first of those. Its next is as many operations later as there are workers.
+func (m member) firstOfPortion(round int64) int64 {
+	return int64(m.others) - (int64(m.index)+round)%int64(m.workers())
+}
+
 // pace spaces the workers' operations out among each other's.
 func (m member) pace(config load.Config) load.Config {
 	config.Delay = time.Duration(float64(m.index) / config.Rate * float64(time.Second))
@@ -86,16 +91,21 @@ func (m member) meet(ctx context.Context, about string) error {
 
 const outOfStep = "the workers began a turn more than a tenth of it apart, so the store met less than the whole rate; or else their clocks differ."
 
-// joinTallies returns the samples of workers who ran side by side, and notes how far apart they began.
-func (r *run) joinTallies(all []*load.Tally) *load.Tally {
-	if w := r.result.Workers; w != nil {
-		byStart := func(a, b *load.Tally) int { return a.Began.Compare(b.Began) }
-		spread := slices.MaxFunc(all, byStart).Began.Sub(slices.MinFunc(all, byStart).Began)
-		w.StartSpread = max(w.StartSpread, spread.Seconds()*1000)
-		if spread > all[0].Planned/10 && !slices.Contains(r.result.Notes, outOfStep) {
-			r.result.Notes = append(r.result.Notes, outOfStep)
-		}
+// noteStarts notes how far apart the workers began something that was planned to take so long.
+func (r *run) noteStarts(starts []time.Time, planned time.Duration) {
+	w := r.result.Workers
+	if w == nil {
+		return
 	}
+	spread := slices.MaxFunc(starts, time.Time.Compare).Sub(slices.MinFunc(starts, time.Time.Compare))
+	w.StartSpread = max(w.StartSpread, spread.Seconds()*1000)
+	if spread > planned/10 && !slices.Contains(r.result.Notes, outOfStep) {
+		r.result.Notes = append(r.result.Notes, outOfStep)
+	}
+}
+
+// joinTallies returns the samples of workers who ran side by side.
+func joinTallies(all []*load.Tally) *load.Tally {
 	for _, other := range all[1:] {
 		all[0].Join(other)
 	}

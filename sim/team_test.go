@@ -45,9 +45,9 @@ func (s *seat) Meet(ctx context.Context, about string, message []byte, lead func
 		var all [][]byte
 		for _, up := range s.up {
 			all = append(all, receive(up))
-			var sent struct{ Tally *load.Tally }
+			var sent load.Tally
 			if about == "played" && gob.NewDecoder(bytes.NewReader(all[len(all)-1])).Decode(&sent) == nil {
-				s.reads.Merge(sent.Tally.Kinds[load.Read].Latency)
+				s.reads.Merge(sent.Kinds[load.Read].Latency)
 			}
 		}
 		answer, err := lead(all)

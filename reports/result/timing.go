@@ -21,12 +21,13 @@ type Timing struct {
 	Rounds     []Round  `json:"rounds,omitempty"`
 }
 
-// Round is one turn of a variant.
+// Round is the operations that were due in one stretch of a variant's schedule.
 type Round struct {
-	Offered float64 `json:"offered_per_second"` // reads and writes together
-	Count   int64   `json:"count"`
-	P50     float64 `json:"p50_ms"`
-	P99     float64 `json:"p99_ms"`
+	At      *float64 `json:"at_seconds,omitempty"` // from the start of the schedule; results before 0.5.0 lack it
+	Offered float64  `json:"offered_per_second"`   // reads and writes together
+	Count   int64    `json:"count"`
+	P50     float64  `json:"p50_ms"`
+	P99     float64  `json:"p99_ms"`
 }
 
 // Load says whether the rate was kept.
@@ -38,6 +39,15 @@ type Load struct {
 	SendLateness *Latency `json:"send_lateness_ms"`
 	// Behind is "generator" or "target" if one of them could not keep up.
 	Behind string `json:"behind,omitempty"`
-	// UntimedWrites were unsent or had failed, and were delivered after their round.
-	UntimedWrites int64 `json:"untimed_writes"`
+	// WorkersNeeded is set if the generator fell behind for want of workers, and is about how many would do.
+	WorkersNeeded int64 `json:"workers_needed,omitempty"`
+	// UntimedWrites were unsent or had failed, and were delivered after their turn.
+	UntimedWrites int64   `json:"untimed_writes"`
+	Stalls        []Stall `json:"stalls,omitempty"`
+}
+
+// Stall is a stretch of the schedule in which operations had been sent and none was answered.
+type Stall struct {
+	At      float64 `json:"at_seconds"`
+	Seconds float64 `json:"seconds"`
 }

@@ -153,9 +153,9 @@ func (p *player) Len() int { return p.stage.Script.Len() }
 // Describe leaves a player's operations in no order, as a network that is failing does.
 func (p *player) Describe(op int) (load.Kind, int) {
 	if op%p.stage.Script.perWrite == 0 {
-		return load.Write, op
+		return load.Write, load.AnyOrder
 	}
-	return load.Read, op
+	return load.Read, load.AnyOrder
 }
 
 func (p *player) Do(ctx context.Context, op int) (err error) {

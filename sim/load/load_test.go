@@ -40,7 +40,7 @@ func (p plan) Describe(op int) (load.Kind, int) {
 	if p.keys > 0 {
 		return load.Read, op % p.keys
 	}
-	return load.Read, op
+	return load.Read, load.AnyOrder
 }
 
 func taking(d time.Duration) func(context.Context, int) error {
@@ -91,8 +91,9 @@ func TestAMissedRateNamesWhoFellBehind(t *testing.T) {
 		achieved            float64
 		unsent              bool
 	}{
-		"a slow target":            {sleepClock{}, 1000, 1, 4 * time.Millisecond, load.Target, 250, false},
+		"a slow target":            {sleepClock{}, 300, 1, 4 * time.Millisecond, load.Target, 250, false},
 		"a target that backs up":   {sleepClock{}, 50_000, 2, 8 * time.Millisecond, load.Target, 250, true},
+		"too few workers":          {sleepClock{}, 4000, 64, 75 * time.Millisecond, load.Generator, 846, false},
 		"a slow generator":         {sleepClock{cost: 4 * time.Millisecond}, 1000, 8, time.Microsecond, load.Generator, 250, true},
 		"a slow but roomy service": {sleepClock{}, 10_000, 200, 100 * time.Millisecond, load.Nobody, 990, false},
 	} {

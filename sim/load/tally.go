@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"sync"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -17,19 +16,19 @@ type Timings struct {
 	Failures                *hdrhistogram.Histogram // from due to done: other errors, which are often fast
 }
 
-// Tally is what happened in one or more runs.
+// Tally is what happened to the operations that were due in one or more parts of a schedule.
 type Tally struct {
-	Kinds            [kinds]Timings
-	Lateness         *hdrhistogram.Histogram // how long after it was due the pacer sent each operation
-	Unsent           int64
-	Planned, Elapsed time.Duration
-	Began            time.Time // the latest run
+	Kinds    [kinds]Timings
+	Lateness *hdrhistogram.Histogram // how long after it was due the pacer sent each operation
+	Unsent   int64
+	// Planned is the length of those parts, and Overrun how long after their end the last answer came.
+	Planned, Overrun time.Duration
 
-	mu        sync.Mutex
-	lastBegan time.Time
-	overrun   time.Duration // how long after their planned ends runs were still beginning operations
-	held      time.Duration // the pacer behind a full lane
-	serving   time.Duration // all operations' service times
+	workers  int64
+	usual    time.Duration // the service time with no backlog, or 0 if that is not known
+	held     time.Duration // the pacer behind a full queue
+	serving  time.Duration // all operations' service times
+	silences []Stall
 }
 
 const longestRecorded = time.Hour
@@ -49,101 +48,88 @@ func NewTally() *Tally {
 	return t
 }
 
-func (t *Tally) add(op ticket, began, ended time.Time, err error, pastTimeout bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if began.After(t.lastBegan) {
-		t.lastBegan = began
+func (t *Tally) histograms() []**hdrhistogram.Histogram {
+	all := []**hdrhistogram.Histogram{&t.Lateness}
+	for kind := range t.Kinds {
+		k := &t.Kinds[kind]
+		all = append(all, &k.Latency, &k.Service, &k.Failures)
 	}
-	t.serving += ended.Sub(began)
+	return all
+}
+
+func (t *Tally) reset() {
+	used := *t
+	*t = Tally{}
+	mine := t.histograms()
+	for i, h := range used.histograms() {
+		if (*h).TotalCount() > 0 {
+			(*h).Reset()
+		}
+		*mine[i] = *h
+	}
+}
+
+func (t *Tally) add(op ticket, o outcome) {
+	record(t.Lateness, op.lateness)
+	t.serving += o.ended.Sub(o.began)
 	timings := &t.Kinds[op.kind]
 	timings.Count++
-	if err != nil {
+	if o.err != nil {
 		timings.Errors++
-		timings.FirstError = cmp.Or(timings.FirstError, err)
-		if !pastTimeout {
-			record(timings.Failures, ended.Sub(op.due))
+		timings.FirstError = cmp.Or(timings.FirstError, o.err)
+		if !o.timedOut {
+			record(timings.Failures, o.ended.Sub(op.due))
 			return
 		}
 		timings.Timeouts++
 	}
-	record(timings.Latency, ended.Sub(op.due))
-	record(timings.Service, ended.Sub(began))
+	record(timings.Latency, o.ended.Sub(op.due))
+	record(timings.Service, o.ended.Sub(o.began))
 }
 
-func (t *Tally) endRun(start, plannedEnd, end time.Time, held time.Duration) {
-	t.Planned += plannedEnd.Sub(start)
-	t.Elapsed += end.Sub(start)
-	t.overrun += max(t.lastBegan.Sub(plannedEnd), 0)
-	t.held += held
-}
-
-func (t *Tally) durations() []*time.Duration {
-	return []*time.Duration{&t.Planned, &t.Elapsed, &t.overrun, &t.held, &t.serving}
-}
-
-// Merge adds a later run's samples, so that percentiles are those of the pool and never an average.
+// Merge adds a later part's samples, so that percentiles are those of the pool and never an average.
 func (t *Tally) Merge(later *Tally) {
-	t.pool(later, func(mine, theirs time.Duration) time.Duration { return mine + theirs })
+	t.pool(later)
+	t.Planned += later.Planned
+	t.Overrun, t.workers = later.Overrun, later.workers
 }
 
-// Join is Merge for a run that went on at the same time, in another process.
+// Join is Merge for the same part, as another process played it at the same time.
 func (t *Tally) Join(beside *Tally) {
-	t.pool(beside, func(mine, theirs time.Duration) time.Duration { return max(mine, theirs) })
+	t.pool(beside)
+	t.Planned, t.Overrun = max(t.Planned, beside.Planned), max(t.Overrun, beside.Overrun)
+	t.workers += beside.workers
 }
 
-func (t *Tally) pool(other *Tally, together func(mine, theirs time.Duration) time.Duration) {
+func (t *Tally) pool(other *Tally) {
 	for kind := range t.Kinds {
 		mine, theirs := &t.Kinds[kind], &other.Kinds[kind]
 		mine.Count += theirs.Count
 		mine.Errors += theirs.Errors
 		mine.Timeouts += theirs.Timeouts
 		mine.FirstError = cmp.Or(mine.FirstError, theirs.FirstError)
-		mine.Latency.Merge(theirs.Latency)
-		mine.Service.Merge(theirs.Service)
-		mine.Failures.Merge(theirs.Failures)
 	}
-	t.Lateness.Merge(other.Lateness)
+	mine := t.histograms()
+	for i, theirs := range other.histograms() {
+		(*mine[i]).Merge(*theirs)
+	}
 	t.Unsent += other.Unsent
-	for i, mine := range t.durations() {
-		*mine = together(*mine, *other.durations()[i])
+	t.held += other.held
+	t.serving += other.serving
+	t.usual = leastKnown(t.usual, other.usual)
+	for _, silence := range other.silences {
+		t.noteSilence(silence)
 	}
 }
+
+// Count is the operations that were made, reads and writes together.
+func (t *Tally) Count() int64 { return t.Kinds[Read].Count + t.Kinds[Write].Count }
+
+// Elapsed is the time that really passed on the schedule's clock, up to the last answer.
+func (t *Tally) Elapsed() time.Duration { return t.Planned + t.Overrun }
 
 // Achieved is the operations that succeeded for each second that really passed.
 func (t *Tally) Achieved() float64 {
-	var succeeded int64
-	for _, timings := range t.Kinds {
-		succeeded += timings.Count - timings.Errors
-	}
-	return float64(succeeded) / max(t.Elapsed.Seconds(), 1e-9)
-}
-
-// Laggard names the side that could not keep up with the rate.
-type Laggard string
-
-// The values of Laggard.
-const (
-	Nobody    Laggard = ""
-	Generator Laggard = "generator"
-	Target    Laggard = "target"
-)
-
-const (
-	tolerableOverrun  = 0.05
-	tolerableLateness = 10 * time.Millisecond // at p99
-)
-
-// Behind says who, if anyone, fell behind. A target in the same process can starve the pacer of CPU, so it takes
-// the blame whenever it was at work for most of the time.
-func (t *Tally) Behind() Laggard {
-	missedRate := t.Unsent > 0 || float64(t.overrun) > tolerableOverrun*float64(t.Planned)
-	sentLate := t.Lateness.ValueAtQuantile(99) > int64(tolerableLateness)
-	switch {
-	case !missedRate && !sentLate:
-		return Nobody
-	case t.serving > t.Elapsed/2 && (missedRate || t.held > 0):
-		return Target
-	}
-	return Generator
+	succeeded := t.Count() - t.Kinds[Read].Errors - t.Kinds[Write].Errors
+	return float64(succeeded) / max(t.Elapsed().Seconds(), 1e-9)
 }

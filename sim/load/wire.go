@@ -14,24 +14,25 @@ type sentTally struct {
 	Histograms [][]byte
 	Counts     []int64
 	Errors     [kinds]string
-	Began      time.Time
+	Silences   []Stall
 }
 
-func (t *Tally) parts() (histograms []**hdrhistogram.Histogram, counts []*int64) {
+func (t *Tally) counts() []*int64 {
+	all := []*int64{&t.Unsent, &t.workers}
 	for kind := range t.Kinds {
 		k := &t.Kinds[kind]
-		histograms, counts = append(histograms, &k.Latency, &k.Service, &k.Failures), append(counts, &k.Count, &k.Errors, &k.Timeouts)
+		all = append(all, &k.Count, &k.Errors, &k.Timeouts)
 	}
-	for _, d := range t.durations() {
-		counts = append(counts, (*int64)(d))
+	for _, d := range []*time.Duration{&t.Planned, &t.Overrun, &t.usual, &t.held, &t.serving} {
+		all = append(all, (*int64)(d))
 	}
-	return append(histograms, &t.Lateness), append(counts, &t.Unsent)
+	return all
 }
 
 // GobEncode keeps every sample.
 func (t *Tally) GobEncode() ([]byte, error) {
-	sent := sentTally{Began: t.Began}
-	histograms, counts := t.parts()
+	sent := sentTally{Silences: t.silences}
+	histograms, counts := t.histograms(), t.counts()
 	for _, h := range histograms {
 		text, err := (*h).Encode(hdrhistogram.V2CompressedEncodingCookieBase)
 		if err != nil {
@@ -54,7 +55,7 @@ func (t *Tally) GobEncode() ([]byte, error) {
 func (t *Tally) GobDecode(text []byte) error {
 	var sent sentTally
 	err := wire.Decode(text, &sent)
-	histograms, counts := t.parts()
+	histograms, counts := t.histograms(), t.counts()
 	for i := 0; i < len(sent.Histograms) && err == nil; i++ {
 		*histograms[i], err = hdrhistogram.Decode(sent.Histograms[i])
 	}
@@ -66,6 +67,6 @@ func (t *Tally) GobDecode(text []byte) error {
 			t.Kinds[kind].FirstError = errors.New(words)
 		}
 	}
-	t.Began = sent.Began
+	t.silences = sent.Silences
 	return err
 }

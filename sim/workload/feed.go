@@ -50,8 +50,10 @@ type Target struct {
 	Read func(ctx context.Context, about *traffic.Addressed, n int) error
 	// ReadBack, if it is set, takes the place of the read that follows each write.
 	ReadBack func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error
-	// Begin, if it is set, comes before each timed turn, and what it returns after it. rehearse makes the turn's reads.
-	Begin func(ctx context.Context, rehearse func() error) (end func() error, _ error)
+	// Rehearses has a round's reads made once before they are timed, to warm a cache.
+	Rehearses bool
+	// Begin, if it is set, comes before each timed turn, and what it returns comes after it.
+	Begin func(ctx context.Context) (end func() error)
 }
 
 // NewFeed has a target for each stored variant, which the domain completes when it is attached.

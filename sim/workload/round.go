@@ -65,7 +65,7 @@ func (t *Turn) Describe(op int) (load.Kind, int) {
 	if step := t.Step(op); step.Kind == load.Write || t.ReadsInOrder {
 		return step.Kind, t.Player(step)
 	}
-	return load.Read, op // so that it never waits for one busy worker while the others are idle
+	return load.Read, load.AnyOrder
 }
 
 // Do implements load.Plan.
@@ -85,8 +85,11 @@ func (t *Turn) perform(ctx context.Context, step Step) error {
 	return err
 }
 
+// Rehearse implements load.Turn.
+func (*Turn) Rehearse(context.Context) error { return nil }
+
 // Begin implements load.Turn.
-func (*Turn) Begin(context.Context) error { return nil }
+func (*Turn) Begin(context.Context) {}
 
 // Finish delivers the writes that were unsent or failed, so that the audit never depends on the rate.
 func (t *Turn) Finish(ctx context.Context) (untimed int64, err error) {

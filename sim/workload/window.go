@@ -129,7 +129,7 @@ func (f *Feed) CloseWindow(ctx context.Context) error {
 	})
 }
 
-// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play the round before the next.
+// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play every round, in order.
 func (f *Feed) NextRound(ctx context.Context, operations, wanted int) (load.Round, error) {
 	win := f.window
 	if len(win.recent) == 0 {
@@ -209,22 +209,21 @@ func (win *window) turn(t *Target, operations int, writes []traffic.Addressed, f
 	return turn
 }
 
-func (t *feedTurn) Begin(ctx context.Context) error {
-	if t.target.Begin == nil {
-		return nil
-	}
-	end, err := t.target.Begin(ctx, func() (err error) {
-		for op := 0; op < t.Len() && err == nil; op++ {
-			if step := t.Step(op); step.Kind == load.Read {
-				err = t.Perform(ctx, step)
+func (t *feedTurn) Rehearse(ctx context.Context) error {
+	for op := 0; op < t.Len() && t.target.Rehearses; op++ {
+		if step := t.Step(op); step.Kind == load.Read {
+			if err := t.Perform(ctx, step); err != nil {
+				return err
 			}
 		}
-		return err
-	})
-	if err == nil {
-		t.end = end
 	}
-	return err
+	return nil
+}
+
+func (t *feedTurn) Begin(ctx context.Context) {
+	if t.target.Begin != nil {
+		t.end = t.target.Begin(ctx)
+	}
 }
 
 func (t *feedTurn) Finish(ctx context.Context) (int64, error) {

@@ -60,12 +60,10 @@ func (w *Workload) watch(v *variant, t *workload.Target) {
 	t.ReadBack = func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error {
 		return w.readBack(ctx, v, written, acknowledged)
 	}
-	t.Begin = func(ctx context.Context, rehearse func() error) (func() error, error) {
+	t.Rehearses = cache != nil // so that it is warm, as it is for a player in the middle of a session
+	t.Begin = func(ctx context.Context) func() error {
 		timed, stopBuilding := v.timings[w.age], func() error { return nil }
-		if cache != nil { // warm, as it is for a player in the middle of a session
-			if err := rehearse(); err != nil {
-				return nil, err
-			}
+		if cache != nil {
 			cache.Hits.Store(0)
 			cache.Misses.Store(0)
 		}
@@ -78,7 +76,7 @@ func (w *Workload) watch(v *variant, t *workload.Target) {
 				timed.hits, timed.misses = timed.hits+cache.Hits.Load(), timed.misses+cache.Misses.Load()
 			}
 			return errors.Join(stopBuilding(), w.judge(v, timed))
-		}, nil
+		}
 	}
 }
 

@@ -64,7 +64,7 @@ func (w *Workload) newWindow(end units.Time, places map[int]int) *window {
 	return win
 }
 
-// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play the round before the next.
+// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play every round, in order.
 func (w *Workload) NextRound(_ context.Context, operations, wanted int) (load.Round, error) {
 	writes, err := w.takeWrites(wanted)
 	if err != nil {
