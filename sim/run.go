@@ -11,6 +11,7 @@ import (
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/service/redelivery"
 	"grind/service/store"
 	"grind/sim/fault"
 	"grind/sim/load"
@@ -33,7 +34,8 @@ type run struct {
 	made     map[string]string // for the manifest of a dataset that is kept
 	result   *result.Result
 	script   *fault.Script // if there are faults
-	loaded   bool          // or at least begun to be
+	retries  redelivery.Log
+	loaded   bool // or at least begun to be
 }
 
 // Run plays a scenario and judges its thresholds. If it is stopped once it has begun, it returns a result marked
@@ -82,6 +84,10 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 		}
 		if input.IsBad(err) && ctx.Err() == nil && !r.loaded { // a statement was refused, and there is nothing to report
 			return nil, err
+		}
+		r.noteRetries()
+		if err == nil {
+			err = r.poolRetries(ctx)
 		}
 		if err == nil || r.team == nil { // a worker's part is no result
 			err = cmp.Or(err, r.report(ctx, site))
@@ -148,7 +154,7 @@ func (r *run) play(ctx context.Context) error {
 	if r.scenario.Domain() == scenarios.Own {
 		label = "Trying the statements"
 	}
-	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error { return r.workload.Simulate(ctx, advance) })
+	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error { return r.workload.Simulate(r.untimed(ctx), advance) })
 	if err != nil || len(r.stored) == 0 {
 		return err
 	}
@@ -166,7 +172,7 @@ func (r *run) play(ctx context.Context) error {
 		finish = r.bookmark
 	}
 	for age := first; age < len(ages); age++ {
-		if err := reach(ctx, age); err != nil {
+		if err := reach(r.untimed(ctx), age); err != nil {
 			return err
 		}
 		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", ages[age]), r.operations()*int64(len(r.stored)), func(advance progress.Advance) error {
@@ -183,12 +189,12 @@ func (r *run) play(ctx context.Context) error {
 		}
 	}
 	return r.Progress.Step("Auditing", int64(r.workload.Players()), func(advance progress.Advance) error {
-		if err := finish(ctx); err != nil {
+		if err := finish(r.untimed(ctx)); err != nil {
 			return err
 		} else if err := r.meet(ctx, "drained"); err != nil {
 			return err
 		}
-		return r.workload.Audit(ctx, advance)
+		return r.workload.Audit(r.untimed(ctx), advance)
 	})
 }
 

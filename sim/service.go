@@ -34,6 +34,7 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 		if err != nil {
 			return found, err
 		}
+		client.Redeliver()
 		found.clients[v.Store] = client
 		info := client.Info
 		design := map[scenarios.Domain]string{scenarios.XPDomain: info.XP, scenarios.Leaderboards: info.Leaderboards, scenarios.Profiles: info.Profiles}[s.Domain()]

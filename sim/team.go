@@ -24,7 +24,7 @@ type team interface {
 
 // member is a process's part in a run. The zero value is alone in it.
 type member struct {
-	team
+	team          team // which is not embedded, or Options would offer its methods
 	index, others int
 	// dataset is the name that the team has in common, and files says where those that its URLs name now are.
 	dataset string
@@ -58,7 +58,7 @@ func pool[Message, Answer any](ctx context.Context, m member, about string, mine
 	}
 	text, err := wire.Encode(mine)
 	if err == nil {
-		text, err = m.Meet(ctx, about, text, func(texts [][]byte) ([]byte, error) {
+		text, err = m.team.Meet(ctx, about, text, func(texts [][]byte) ([]byte, error) {
 			all := make([]Message, len(texts))
 			for i := range texts {
 				if err := wire.Decode(texts[i], &all[i]); err != nil {
@@ -118,7 +118,7 @@ func (r *run) createTogether(ctx context.Context, s *site) error {
 		return s.createStores(ctx, r.Progress.Note)
 	}
 	if r.leads() {
-		if err := r.Creating(); err != nil {
+		if err := r.team.Creating(); err != nil {
 			return err
 		} else if err := s.createStores(ctx, r.Progress.Note); err != nil {
 			return err
@@ -136,7 +136,7 @@ func (r *run) createTogether(ctx context.Context, s *site) error {
 // leave closes the site, if there is one. After a run that went well only the leader drops the keyspaces, and otherwise everyone does.
 func (m member) leave(ctx context.Context, s *site, err error) error {
 	if m.team != nil && err != nil && ctx.Err() == nil {
-		m.Fail(err)
+		m.team.Fail(err)
 	}
 	if s == nil {
 		return err
@@ -149,7 +149,7 @@ func (m member) leave(ctx context.Context, s *site, err error) error {
 	}
 	left := s.close()
 	if m.team != nil && drops {
-		m.Dropped(left)
+		m.team.Dropped(left)
 	}
 	return errors.Join(err, left)
 }

@@ -134,10 +134,10 @@ func (t *turns) take(ctx context.Context, p *turnPlayer) error {
 			break
 		}
 	}
-	if err != nil && t.team != nil {
+	if err != nil {
 		return err
 	}
-	return cmp.Or(err, t.poolTurn(ctx, p, end))
+	return t.poolTurn(ctx, p, end)
 }
 
 // prepare returns the rounds that a turn is meant to have, and plans those that it may have to go on to.

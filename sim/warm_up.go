@@ -2,9 +2,12 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
+
+	"grind/sim/load"
 )
 
 const (
@@ -12,6 +15,8 @@ const (
 	longestWarmUp                 = 3 * time.Second
 	fewestWarmUpReaders           = 4
 )
+
+var errWarmUpWrite = errors.New("a write of the warm-up was not acknowledged")
 
 // warmUp does, untimed, what only the first operations of an age would pay for.
 func (r *run) warmUp(ctx context.Context) error {
@@ -25,7 +30,21 @@ func (r *run) warmUp(ctx context.Context) error {
 	writes := min(r.scenario.Measure.WritesAmong(int(r.operations()))/r.workers()/4, mostWarmUpWrites)
 	round, err := r.workload.NextRound(ctx, writes, writes)
 	for stored := 0; stored < len(r.stored) && err == nil; stored++ {
-		_, err = round(stored).Finish(ctx)
+		err = r.warmWrites(ctx, r.stored[stored].Name, round(stored))
+	}
+	return err
+}
+
+// warmWrites makes a round's writes one by one, and counts any that had to be sent again.
+func (r *run) warmWrites(ctx context.Context, variant string, turn load.Turn) error {
+	retries, err := turn.Finish(ctx)
+	for op := range turn.Len() {
+		if kind, _ := turn.Describe(op); kind == load.Write {
+			retries--
+		}
+	}
+	for range retries {
+		r.retries.Note(variant, errWarmUpWrite)
 	}
 	return err
 }

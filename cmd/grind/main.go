@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"runtime"
 	"syscall"
 
@@ -38,14 +37,7 @@ func main() {
 	// A simulation's live heap is tiny and turns over fast, so the collector would run all the time. It counts
 	// this ballast, which is never touched and takes no memory, and so runs far less often.
 	ballast := make([]byte, 48<<20)
-	// The signals stay caught until the end, so that a second Ctrl-C cannot cut the clean-up short.
-	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // under nohup, a run outlives its terminal
-		stops = append(stops, syscall.SIGHUP)
-	}
-	ctx, _ := signal.NotifyContext(context.Background(), stops...)
-	signal.Ignore(syscall.SIGPIPE) // or `grind generate | head` would leave scratch data
-	code := execute(ctx)
+	code := execute(untilStopped())
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }

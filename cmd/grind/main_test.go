@@ -107,7 +107,7 @@ func TestCtrlCLeavesAPartialResultAndNoScratchData(t *testing.T) {
 	for lines := bufio.NewScanner(progress); lines.Scan(); {
 		if strings.HasPrefix(lines.Text(), "Loading to week 1") {
 			_ = run.Process.Signal(os.Interrupt)
-			_ = run.Process.Signal(os.Interrupt) // an impatient second one
+			_ = run.Process.Signal(os.Interrupt) // an echo, as from a parent that signals the process and its group
 		}
 	}
 	code := exitCode(run.Wait())

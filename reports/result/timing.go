@@ -6,6 +6,9 @@ type Loaded struct {
 	Players int64   `json:"players"`
 	Entries int64   `json:"entries"`
 	Seconds float64 `json:"seconds"` // variants on one store are loaded together, and share this time
+	// Retries counts what was sent again while nothing was being timed: in loading, warming up and auditing.
+	Retries      int64  `json:"retries" since:"0.5.0"`
+	FirstRetried string `json:"first_retried_error,omitempty"`
 }
 
 // Timing is how long operations took.
@@ -23,8 +26,8 @@ type Timing struct {
 
 // Round is the operations that were due in one stretch of a variant's schedule.
 type Round struct {
-	At      *float64 `json:"at_seconds,omitempty"` // from the start of the schedule; results before 0.5.0 lack it
-	Offered float64  `json:"offered_per_second"`   // reads and writes together
+	At      *float64 `json:"at_seconds,omitempty"`             // from the start of the schedule; results before 0.5.0 lack it
+	Offered float64  `json:"offered_per_second" since:"0.3.0"` // reads and writes together
 	Count   int64    `json:"count"`
 	P50     float64  `json:"p50_ms"`
 	P99     float64  `json:"p99_ms"`

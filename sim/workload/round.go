@@ -1,16 +1,17 @@
 package workload
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"grind/service/redelivery"
 	"grind/sim/load"
 )
 
-// A write is tried so often after its round, for so long each time, before the run gives up.
-const deliveryAttempts, deliveryTimeout = 3, 30 * time.Second
+// A write is tried for so long each time after its turn, and at least so often whatever the error.
+const deliveryTimeout, fewestAttempts = 30 * time.Second, 3
 
 // ExaminedReads is how many a store is asked about.
 const ExaminedReads = 100
@@ -92,17 +93,38 @@ func (*Turn) Rehearse(context.Context) error { return nil }
 func (*Turn) Begin(context.Context) {}
 
 // Finish delivers the writes that were unsent or failed, so that the audit never depends on the rate.
-func (t *Turn) Finish(ctx context.Context) (untimed int64, err error) {
+func (t *Turn) Finish(ctx context.Context) (requests int64, _ error) {
 	for index := range t.Writes {
-		for attempt := 0; !t.acknowledged[index]; attempt++ {
-			if attempt == deliveryAttempts || ctx.Err() != nil {
-				return untimed, fmt.Errorf("delivering a write, untimed: %w", cmp.Or(ctx.Err(), err))
-			}
-			untimed++
+		if t.acknowledged[index] {
+			continue
+		}
+		attempts := 0
+		attempt := func(ctx context.Context, _ error) error {
+			attempts++
+			requests++
 			limited, cancel := context.WithTimeout(ctx, deliveryTimeout)
-			err = t.perform(limited, Step{Kind: load.Write, Index: index, After: -1})
-			cancel()
+			defer cancel()
+			err := t.perform(limited, Step{Kind: load.Write, Index: index, After: -1})
+			if err != nil && attempts < fewestAttempts && !errors.As(err, new(*redelivery.Transient)) {
+				return &redelivery.Transient{Err: err}
+			}
+			return t.Place.MarkTimeout(err)
+		}
+		err := ctx.Err()
+		if err == nil { // a timed attempt may have landed, and so may another copy of the event
+			err = redelivery.Again(ctx, attempt(redelivery.AsRepeat(ctx), nil), attempt)
+		}
+		if err != nil {
+			return requests, fmt.Errorf("delivering a write, untimed: %w", err)
 		}
 	}
-	return untimed, nil
+	return requests, nil
+}
+
+// MarkTimeout marks a timeout as a failure that may pass. It returns any other error, or nil, as it is.
+func (p Place) MarkTimeout(err error) error {
+	if err != nil && p.IsTimeout(err) {
+		return &redelivery.Transient{Err: err}
+	}
+	return err
 }

@@ -5,22 +5,19 @@ import (
 	"crypto/tls"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/valyala/fasthttp"
 )
 
-const (
-	// longestIdle is less than servers keep a connection for, or a request could meet one that is closed.
-	longestIdle = time.Second
-	// deadlineSlack is how much later than its deadline a request may end, so that a busy connection seldom needs a new timer.
-	deadlineSlack = 10 * time.Millisecond
-)
+// longestIdle is less than servers keep a connection for, or a request could meet one that is closed.
+const longestIdle = time.Second
 
 // connections is those to one address, each with one request at a time.
 type connections struct {
 	address string
 	secure  bool
+	// reached is set once a connection has been made. Until then, a failure to connect is taken for a wrong address.
+	reached atomic.Bool
 
 	mu   sync.Mutex
 	idle []*connection // the latest last
@@ -28,11 +25,12 @@ type connections struct {
 
 type connection struct {
 	net.Conn
-	opened, deadline time.Time
-	ageAtLastUse     time.Duration
+	socket       *socket // the same, or what lies under its TLS
+	opened       time.Time
+	ageAtLastUse time.Duration
 }
 
-// take returns one that has the context's deadline.
+// take returns one whose reads and writes end with the context.
 func (cs *connections) take(ctx context.Context) (c *connection, err error) {
 	deadline, limited := ctx.Deadline()
 	if !limited {
@@ -45,14 +43,11 @@ func (cs *connections) take(ctx context.Context) (c *connection, err error) {
 		cs.putBack(c, false)
 	}
 	if c == nil {
-		if c, err = cs.open(deadline); err != nil {
+		if c, err = cs.open(ctx, deadline); err != nil {
 			return nil, err
 		}
 	}
-	if extra := c.deadline.Sub(deadline); extra < 0 || extra > deadlineSlack {
-		c.deadline = deadline.Add(deadlineSlack)
-		_ = c.SetDeadline(c.deadline) // it fails only once closed, as the request then will
-	}
+	c.socket.lendTo(ctx, deadline)
 	return c, nil
 }
 
@@ -65,19 +60,25 @@ func (cs *connections) latest() (c *connection) {
 	return c
 }
 
-// open goes round a name's addresses, which are looked up once a minute.
-func (cs *connections) open(deadline time.Time) (*connection, error) {
-	conn, err := fasthttp.DialDualStackTimeout(cs.address, time.Until(deadline))
-	if err == nil && cs.secure {
-		name, _, _ := net.SplitHostPort(cs.address) // as the dialler has
-		conn = tls.Client(conn, &tls.Config{ServerName: name})
+func (cs *connections) open(ctx context.Context, deadline time.Time) (*connection, error) {
+	socket, err := dial(ctx, cs.address, deadline)
+	if err != nil && cs.reached.Load() {
+		return nil, markBroken(err)
+	} else if err != nil {
+		return nil, err
 	}
-	return &connection{Conn: conn, opened: time.Now()}, err
+	cs.reached.Store(true)
+	c := &connection{Conn: socket, socket: socket, opened: time.Now()}
+	if cs.secure {
+		name, _, _ := net.SplitHostPort(cs.address) // as the dialler has
+		c.Conn = tls.Client(socket, &tls.Config{ServerName: name})
+	}
+	return c, nil
 }
 
 func (cs *connections) putBack(c *connection, reusable bool) {
 	if !reusable {
-		_ = c.Close() // nothing more is wanted of it
+		_ = c.socket.Close() // nothing more is wanted of it
 		return
 	}
 	c.ageAtLastUse = time.Since(c.opened)

@@ -41,8 +41,8 @@ func NewHost(u store.URL) *Host {
 	}
 }
 
-// Do lends prepare a request, and read its answer. A body is JSON. It keeps to the context's deadline, but cannot be cut
-// short before it.
+// Do lends prepare a request, and read its answer. A body is JSON. A failure that may pass is a
+// redelivery.Transient.
 func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare func(*fasthttp.RequestHeader), read func(status int, body []byte) error) error {
 	c, err := h.take(ctx)
 	if err != nil {
@@ -51,7 +51,7 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 	isLast, err := h.send(c, method, path, body, prepare)
 	if err != nil {
 		h.putBack(c, false)
-		return err
+		return markBroken(err)
 	}
 	// Any other requests go out first. Under load the answer is then there, which saves a read that finds nothing, and a wait.
 	runtime.Gosched()
@@ -62,11 +62,11 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 	err = in.response.ReadLimitBody(in.Reader, mostBodyBytes)
 	h.putBack(c, err == nil && !isLast && !in.response.ConnectionClose() && in.Buffered() == 0)
 	if errors.Is(err, io.EOF) {
-		return errors.New("the service closed the connection without an answer")
+		return markBroken(errNoAnswer)
 	} else if err != nil {
-		return err
+		return markBroken(err)
 	}
-	return read(in.response.StatusCode(), in.response.Body())
+	return markBusy(read(in.response.StatusCode(), in.response.Body()), &in.response)
 }
 
 type outbox struct {

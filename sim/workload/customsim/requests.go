@@ -2,11 +2,13 @@ package customsim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"grind/service/custom"
 	"grind/service/meter"
+	"grind/service/redelivery"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -28,13 +30,46 @@ func scramble(e *custom.Event, prefix string) {
 	}
 }
 
+// persist makes a call. Outside the timing it makes it again from its first step, as a queue would, if it fails for a
+// passing reason. The usage is that of the last attempt.
+func (v *variant) persist(ctx context.Context, usage *meter.Usage, attempt func(context.Context) error) error {
+	return redelivery.Do(ctx, v.Name, func(ctx context.Context) error {
+		*usage = meter.Usage{}
+		return v.Place.MarkTimeout(attempt(ctx))
+	})
+}
+
+func (v *variant) sendWrite(ctx context.Context, call *custom.Call, usage *meter.Usage) error {
+	return v.persist(ctx, usage, func(ctx context.Context) error {
+		if v.Place.Web != nil && redelivery.IsRepeat(ctx) {
+			call.Repeat = true // so that a 409 acknowledges it
+		}
+		return v.design.Run(ctx, v.design.Write, call, usage, nil)
+	})
+}
+
+func (v *variant) sendRead(ctx context.Context, call *custom.Call, usage *meter.Usage) (answer *custom.Fold, err error) {
+	err = v.persist(ctx, usage, func(ctx context.Context) error {
+		answer = v.design.Expect.NewFold()
+		return v.design.Run(ctx, v.design.Read, call, usage, answer)
+	})
+	return answer, err
+}
+
+func (v *variant) sendJob(ctx context.Context, call *custom.Call, usage *meter.Usage) error {
+	return v.persist(ctx, usage, func(ctx context.Context) error { return v.design.Run(ctx, v.design.Job, call, usage, nil) })
+}
+
 func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment []traffic.Delivery, loading bool) error {
 	return workload.Send(moment, w.Scenario.Traffic.Races > 0, func(d traffic.Delivery) error {
 		var usage meter.Usage
-		call := w.writeCall(v, player, &d)
+		call, ctx := w.writeCall(v, player, &d), ctx
 		call.Loading = loading
-		err := v.design.Run(ctx, v.design.Write, call, &usage, nil)
-		if player >= 0 {
+		if slices.ContainsFunc(moment, func(other traffic.Delivery) bool { return other.Repeat && other.ID == d.ID }) {
+			ctx = redelivery.AsRepeat(ctx) // its copy may get there first
+		}
+		err := v.sendWrite(ctx, call, &usage)
+		if player >= 0 && err == nil {
 			v.mu.Lock()
 			defer v.mu.Unlock()
 			v.writes[w.age].Note(usage, 0)
@@ -44,16 +79,16 @@ func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment [
 }
 
 func (w *Workload) read(ctx context.Context, v *variant, player int, now units.Time, usage *meter.Usage, loading bool) (*custom.Fold, error) {
-	answer, call := v.design.Expect.NewFold(), w.call(v, player, now)
+	call := w.call(v, player, now)
 	call.Loading = loading
-	return answer, v.design.Run(ctx, v.design.Read, call, usage, answer)
+	return v.sendRead(ctx, call, usage)
 }
 
 func (w *Workload) runJob(ctx context.Context, v *variant, player int, due units.Time, loading bool) error {
 	var usage meter.Usage
 	call := w.call(v, player, due)
 	call.Loading = loading
-	if err := v.design.Run(ctx, v.design.Job, call, &usage, nil); err != nil {
+	if err := v.sendJob(ctx, call, &usage); err != nil {
 		return err
 	}
 	v.mu.Lock()
