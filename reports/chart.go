@@ -12,6 +12,9 @@ import (
 
 const chartWidth = 560
 
+// A line through more points than mostDots has no dots, and only a few of their labels.
+const mostDots, labelsWithoutDots = 24, 7
+
 // palette stays apart for colour-blind readers: Okabe and Ito's colours, with a grey for their yellow.
 func palette() []string {
 	return []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#999999"}
@@ -101,6 +104,9 @@ func (p *plot) lines(logarithmic bool) (*chart, error) {
 	options := charts.NewLineChartOptionWithData(data)
 	options.Theme, options.XAxis.Labels, options.YAxis = theme, p.labels, []charts.YAxisOption{axis}
 	options.Symbol.Shape = charts.SymbolDot
+	if len(p.labels) > mostDots {
+		options.Symbol.Shape, options.XAxis.LabelCount = charts.SymbolNone, labelsWithoutDots
+	}
 	return p.draw(320, func(painter *charts.Painter) error { return painter.LineChart(options) })
 }
 

@@ -34,6 +34,7 @@ type page struct {
 
 	RowsByAge, LatencyByAge, ReadLatency, WriteLatency *chart
 	LateMessages, Cost, LostByGrace, RowsByGrace       *chart
+	ReadsOverTime, WritesOverTime                      *chart
 	Faults                                             *chart
 }
 
@@ -59,6 +60,8 @@ func HTML(out io.Writer, r *result.Result) error {
 	p.LatencyByAge = drawn(latencyByAge(all).lines(false))
 	p.ReadLatency = drawn(latencyByPercentile(all, readLatency).lines(true))
 	p.WriteLatency = drawn(latencyByPercentile(all, writeLatency).lines(true))
+	p.ReadsOverTime = drawn(latencyOverTime(all, readTiming).lines(true))
+	p.WritesOverTime = drawn(latencyOverTime(all, writeTiming).lines(true))
 	p.Faults = drawn(faultTimeline(r))
 	p.LateMessages = drawn(latenessPlot(r.Traffic).bars())
 	p.Cost = drawn(costPlot(all).bars())

@@ -15,9 +15,7 @@ func Basis(r *result.Result) []string {
 	if t.Entries == 0 {
 		return []string{"Nothing was played."}
 	}
-	lines := []string{fmt.Sprintf("%s, %s, %s: %s arrived late and %s again. Seed %d.",
-		plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"), percent(t.Late, t.Entries),
-		percent(t.Deliveries-t.Entries, t.Entries), r.Seed)}
+	lines := []string{fmt.Sprintf("%s Seed %d.", TrafficSummary(t), r.Seed)}
 	if w := r.Workers; w != nil {
 		lines[0] += fmt.Sprintf(" Played by %s, whose samples are pooled.", plural(w.Count, "worker"))
 	}
@@ -102,19 +100,8 @@ func Warnings(r *result.Result) []string {
 		if l := v.Leaderboards; v.Store == "embedded" && l != nil && l.TombstonesPerRead != nil && *l.TombstonesPerRead > *cmp.Or(v.Read.RowsPerRead, new(0.0))/10 {
 			warnings = append(warnings, v.Name+": the embedded store purges tombstones at once, so its latency has none of those that Cassandra would read.")
 		}
-		if v.UnderFaults != nil { // where errors are expected, and are in the table
-			continue
-		}
-		for _, a := range v.Ages {
-			at := fmt.Sprintf("%s at %s", v.Name, age(a.Weeks))
-			if l := a.Load; l != nil && l.Behind != "" {
-				warnings = append(warnings, fmt.Sprintf("%s: the %s fell behind: %s a second offered, %s achieved, %s unsent%s.",
-					at, l.Behind, figure(l.Offered), figure(l.Achieved), count(l.Unsent), sentLate(l.SendLateness)))
-			}
-			if failed := a.Failed(); failed > 0 {
-				warnings = append(warnings, fmt.Sprintf("%s: %s failed, the first with: %s",
-					at, plural(failed, "operation"), cmp.Or(a.Read.FirstError, a.Write.FirstError)))
-			}
+		if v.UnderFaults == nil { // under faults errors and stalls are expected, and are in the table
+			warnings = append(warnings, timingWarnings(&v)...)
 		}
 	}
 	return warnings
@@ -129,11 +116,4 @@ func shortOfWrites(all variants, readsPerWrite float64) []string {
 		}
 	}
 	return nil
-}
-
-func sentLate(l *result.Latency) string {
-	if l == nil {
-		return ""
-	}
-	return fmt.Sprintf(", sent %s ms late at p99", figure(l.P99))
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -116,5 +117,27 @@ func TestCtrlCLeavesAPartialResultAndNoScratchData(t *testing.T) {
 	left, _ := os.ReadDir(scratch)
 	if code != 130 || !gjson.GetBytes(saved, "partial").Bool() || !strings.Contains(string(page), "This result is partial") || len(left) > 0 {
 		t.Errorf("exit code %d, partial: %s, left behind: %v", code, gjson.GetBytes(saved, "partial").Raw, left)
+	}
+}
+
+func TestASecondCtrlCExitsWhateverIsGoingOn(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send an interrupt to one process")
+	}
+	var said strings.Builder
+	report := exec.CommandContext(t.Context(), "grind", "report", "/dev/stdin")
+	report.Stderr = &said
+	neverClosed, _ := report.StdinPipe()
+	if err := report.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = neverClosed.Write(make([]byte, 1<<20)) // more than a pipe holds, so it is reading once this returns
+	go func() {
+		for report.Process.Signal(os.Interrupt) == nil {
+			time.Sleep(200 * time.Millisecond)
+		}
+	}()
+	if code := exitCode(report.Wait()); code != 130 || !strings.Contains(said.String(), "the clean-up was not finished") {
+		t.Errorf("exit code %d after %q", code, said.String())
 	}
 }
