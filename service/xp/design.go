@@ -68,7 +68,7 @@ func Kinds() []Kind {
 		Name: "rollup-safe", Write: "append, plus a marker if late", Read: "newest sound rollup + rows since",
 		Weakness: "none: exact under any lateness",
 		Exact:    true, Settings: Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second},
-		New: func(s Settings) Design { return rollupSafe{period: s.Period, grace: s.Grace, skew: s.Skew} },
+		New: func(s Settings) Design { return newRollupSafe(s) },
 	}, {
 		Name: "write-through", Write: "append, then recompute the rollup", Read: "the rollup",
 		Weakness: "reads before it writes; races lose XP",

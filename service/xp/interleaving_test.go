@@ -33,6 +33,7 @@ var (
 
 type world struct {
 	random   *rand.Rand
+	settings xp.Settings
 	design   xp.Design
 	shortcut shortcut
 	store    memory.Account
@@ -55,8 +56,13 @@ type actor struct {
 
 // explore plays one seeded interleaving, and returns the first wrong read.
 func explore(seed uint64, cut shortcut) error {
+	w := &world{random: rand.New(rand.NewPCG(seed, 0)), shortcut: cut, now: 100}
+	w.settings = xp.Settings{Period: units.Duration(2 + w.random.IntN(worldGrace)), Grace: worldGrace, Skew: worldSkew}
 	kind, _ := xp.FindKind("rollup-safe")
-	w := &world{random: rand.New(rand.NewPCG(seed, 0)), design: kind.New(xp.Settings{Grace: worldGrace, Skew: worldSkew}), shortcut: cut, now: 100}
+	w.design = kind.New(w.settings)
+	if seed%2 == 1 { // five grants seldom exhaust the real budget
+		w.design = xp.NewRollupSafeWithBudget(w.settings, 1+w.random.IntN(3), float64(w.random.IntN(12)), w.random.IntN(8))
+	}
 	for range worldSteps {
 		w.step()
 	}

@@ -130,7 +130,7 @@ func TestInterleavingsCatchEachShortcut(t *testing.T) {
 		}),
 		"no allowance for clock skew": inWrite(func(w *world, account xp.Account, grant xp.Grant) error {
 			kind, _ := xp.FindKind("rollup-safe")
-			return kind.New(xp.Settings{Grace: worldGrace}).Write(context.Background(), account, grant, w.clock)
+			return kind.New(xp.Settings{Period: w.settings.Period, Grace: worldGrace}).Write(context.Background(), account, grant, w.clock)
 		}),
 	}
 	for name, cut := range shortcuts {
