@@ -68,7 +68,7 @@ func (f figures) report(b *testing.B, unit string) {
 const flatOutScenario = `
 traffic: {players: 1000, weeks: 1, per_week: 5, fields: {amount: {int: [1, 100]}}}
 expect: {sum: amount}
-measure: {ages: [], rate: %s, duration: 2s, workers: %d, reads_per_write: 1000}
+measure: {ages: [], rate: %s, duration: 1s, workers: %d, reads_per_write: 1000}
 variants:
 `
 
