@@ -24,8 +24,3 @@ var harmlessHeaders = []string{
 func isHarmlessHeader(name string) bool {
 	return slices.Contains(harmlessHeaders, strings.ToLower(name))
 }
-
-// typedSecrets is for compileRequest, until Compile takes them from Spec.WithoutSecrets.
-func typedSecrets(string, string) []string { return nil }
-
-const hiddenSecret = ""

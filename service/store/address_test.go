@@ -93,6 +93,7 @@ func TestAMessageLosesOnlyItsCredentials(t *testing.T) {
 	for _, message := range []string{
 		"open cql://ann:SECRET@db: no such file", "cql://a:SECRET@db and mongodb://b:SECRET@db:1, then", `unknown "cql://ann:SECRET@db" here`,
 		"open https://db/a.csv?x=1&api_key=SECRET and https://SECRET@db/", "cql://ann:SECRET@db:9042?tls=1",
+		"open https://db/?token=SECRET: no such file", `"ann:SECRET@db:9042" is not https://db`,
 	} {
 		for _, password := range []string{"hunter2", "12345", "hunter 2@/:"} {
 			if strings.Contains(message, "https") && strings.Contains(password, " ") {

@@ -18,8 +18,9 @@ var (
 	parameterOfURL = regexp.MustCompile(`[?&;]([^?&;=]+)=`)
 
 	// In a message, what follows the colon is a password unless it is a port or the message's own next word.
-	loginInMessage = regexp.MustCompile(`://[^\s:/\[]*:(\d+([\s/?,:"')]|\.?$|\.\s)|\s)?`)
-	nextURL        = regexp.MustCompile(`[\s"'][\w+]+://`)
+	loginInMessage     = regexp.MustCompile(`://[^\s:/\[]*:(\d+([\s/?,:"')]|\.?$|\.\s)|\s)?`)
+	loginWithoutScheme = regexp.MustCompile(`("[\w.-]+:)([^\s/"][^\s"]*)(@)`)
+	nextURL            = regexp.MustCompile(`[\s"'][\w+]+://`)
 )
 
 // Redact hides the credentials in one address, or in the value of one flag.
@@ -67,9 +68,12 @@ func RedactLines(message string) string {
 		}
 		redacted.WriteString(hideLogin(line[from:]))
 	}
-	return secret.ReplaceParameters(redacted.String(), func(name, value string) string {
-		if !isCredential(name) {
+	return secret.ReplaceParameters(hideSecondGroup(loginWithoutScheme, redacted.String()), func(name, value string) string {
+		switch {
+		case !isCredential(name):
 			return value
+		case strings.HasSuffix(value, ":"): // which leads on to the message's reason
+			return hiddenPassword + ":"
 		}
 		return hiddenPassword
 	})

@@ -2,6 +2,7 @@ package eventfile
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -107,5 +108,34 @@ func TestATruthValueInJSONIsReadForAFieldOfYourOwn(t *testing.T) {
 	}
 	if history, _ := spool.History(0, units.Forever, nil); history[0].Mini != "true" {
 		t.Errorf("got %q", history[0].Mini)
+	}
+}
+
+// Whatever quotes and markers a file has, each of its lines is an event or the file is refused.
+func TestNoLineOfAnExportWithoutQuotingIsLost(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	chats := []string{"", "hi", `"hi`, `hi"`, `"hi"`, `"`, `""`, "NULL", `"NULL"`, ` NULL`, `\N`, strings.Repeat("x", 70_000)}
+	chat := func() string { return chats[random.IntN(len(chats))] }
+	read := 0
+	for range 1000 {
+		text, lines := "before\tplayer\tmini\tamount\toccurred_at\tevent_id\tafter\n", 1+random.IntN(3)
+		for range lines {
+			id := []string{"", "NULL", `"null"`}[random.IntN(3)]
+			text += strings.Join([]string{chat(), "Bo", "m", "1", noon, id, chat()}, "\t") + strings.Repeat("\n", 1+random.IntN(2))
+		}
+		if random.IntN(2) == 0 {
+			text = strings.ReplaceAll(text, "\t", ",")
+		}
+		p := newParser(newTable(nil, nil), "")
+		if err := p.read("events.csv", strings.NewReader(text), func(*record) error { return nil }); err != nil {
+			continue
+		}
+		read++
+		if p.lines != int64(lines) {
+			t.Fatalf("%d events in %.500q", p.lines, text)
+		}
+	}
+	if read < 100 {
+		t.Errorf("only %d files were read", read)
 	}
 }

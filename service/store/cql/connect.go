@@ -19,6 +19,7 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
 	"grind/input"
+	"grind/secret"
 	"grind/service/store"
 )
 
@@ -87,7 +88,7 @@ func clusterConfig(u store.URL) (*gocql.ClusterConfig, error) {
 	useTLS := false
 	for key := range u.Query {
 		if !slices.Contains(known, key) {
-			return nil, input.Errorf("the cql:// URL has an unknown parameter %q: %s", key, input.Suggest(key, known))
+			return nil, input.Errorf("the cql:// URL has an unknown parameter %q: %s", secret.Key(key), input.Suggest(key, known))
 		}
 		useTLS = useTLS || strings.HasPrefix(key, "tls_")
 	}
