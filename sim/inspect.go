@@ -2,13 +2,21 @@ package sim
 
 import (
 	"context"
+	"fmt"
 
 	"grind/reports/result"
 	"grind/service/store"
 	"grind/sim/workload"
 )
 
-// examine notes what each store says that a read costs it.
+// changeExaminer is a Workload whose writes and jobs may make a store look through more than grind can count.
+// Both methods are like Examine, and change nothing in the store.
+type changeExaminer interface {
+	ExamineWrites(ctx context.Context, stored int) (store.ReadCost, int64, error)
+	ExamineJob(ctx context.Context, stored int) (store.ReadCost, int64, error)
+}
+
+// examine notes what each store says that a read, a write and the job cost it.
 func (r *run) examine(ctx context.Context, age int) error {
 	for i, v := range r.stored {
 		if store.Address(v.Store).IsService() { // which says nothing of its database
@@ -21,8 +29,36 @@ func (r *run) examine(ctx context.Context, age int) error {
 		read := &v.Ages[age].Read
 		read.FilesPerRead, read.ServerRowsPerRead, read.TombstonesPerRead = per(cost.Files, reads), per(cost.Rows, reads), per(cost.Tombstones, reads)
 		read.KeysExaminedPerRead, read.DocumentsExaminedPerRead = per(cost.Keys, reads), per(cost.Documents, reads)
+		if store.Address(v.Store).IsServer() {
+			v.Ages[age].Examined = &result.Examined{PerRead: read.RowsExamined()}
+		}
+
+		if changes, ok := r.workload.(changeExaminer); ok {
+			if err := examineChanges(ctx, changes, i, v.Ages[age].Examined); err != nil && ctx.Err() == nil {
+				// The design works, as its load has shown, so a server that will not explain it does not end the run.
+				r.result.Notes = append(r.result.Notes, fmt.Sprintf("%s: its writes and job could not be examined: %v", v.Name, err))
+			}
+		}
 	}
+	return ctx.Err()
+}
+
+func examineChanges(ctx context.Context, changes changeExaminer, stored int, into *result.Examined) error {
+	cost, writes, err := changes.ExamineWrites(ctx, stored)
+	if err != nil {
+		return err
+	}
+	into.PerWrite = rowsExamined(cost, writes)
+	cost, visits, err := changes.ExamineJob(ctx, stored)
+	if err != nil {
+		return err
+	}
+	into.PerJobVisit = rowsExamined(cost, visits)
 	return nil
+}
+
+func rowsExamined(cost store.ReadCost, operations int64) *float64 {
+	return result.MostOf(per(cost.Rows, operations), per(cost.Keys, operations), per(cost.Documents, operations))
 }
 
 // per divides a total that may be unknown.

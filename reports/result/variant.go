@@ -22,6 +22,7 @@ type Variant struct {
 	UnderFaults *UnderFaults      `json:"under_faults,omitempty"`
 	Saturation  *Saturation       `json:"saturation,omitempty"`
 	Audit       Audit             `json:"audit"`
+	Check       *Check            `json:"check" since:"0.5.0"`
 	CurveChange *CurveChangeCosts `json:"curve_change,omitempty"`
 
 	Ages []Age `json:"ages"` // youngest first, ending with the final one
@@ -48,6 +49,8 @@ type Age struct {
 	Write   Write    `json:"write"`
 	Load    *Load    `json:"load"`
 	Storage *Storage `json:"storage"`
+	// Examined is for a variant on a database server.
+	Examined *Examined `json:"examined" since:"0.5.0"`
 
 	Leaderboards *Leaderboards `json:"leaderboards,omitempty"`
 	Profiles     *Profiles     `json:"profiles,omitempty"`
@@ -62,10 +65,10 @@ type Read struct {
 
 	// What the store says of a sample of reads.
 	FilesPerRead             *float64 `json:"files_per_read"`
-	ServerRowsPerRead        *float64 `json:"server_rows_per_read"`
-	TombstonesPerRead        *float64 `json:"tombstones_per_read"`
-	KeysExaminedPerRead      *float64 `json:"keys_examined_per_read"`
-	DocumentsExaminedPerRead *float64 `json:"documents_examined_per_read"`
+	ServerRowsPerRead        *float64 `json:"server_rows_per_read" since:"0.2.0"`
+	TombstonesPerRead        *float64 `json:"tombstones_per_read" since:"0.2.0"`
+	KeysExaminedPerRead      *float64 `json:"keys_examined_per_read" since:"0.2.0"`
+	DocumentsExaminedPerRead *float64 `json:"documents_examined_per_read" since:"0.2.0"`
 }
 
 // Write is what one delivery costs. The counts are simulated, and are averages from the start to this age.
@@ -82,10 +85,10 @@ type Write struct {
 type Storage struct {
 	Rows                 int64    `json:"rows,omitzero"` // which are not known of a user's own design
 	DiskBytes            *int64   `json:"disk_bytes"`    // of one copy
-	BytesPerRow          *float64 `json:"bytes_per_row"`
+	BytesPerRow          *float64 `json:"bytes_per_row" since:"0.2.0"`
 	LargestPartitionRows int64    `json:"largest_partition_rows,omitzero"` // profiles have no partitions
 	// LargestPartitionBytes is the server's estimate of the most that one file holds of a partition.
-	LargestPartitionBytes *int64   `json:"largest_partition_bytes"`
+	LargestPartitionBytes *int64   `json:"largest_partition_bytes" since:"0.2.0"`
 	ShareOfRAM            *float64 `json:"share_of_ram"`
 	Flushed               bool     `json:"flushed"`
 }
@@ -108,6 +111,8 @@ type Cost struct {
 	Write float64 `json:"write"`
 	Job   float64 `json:"job"`
 	Total float64 `json:"total"`
+	// Examined is known for a user's own design, whose counted rows are only those that came back.
+	Examined *ExaminedCost `json:"examined" since:"0.5.0"`
 }
 
 // CurveChangeCosts is what a new level curve does under one design. It is simulated.

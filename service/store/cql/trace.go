@@ -70,6 +70,9 @@ func (s *Server) ExamineBoards(ctx context.Context, variant int, reads func(lead
 func (s *Server) examine(ctx context.Context, reads func(gocql.Tracer) error) (store.ReadCost, error) {
 	traced := &traces{await: func(id gocql.UUID) { s.awaitTrace(ctx, id) }}
 	err := reads(traced)
+	if err == nil && len(traced.ids) == 0 { // as for a write that reads nothing
+		return store.ReadCost{Rows: new(int64), Tombstones: new(int64)}, nil
+	}
 	const looks, between = 25, 200 * time.Millisecond
 	var previous work
 	for look := 0; look < looks && err == nil; look++ {

@@ -127,12 +127,31 @@ func (s *ownStatement) withoutOutput() *ownStatement {
 func (s *ownStatement) addCost(ctx context.Context, args []custom.Value, e *explainer) error {
 	plans, err := s.explain(ctx, args, "executionStats")
 	for _, plan := range plans {
-		for key, total := range map[string]*int64{"nReturned": &e.rows, "totalKeysExamined": &e.keys, "totalDocsExamined": &e.documents} {
-			n, _ := findKey(plan, key).AsInt64OK()
-			*total += n
+		e.rows += countIn(plan, "nReturned")
+		for _, stage := range stagesOf(plan) {
+			e.keys += countIn(stage, "totalKeysExamined")
+			e.documents += countIn(stage, "totalDocsExamined")
 		}
 	}
 	return err
+}
+
+// stagesOf returns the parts of a plan that each have their own totals: a $lookup or a $unionWith reads apart from the first stage.
+func stagesOf(plan bson.Raw) (stages []bson.Raw) {
+	list, isPipeline := plan.Lookup("stages").ArrayOK()
+	if !isPipeline {
+		return []bson.Raw{plan}
+	}
+	values, _ := list.Values() // the driver has checked the reply
+	for _, value := range values {
+		stages = append(stages, value.Value)
+	}
+	return stages
+}
+
+func countIn(plan bson.Raw, key string) int64 {
+	n, _ := findKey(plan, key).AsInt64OK()
+	return n
 }
 
 // ExamineOwn is Examine for a design of the user's, whose steps are explained if they use the context that they are given.

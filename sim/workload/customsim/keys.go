@@ -28,6 +28,8 @@ type keyCensus struct {
 	events, collisions, overtaken int64
 	// The most that one partition has, or one document that is appended to.
 	rows, bytes int64
+	// All the deliveries, and those that go to the busiest partition or document.
+	deliveries, hottest int64
 }
 
 func (k *keyCensus) uses(args []int, test func(custom.Param) bool) bool {
@@ -42,16 +44,25 @@ func (k *keyCensus) unit() []int {
 	return k.Key
 }
 
+// heatKey is the unit's key without its buckets, since all the traffic of a moment goes to the same one of those.
+func (k *keyCensus) heatKey() []int {
+	return slices.DeleteFunc(slices.Clone(k.unit()), func(arg int) bool {
+		p := k.params[arg]
+		return p.MovesOn() && !p.IsEventID() && !p.IsEventTime()
+	})
+}
+
 func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite) (*keyCensus, error) {
 	k := &keyCensus{TableWrite: write, params: step.Params, allPlayers: w.Players()}
 	type size struct{ rows, bytes int64 }
 	sizes, latest := map[uint64]size{}, map[uint64]units.Time{}
-	for deliveries := 0; k.players < w.Players() && deliveries < followedDeliveries; k.players++ {
+	heat, heatKey := map[uint64]int64{}, k.heatKey()
+	for ; k.players < w.Players() && k.deliveries < followedDeliveries; k.players++ {
 		history, err := w.source.History(k.players, units.Forever, nil)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		deliveries += len(history)
+		k.deliveries += int64(len(history))
 		for i := range history {
 			args := v.design.Args(step, w.writeCall(v, k.players, &history[i]))
 			hash := func(sum uint64, which []int) uint64 {
@@ -61,6 +72,9 @@ func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step
 				return sum
 			}
 			unit, row, d := hash(0, k.unit()), hash(hash(0, write.Partition), write.Key), &history[i]
+			busy := hash(0, heatKey)
+			heat[busy]++
+			k.hottest = max(k.hottest, heat[busy])
 			newest, taken := latest[row]
 			if taken = taken && !write.Fresh; taken && d.Time < newest {
 				k.overtaken++
@@ -87,7 +101,7 @@ func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step
 }
 
 func (k *keyCensus) warnings(expect *custom.Expect, weeks float64) []string {
-	return slices.DeleteFunc([]string{k.overwriting(expect), k.growth(weeks)}, func(w string) bool { return w == "" })
+	return slices.DeleteFunc([]string{k.overwriting(expect), k.growth(weeks), k.crowding()}, func(w string) bool { return w == "" })
 }
 
 func (k *keyCensus) followed() string {
@@ -116,24 +130,78 @@ func (k *keyCensus) overwriting(expect *custom.Expect) string {
 	return fmt.Sprintf("the key of %s lacks :event_id, so distinct events share a row: %s of the %s land on another's, and one of the two is lost.", k.Table, humanize.Comma(k.collisions), k.followed())
 }
 
+func (k *keyCensus) grows() bool {
+	return k.Fresh || k.Appends || k.uses(k.Key, custom.Param.MovesOn)
+}
+
+// isShared reports whether many players write to one partition or document.
+func (k *keyCensus) isShared() bool {
+	return !k.uses(k.unit(), func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() })
+}
+
+// isKnown is false where the server decides which document a write goes to.
+func (k *keyCensus) isKnown() bool { return k.rows > 0 && (k.Partition != nil || !k.Fresh) }
+
+// largest is the size of the largest partition or document, once all the players have played.
+func (k *keyCensus) largest() (rows, bytes float64) {
+	scale := 1.0
+	if k.grows() && k.isShared() { // every player adds to it
+		scale = float64(k.allPlayers) / float64(k.players)
+	}
+	return scale * float64(k.rows), scale * float64(k.bytes)
+}
+
+// hottestShare is that of all the players' deliveries which go to the busiest partition or document.
+func (k *keyCensus) hottestShare() float64 {
+	share := float64(k.hottest) / float64(k.deliveries)
+	if k.isShared() {
+		return share
+	}
+	return share * float64(k.players) / float64(k.allPlayers)
+}
+
+// addTo keeps the worst figures of all a design's tables.
+func (k *keyCensus) addTo(checked *result.Check) {
+	if !k.isKnown() {
+		return
+	}
+	rows, bytes := k.largest()
+	checked.LargestPartitionRows = result.MostOf(checked.LargestPartitionRows, new(int64(rows)))
+	checked.LargestPartitionBytes = result.MostOf(checked.LargestPartitionBytes, new(int64(bytes)))
+	checked.HottestShare = result.MostOf(checked.HottestShare, new(k.hottestShare()))
+}
+
+func (k *keyCensus) unitName() string {
+	if k.Partition == nil {
+		return "document"
+	}
+	return "partition"
+}
+
+func (k *keyCensus) crowding() string {
+	const hot = 0.25
+	if !k.isKnown() || !k.isShared() || k.hottestShare() < hot {
+		return ""
+	}
+	return fmt.Sprintf("%.0f%% of all writes go to one %s of %s at a time, and more servers cannot share that work. Put :player in its key.",
+		100*k.hottestShare(), k.unitName(), k.Table)
+}
+
 func (k *keyCensus) growth(weeks float64) string {
 	if k.Partition == nil && !k.Appends || k.rows == 0 {
 		return ""
 	}
-	rows, bytes, grows := float64(k.rows), float64(k.bytes), k.Fresh || k.Appends || k.uses(k.Key, custom.Param.MovesOn)
-	if scale := float64(k.allPlayers) / float64(k.players); grows && !k.uses(k.unit(), func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() }) {
-		rows, bytes = rows*scale, bytes*scale // every player adds to it
-	}
-	what, limit := "partition", "Cassandra's advised 100,000 rows"
+	rows, bytes := k.largest()
+	limit := "Cassandra's advised 100,000 rows"
 	share := rows / result.AdvisedPartitionRows
 	if k.Partition == nil {
-		what, limit, share = "document", "MongoDB's 16 MiB", bytes/profile.MaxDocumentBytes
+		limit, share = "MongoDB's 16 MiB", bytes/profile.MaxDocumentBytes
 	} else if bytes/result.AdvisedPartitionBytes > share {
 		limit, share = "Cassandra's advised 100 MB", bytes/result.AdvisedPartitionBytes
 	}
-	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", what, k.Table, humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
+	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", k.unitName(), k.Table, humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
 	switch isBucketed := k.uses(k.unit(), custom.Param.MovesOn); {
-	case grows && !isBucketed:
+	case k.grows() && !isBucketed:
 		return fmt.Sprintf("%s after %s, and has no bound: it passes %s after about %s. Put a bucket such as :month in its key.", size, units.Weeks(weeks), limit, units.Weeks(weeks/share))
 	case share >= 1:
 		return fmt.Sprintf("%s, which is %.1f times %s. Use a smaller bucket.", size, share, limit)

@@ -10,12 +10,13 @@ import (
 )
 
 // Report adds all that has been counted and audited to r, whose variants and ages are in place. It follows Simulate.
-func (w *Workload) Report(_ context.Context, r *result.Result) (err error) {
+func (w *Workload) Report(ctx context.Context, r *result.Result) (err error) {
 	r.Traffic = w.arrivals.Summary(w.WeeksAt(w.End))
 	for i, v := range w.variants {
 		out := &r.Variants[i]
 		w.ReportLoaded(r, out)
 		w.describe(v, out.Database)
+		w.noteExpiry(r, v)
 		var writes workload.Costs
 		for age := range v.reads {
 			writes.Merge(v.writes[age])
@@ -28,6 +29,7 @@ func (w *Workload) Report(_ context.Context, r *result.Result) (err error) {
 			}
 		}
 		workload.ReportTotalCost(out, w.Scenario.Measure.ReadsForEachWrite(), writes, v.job.RowsRead+v.job.RowsWritten)
+		w.reportExaminedCost(out, writes, v.job)
 
 		out.Audit = result.Audit{Basis: result.Measured, OwnAudit: &result.OwnAudit{}}
 		if a := v.audit; a != nil {
@@ -36,7 +38,7 @@ func (w *Workload) Report(_ context.Context, r *result.Result) (err error) {
 			for _, s := range a.suspects {
 				a.WrongPlayers = append(a.WrongPlayers, w.source.Name(s.Player))
 			}
-			err = cmp.Or(err, failure)
+			err = cmp.Or(err, failure, w.reportCheck(ctx, v, r.Traffic, out))
 		}
 	}
 	return err
