@@ -2,6 +2,7 @@ package result
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -66,7 +67,7 @@ func decode(path string, text []byte) (*Result, error) {
 	case head.Format < 1 || len(r.Variants) == 0 || len(r.Scenario) == 0:
 		return nil, input.Errorf("%s is not a result.json: it lacks a format, a scenario or variants", path)
 	}
-	if fault := r.fault(); fault != "" {
+	if fault := cmp.Or(r.fault(), r.missingKey(text)); fault != "" {
 		return nil, input.Errorf("%s is damaged: %s", path, fault)
 	}
 	return &r, nil

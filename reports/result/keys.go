@@ -1,0 +1,84 @@
+package result
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// missingKey finds a key that the run must have written, and that its file lacks. Such a key would be read as 0, and 0
+// wrong players passes any gate.
+//
+// Every field is needed unless it is omitempty or omitzero. One with a tag such as since:"0.3.0" is absent from the
+// results of earlier releases, and so is needed only in a file that has another key of that release or a later one.
+func (r *Result) missingKey(text []byte) string {
+	if r.Partial { // which never passes
+		return ""
+	}
+	var file any
+	if err := json.Unmarshal(text, &file); err != nil {
+		return err.Error()
+	}
+	var census keyCensus
+	census.walk("", reflect.ValueOf(r), file)
+	for _, key := range census.missing {
+		if semver.Compare(key.since, census.newest) <= 0 {
+			return "it lacks " + key.path
+		}
+	}
+	return ""
+}
+
+// keyCensus compares a decoded result with its file. A release is "" for a key that every one has written.
+type keyCensus struct {
+	missing []absentKey
+	newest  string
+}
+
+type absentKey struct{ path, since string }
+
+func (c *keyCensus) walk(path string, value reflect.Value, stored any) {
+	value = reflect.Indirect(value)
+	switch kind := value.Kind(); {
+	case kind == reflect.Struct:
+		if object, isObject := stored.(map[string]any); isObject { // and not a time
+			c.walkFields(path, value, object)
+		}
+	case kind == reflect.Slice:
+		items, _ := stored.([]any)
+		for i := range min(len(items), value.Len()) {
+			c.walk(fmt.Sprint(path, ".", i), value.Index(i), items[i])
+		}
+	}
+}
+
+func (c *keyCensus) walkFields(path string, value reflect.Value, object map[string]any) {
+	for field, inner := range value.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" { // it is embedded, so its keys are among these
+			c.walk(path, inner, object)
+			continue
+		}
+		key := absentKey{path: strings.TrimPrefix(path+"."+name, ".")}
+		if release := field.Tag.Get("since"); release != "" {
+			key.since = "v" + release
+		}
+		if value.Type() == reflect.TypeFor[Round]() && name == "offered_per_second" {
+			key.since = "v0.3.0"
+		}
+		stored, isPresent := object[name]
+		mayBeNull := inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice || inner.Kind() == reflect.Map
+		switch {
+		case isPresent && (stored != nil || mayBeNull):
+			if semver.Compare(key.since, c.newest) > 0 {
+				c.newest = key.since
+			}
+			c.walk(key.path, inner, stored)
+		case isPresent || !strings.Contains(options, "omit"):
+			c.missing = append(c.missing, key)
+		}
+	}
+}
