@@ -145,7 +145,8 @@ func inputTable(p *plan.Plan) Table {
 	in, t := p.Inputs, figureTable(p.Load)
 	for i, row := range [][3]string{
 		{"players", count(int64(in.Players)), "--players"}, {"months", count(int64(in.Months)), "--months"},
-		{"entries", figure(in.Entries) + " a player a week", "--entries"}, {"reads", figure(in.Reads) + " a player a day", "--reads"},
+		{"entries", figure(in.Entries) + " a player a week", p.Sources.Entries},
+		{"reads", figure(in.Reads) + " a player a day", p.Sources.Reads},
 		{"peak factor", figure(in.Peak), "--peak"}, {"replication", count(int64(in.Replication)), "--replication"},
 		{"headroom", in.Headroom.String(), "--headroom"}, {"outage", in.Outage.String(), "--outage"},
 		{"node cores", figure(in.NodeCores), "--node-cores"}, {"node memory", in.NodeMemory.String(), "--node-memory"},

@@ -61,6 +61,8 @@ type costs struct {
 	// Seconds of CPU on each copy that takes part, at the run's final age.
 	read, write, visit float64
 	timedWork          float64
+	// visitRows is those that the store examines in a visit of the job, if it says.
+	visitRows line
 	// How far CPU and disk may be out, as factors.
 	cpuSpread, diskSpread Range
 	// busy is the share of its cores that the machine had in use at the highest rate that held.
@@ -160,15 +162,44 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		written = line{written.at + written.slope*c.Weeks, c.Weeks, 2 * written.slope}
 		c.note("rows that a write reads", written.at, "", result.Projected, fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
 	}
+	if l, isKnown := c.examined("a write", func(a *result.Age) *float64 { return examinedAt(a).PerWrite }); isKnown && l.at > written.at {
+		written = l
+	}
 	c.writeRows, c.timedWriteRows = scale(written), written
+	if l, isKnown := c.examined("a job visit", func(a *result.Age) *float64 { return examinedAt(a).PerJobVisit }); isKnown {
+		c.visitRows = scale(l)
+	}
 
-	// A read's work goes by its rows, unless its bytes grow faster, as those of one document do.
+	// A read's work goes by the rows that the store examined, or else by those that came back, unless its bytes grow
+	// faster, as those of one document do.
 	c.work, c.timedWork = c.rows, rows(&c.Age)
+	if l, isKnown := c.examined("a read", func(a *result.Age) *float64 { return a.Read.RowsExamined() }); isKnown {
+		ran, c.work, c.timedWork = l, scale(l), l.at
+	}
 	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesARow }
 	if l, _ := through(c.Variant, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
 		c.work, c.timedWork = scaled(bulk), bulk(&c.Age)
 		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted, fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
 	}
+}
+
+func examinedAt(a *result.Age) *result.Examined { return cmp.Or(a.Examined, &result.Examined{}) }
+
+// examined follows the rows that the store says that it looked through, for a user's own design. A built-in's are simulated, exactly.
+func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_ line, isKnown bool) {
+	// Each age has another sample of players, so a smaller step between the last two is not taken for growth.
+	const samplingError = 1.25
+	l, ages := through(c.Variant, func(a *result.Age) float64 { return known(figure(a)) })
+	if c.Audit.OwnAudit == nil || ages < 2 || l.weeks != c.Weeks {
+		return line{}, false
+	}
+	weeksBefore := c.Ages[len(c.Ages)-2].Weeks
+	if l.at/l.after(weeksBefore) < min(samplingError, math.Sqrt(c.Weeks/weeksBefore)) {
+		l.slope = 0
+	}
+	c.note("rows examined by "+operation, l.at, "", result.Measured, fmt.Sprintf("the store's own account of a sample, at %.3g weeks", c.Weeks))
+	c.note("their growth", l.slope, "a week", result.Measured, "between the last two ages")
+	return l, true
 }
 
 const bytesARow = 50
@@ -191,6 +222,16 @@ func (c *costs) writeGrowth(weeks float64) float64 {
 		timedAt = 0
 	}
 	return c.growth(c.writeRows.after(weeks), c.timedWriteRows.after(timedAt), c.Write.RoundTripsPerWrite)
+}
+
+// visitGrowth is how much dearer a visit of the job is, by the rows that it examines, than as many round trips of a timed read and write.
+func (c *costs) visitGrowth(weeks float64) float64 {
+	if c.visitRows.at == 0 || c.visit == 0 {
+		return 1
+	}
+	trips := float64(c.Job.RoundTrips) / float64(c.Job.Visits)
+	rowsPerTrip := (c.timedWork + c.timedWriteRows.at) / (known(c.Read.RoundTripsPerRead) + known(c.Write.RoundTripsPerWrite))
+	return c.growth(c.visitRows.after(weeks), trips*rowsPerTrip, &trips)
 }
 
 func (c *costs) scaleDisk(r *result.Result, activity float64) {

@@ -22,6 +22,7 @@ func Formulas() [][2]string {
 		{"largest partition", "likewise, from the run's largest"},
 		{"CPU a read", "the run's × (rows a read + its round trips × k) ÷ the same in the run. k is assumed: 50 on CQL, and 400 on MongoDB."},
 		{"CPU a write", "likewise, by the rows that it reads"},
+		{"your own designs", "in those two, and in the CPU of a job visit, rows are those that the store examined, where it says"},
 		{"job visits", "the run's × activity if that is above 1; at most 1, and at most the entries in a period"},
 		{"live cores", "reads × CPU a read × copies asked + writes × CPU a write × replication. On MongoDB, the primary's alone."},
 		{"cores at the peak", "peak factor × live cores + players × job visits × CPU a visit ÷ period"},
@@ -82,7 +83,7 @@ func (m *model) at(weeks float64, pick func(Range) float64) (n need) {
 	}
 	cpu := pick(m.cpuSpread)
 	read, write := cpu*m.readGrowth(weeks)*m.read*m.readers(copies), cpu*m.writeGrowth(weeks)*m.write*m.writers(m.in)
-	live, jobWork := m.reads*read+m.writes*write, players*m.visitsAPeriod*cpu*m.visit
+	live, jobWork := m.reads*read+m.writes*write, players*m.visitsAPeriod*cpu*m.visit*m.visitGrowth(weeks)
 	if n.cores = m.in.Peak * live; jobWork > 0 {
 		n.cores += jobWork / m.Job.Period.Std().Seconds()
 	}

@@ -26,6 +26,8 @@ type Plan struct {
 		Command  string          `json:"command"`
 	} `json:"from"`
 	Inputs Inputs `json:"inputs"`
+	// Sources says where the two inputs that default to the run's came from.
+	Sources Sources `json:"sources"`
 	// Load is what follows from the inputs, for every design.
 	Load    []Figure `json:"load"`
 	Designs []Design `json:"designs"`
@@ -136,17 +138,19 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 	if ran <= 0 || math.IsNaN(ran) || math.IsInf(ran, 0) {
 		return nil, nil, input.Errorf("the result has no traffic to scale")
 	}
-	// A few players earn more or less than their scenario's average, by luck, and many would not.
-	if asked := settings.Traffic.PerWeek; in.Entries == 0 && settings.Events == "" && math.Abs(ran/asked-1) < 0.15 {
-		in.Entries = asked
-	}
-	in.Entries = cmp.Or(in.Entries, ran)
 	again := float64(t.Deliveries) / float64(t.Entries)
-	in.Reads = cmp.Or(in.Reads, settings.Measure.ReadsPerWrite*in.Entries*again/7)
+	sources := Sources{Entries: "--entries", Reads: "--reads"}
+	if in.Entries == 0 {
+		in.Entries, sources.Entries = activityOf(r, ran)
+	}
+	if in.Reads == 0 {
+		in.Reads = settings.Measure.ReadsPerWrite * in.Entries * again / 7
+		sources.Reads = fmt.Sprintf("the scenario's %.3g reads for each write", settings.Measure.ReadsPerWrite)
+	}
 	reads, writes := float64(in.Players)*in.Reads*7/week, float64(in.Players)*in.Entries*again/week
 
-	p := &Plan{Scenario: r.Name, Inputs: in, Load: []Figure{
-		{"the run's entries", ran, "a player a week", result.Measured, "its traffic"},
+	p := &Plan{Scenario: r.Name, Inputs: in, Sources: sources, Load: []Figure{
+		{"the run's entries", ran, "a player a week", result.Measured, "its traffic, over all its players and weeks"},
 		{"deliveries an entry", again, "", result.Measured, "its traffic"},
 		{"writes", writes, "a second", result.Projected, "on average"},
 		{"reads", reads, "a second", result.Projected, "on average"},
@@ -175,6 +179,8 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 func refusal(v *result.Variant, crowd float64) string {
 	_, ages := through(v, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
 	switch address := store.Address(v.Store); {
+	case v.UnderFaults != nil:
+		return "ran under faults, which measure neither its growth nor its usual costs. Repeat the run with a scenario that has no faults"
 	case address.IsService():
 		return "is a service, which says nothing of its database"
 	case !address.IsServer() || v.Database == nil:
@@ -183,6 +189,9 @@ func refusal(v *result.Variant, crowd float64) string {
 		return "reads from a cache or from secondaries, which a plan does not size"
 	case v.Leaderboards != nil && crowd > 2:
 		return "has boards that every player adds to, so what an operation costs depends on how many there are. Repeat the run with at least half of the --players"
+	case v.Check != nil && v.Check.FullScans > 0 && crowd > 1.1:
+		return "has a statement that looks through every player's rows, so what it costs depends on how many there are. " +
+			"Give that statement a key or an index, or repeat the run with all of the --players"
 	case ages < 2 || known(v.Read.RowsPerRead) == 0:
 		return "was read at only one age, so its growth is unknown. Repeat the run with more --weeks"
 	case v.Read.Service == nil || v.Write.Service == nil:
