@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/go-analyze/charts"
 
@@ -18,7 +17,12 @@ func hasFaults(all variants) bool { return len(all) > 0 && all[0].UnderFaults !=
 
 func faultFinding(r *result.Result, all variants) string {
 	var clauses []string
-	if right := all.where(func(v *result.Variant) bool { return v.Audit.PlayersChecked > 0 && !isWrong(v) }); len(right) > 0 {
+	// Some requests fail under faults, but a variant is not praised if most did.
+	mostlyFailed := func(v *result.Variant) bool {
+		failed, timed := failuresOf(v)
+		return 2*failed > timed
+	}
+	if right := all.where(func(v *result.Variant) bool { return v.Audit.PlayersChecked > 0 && !isWrong(v) && !mostlyFailed(v) }); len(right) > 0 {
 		clauses = append(clauses, "nobody is wronged under "+list(right.names()))
 	}
 	for _, v := range all.where(isWrong) {
@@ -28,7 +32,7 @@ func faultFinding(r *result.Result, all variants) string {
 			clauses = append(clauses, v.Name+" wrongs "+plural(v.Audit.PlayersWrong, "player"))
 		}
 	}
-	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " + strings.Join(clauses, "; "))
+	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " + joinClauses(all.where(mostlyFailed), clauses...))
 }
 
 func faultColumns() []column {

@@ -43,11 +43,6 @@ func hasRows(v *result.Variant) bool { return v.Read.RowsPerRead != nil && *v.Re
 // byRisk puts first a design that has none.
 func byRisk(a, b string) int { return min(len(a), 1) - min(len(b), 1) }
 
-// byRows settles a tie in favour of the design that cannot go wrong.
-func byRows(a, b *result.Variant) int {
-	return cmp.Or(cmp.Compare(*a.Read.RowsPerRead, *b.Read.RowsPerRead), byRisk(a.Risk, b.Risk))
-}
-
 // Finding is what the run found, in one sentence.
 func Finding(r *result.Result) string {
 	all := variantsOf(r)
@@ -72,29 +67,40 @@ func Finding(r *result.Result) string {
 	if saving != "" && harm != "" {
 		harm = ", while " + harm
 	}
-	if saving+harm == "" {
-		saving = noRanking
-	}
-	return sentence("at " + age(r.Traffic.Weeks) + ", " + saving + harm)
+	return sentence("at " + age(r.Traffic.Weeks) + ", " + joinClauses(all, saving+harm))
 }
 
-const noRanking = "no variant wrongs anybody, but none can be ranked, for want of reads to count or because operations failed"
+// joinClauses ends with the variants whose requests failed, since no other clause tells of those.
+func joinClauses(all variants, clauses ...string) string {
+	clauses = slices.DeleteFunc(append(clauses, failureClause(all)), func(clause string) bool { return clause == "" })
+	return cmp.Or(strings.Join(clauses, "; "), "the audit finds nobody wrong, but there are no reads to rank the variants by")
+}
 
-func savingClause(all variants, rows string) string {
-	sound := all.where(hasRows).where(isSound)
-	if len(sound) == 0 {
+// failuresOf adds up a variant's timed operations at all ages.
+func failuresOf(v *result.Variant) (failed, timed int64) {
+	for _, a := range v.Ages {
+		failed += a.Failed()
+		timed += a.Read.Count + a.Write.Count
+	}
+	return failed, timed
+}
+
+func failureClause(all variants) string {
+	failing := all.where((*result.Variant).HasErrors)
+	if len(failing) == 0 {
 		return ""
 	}
-	best, dearest := slices.MinFunc(sound, byRows), slices.MaxFunc(all.where(hasRows), byRows)
-	least, most := *best.Read.RowsPerRead, *dearest.Read.RowsPerRead
-	if most/least < 1.1 {
-		if least == 1 {
-			rows = strings.TrimSuffix(rows, "s")
-		}
-		return fmt.Sprintf("%s reads %s %s a read and wrongs nobody", best.Name, figure(least), rows)
+	worst := slices.MaxFunc(failing, func(a, b *result.Variant) int {
+		underA, _ := failuresOf(a)
+		underB, _ := failuresOf(b)
+		return cmp.Compare(underA, underB)
+	})
+	failed, timed := failuresOf(worst)
+	text := fmt.Sprintf("%s fails %s of %s", worst.Name, count(failed), plural(timed, "timed operation"))
+	if len(failing) > 1 {
+		text += ", and some fail under " + list(failing.where(func(v *result.Variant) bool { return v != worst }).names())
 	}
-	return fmt.Sprintf("%s reads %sx fewer %s than %s (%s against %s) and wrongs nobody",
-		best.Name, figure(most/least), rows, dearest.Name, figure(least), figure(most))
+	return text
 }
 
 func harmClause(wrong variants) string {
@@ -128,14 +134,11 @@ func curveFinding(change *result.CurveChange, all variants) string {
 	}
 	text += "; " + cmp.Or(list(rewrites), "no design rewrites a row")
 	if change.Compensated {
-		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 })
+		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 && !v.HasErrors() })
 		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",
 			count(change.CompensatingXP), cmp.Or(list(restored.names()), "none of the designs"))
 	}
-	if harm := harmClause(all.where(isWrong)); harm != "" {
-		text += "; " + harm
-	}
-	return sentence(text)
+	return sentence(joinClauses(all, text, harmClause(all.where(isWrong))))
 }
 
 // graced returns the variants that hold a cut back and hope.
@@ -161,13 +164,15 @@ func graceFinding(t result.Traffic, all variants) string {
 		best := slices.MinFunc(sound, byRows)
 		text += fmt.Sprintf("the cheapest grace that loses nothing is %s with a job every %s, at %s rows a read",
 			best.Job.Grace, best.Job.Period, figure(*best.Read.RowsPerRead))
-	} else {
+	} else if len(all.graced().where(isWrong)) == len(all.graced()) {
 		text += "every grace tried loses XP"
+	} else {
+		text += "no grace can be recommended"
 	}
 	if safe := all.where(func(v *result.Variant) bool { return v.Job != nil && v.Risk == "" && isSound(v) && hasRows(v) }); len(safe) > 0 {
 		text += fmt.Sprintf(", while %s loses nothing at %s", safe[0].Name, figure(*safe[0].Read.RowsPerRead))
 	}
-	return sentence(text)
+	return sentence(joinClauses(all, text))
 }
 
 // findingOf ends a sentence with each design that gives wrong answers.
@@ -179,5 +184,5 @@ func findingOf(r *result.Result, clauses []string, all variants, deed func(resul
 			named[kindOf(v)], clauses = true, append(clauses, v.Name+" "+list(harm))
 		}
 	}
-	return sentence("with " + plural(r.Traffic.Players, "player") + " at " + age(r.Traffic.Weeks) + ", " + cmp.Or(strings.Join(clauses, "; "), noRanking))
+	return sentence("with " + plural(r.Traffic.Players, "player") + " at " + age(r.Traffic.Weeks) + ", " + joinClauses(all, clauses...))
 }

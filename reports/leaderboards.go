@@ -40,7 +40,7 @@ func boardFinding(r *result.Result, all variants) string {
 		if dearest.Leaderboards.Rank.RowsPerRead > 1.1*best.Leaderboards.Rank.RowsPerRead {
 			text += fmt.Sprintf(", against %s for %s", figure(dearest.Leaderboards.Rank.RowsPerRead), dearest.Name)
 		}
-		clauses = append(clauses, text)
+		clauses = append(clauses, text+reservations(best, sound))
 	}
 	return findingOf(r, clauses, all, func(a result.Audit) string {
 		if a.Ghosts > 0 {

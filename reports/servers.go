@@ -25,13 +25,7 @@ func serverWarnings(r *result.Result) (warnings []string) {
 		warnings = append(warnings, "grind could not flush the server of "+list(unflushed.names())+" between weeks of history, "+
 			"so reads may have come from memory or from fewer files than in production, and the size on disk is unknown.")
 	}
-	scanning := onServers.where(func(v *result.Variant) bool {
-		examined := v.Read.DocumentsExaminedPerRead
-		return v.Audit.OwnAudit != nil && examined != nil && *examined > 20*float64(r.Traffic.Entries)/float64(max(r.Traffic.Players, 1))
-	})
-	if len(scanning) > 0 {
-		warnings = append(warnings, "a read of "+list(scanning.names())+" examines far more documents than a player has events: grind check says whether it lacks an index.")
-	}
+	warnings = append(warnings, scanWarnings(r, onServers)...)
 	if slices.ContainsFunc(onServers, func(v *result.Variant) bool { return strings.HasPrefix(v.Database.Version, "ScyllaDB") }) {
 		warnings = append(warnings, "grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own.")
 	}

@@ -48,11 +48,19 @@ func from[Part any](heading string, part func(*result.Variant) *Part, cell func(
 
 func readLatency(v *result.Variant) *result.Latency       { return v.Read.Latency }
 func writeLatency(v *result.Variant) *result.Latency      { return v.Write.Latency }
-func costOf(v *result.Variant) *result.Cost               { return v.Cost }
 func jobOf(v *result.Variant) *result.Job                 { return v.Job }
 func changeOf(v *result.Variant) *result.CurveChangeCosts { return v.CurveChange }
 func p50(l *result.Latency) string                        { return figure(l.P50) }
 func p99(l *result.Latency) string                        { return figure(l.P99) }
+
+// costOf goes by what the store examined, where it says.
+func costOf(v *result.Variant) *result.Cost {
+	if v.Cost == nil || v.Cost.Examined == nil {
+		return v.Cost
+	}
+	e := v.Cost.Examined
+	return &result.Cost{Reads: e.Reads, Write: e.Write, Job: e.Job, Total: e.Total}
+}
 
 func auditOf(v *result.Variant) *result.Audit {
 	if v.Audit.PlayersChecked == 0 {
@@ -125,6 +133,8 @@ func Sections(r *result.Result) (sections []Section) {
 		sections = boardSections(all)
 	} else if isProfiles(all) {
 		sections = profileSections(all)
+	} else if isOwn(all) {
+		sections = []Section{checkSection(all)}
 	}
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Table.Rows) == 0 || len(s.Table.Header) == 1 })
 }
