@@ -3,8 +3,10 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"grind/reports/compare"
+	"grind/reports/gate"
 	"grind/reports/result"
 	"grind/reports/threshold"
 )
@@ -31,7 +33,7 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 			}
 			verdict = map[bool]string{true: "worse", false: "better"}[higher]
 			differing = append(differing, d.Variant)
-		case d.Exact:
+		case d.Room != nil && (d.Room.Exact || d.A == d.B):
 			verdict = "the same"
 		}
 		t.Rows = append(t.Rows, []string{d.Variant, d.Metric, figure(d.A), figure(d.B), change, verdict})
@@ -46,7 +48,8 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 		}
 		finding += fmt.Sprintf(" %s cannot be judged: %s.", plural(int64(len(unjudged)), "latency"), unjudged[0])
 	}
-	method := "Counts are exact. A latency's change is that of the typical round, with its 95% confidence interval"
+	method := "A figure that does not repeat exactly differs only beyond the room that the gate gives it. " +
+		"A latency's change is that of the typical round, with its 95% confidence interval"
 	if c.Control != "" {
 		method += ", as a ratio to " + c.Control + " in the same round"
 	} else {
@@ -57,14 +60,18 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	}}
 }
 
-// GateFormats returns the ways to write a result whose thresholds are a gate's verdicts.
-func GateFormats(r *result.Result, warnings []string, width int) Formats {
+// GateFormats returns the ways to write a result whose thresholds are a gate's verdicts. To keep the table short, a
+// figure that is the same as the baseline's is only named under it.
+func GateFormats(r *result.Result, coverage gate.Coverage, warnings []string, width int) Formats {
 	t := Table{Header: []string{"outcome", "variant", "check", "baseline", "value", ""}}
 	tally := map[result.Outcome]int{}
 	for _, outcome := range []result.Outcome{result.Failed, result.Unjudged, result.Passed} {
 		for _, v := range r.Thresholds {
 			if v.Outcome == outcome {
 				tally[outcome]++
+				if coverage.IsUnchanged(v) {
+					continue
+				}
 				word := map[result.Outcome]string{result.Failed: "FAILED", result.Unjudged: "CANNOT JUDGE", result.Passed: "passed"}[outcome]
 				t.Rows = append(t.Rows, []string{word, v.Variant, v.Threshold, optional(v.Baseline), optional(v.Value), v.Reason})
 			}
@@ -75,9 +82,29 @@ func GateFormats(r *result.Result, warnings []string, width int) Formats {
 		result.Passed: "The gate passes: %d of %d checks passed.", result.Failed: "The gate FAILS: %d of %d checks failed.",
 		result.Unjudged: "The gate CANNOT JUDGE %d of %d checks, and so does not pass.",
 	}[overall], tally[overall], len(r.Thresholds))
-	formats := Document{Title: r.Name, Finding: finding, Blocks: []Block{{Table: t, Words: true}, notes(warnings)}}.Formats(width)
+	blocks := []Block{{Table: t, Words: true}, coverageBlock(r, coverage), notes(warnings)}
+	if overall == result.Failed && len(coverage.Held) > 0 {
+		blocks = append(blocks, prose("If a figure is worse on purpose, make this result the baseline."))
+	}
+	formats := Document{Title: r.Name, Finding: finding, Blocks: blocks}.Formats(width)
 	formats["junit"] = FormatsOf(r, width)["junit"]
 	return formats
+}
+
+func coverageBlock(r *result.Result, coverage gate.Coverage) (b Block) {
+	under := func(g gate.Group) string {
+		if len(g.Variants) == len(r.Variants) {
+			return ""
+		}
+		return " under " + list(g.Variants)
+	}
+	for _, g := range coverage.Held {
+		b.Lines = append(b.Lines, fmt.Sprintf("Held to the baseline%s: %s.", under(g), strings.Join(g.Figures, ", ")))
+	}
+	for _, g := range coverage.NotHeld {
+		b.Lines = append(b.Lines, fmt.Sprintf("Not held%s, since %s: %s.", under(g), g.Reason, strings.Join(g.Figures, ", ")))
+	}
+	return b
 }
 
 func failure(v result.Verdict) string {

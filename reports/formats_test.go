@@ -24,6 +24,7 @@ import (
 	"grind/input"
 	"grind/reports"
 	"grind/reports/compare"
+	"grind/reports/gate"
 	"grind/reports/plan"
 	"grind/reports/result"
 	"grind/scenarios"
@@ -160,7 +161,7 @@ func TestNamesStayText(t *testing.T) {
 		c, err := compare.Of(r, r, compare.Options{})
 		must(t, err)
 		all := reports.FormatsOf(r, 0)
-		for _, formats := range []reports.Formats{all, reports.GateFormats(r, nil, 0), planned.Formats(0), reports.ComparisonDocument(c, name, name).Formats(0)} {
+		for _, formats := range []reports.Formats{all, reports.GateFormats(r, gate.CoverageOf(r, gate.Options{Baseline: r}), nil, 0), planned.Formats(0), reports.ComparisonDocument(c, name, name).Formats(0)} {
 			for _, page := range []string{written(t, formats, "html"), fromMarkdown(t, written(t, formats, "markdown"))} {
 				if foreign := regexp.MustCompile(`<(img|a|em|del|script|ol|!--)[ >]|<ul>|<td><code|@someone|#12`).FindString(page); !strings.Contains(visible(page), words(name)) ||
 					foreign != "" && (!strings.HasPrefix(page, "<!doctype") || foreign[0] == '<' && foreign != "<ol ") {

@@ -76,8 +76,9 @@ func compareCommand() *cobra.Command {
 func gateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "gate RESULT", Short: "Pass or fail a result, against its thresholds and a baseline", Args: cobra.ExactArgs(1),
-		Long: `Pass or fail a result. Beside its scenario's thresholds, rows, bytes and round trips a read and the players wronged must
-be no higher than the baseline's. Those are the same on any machine. Latency is gated only on request.
+		Long: `Pass or fail a result. Beside its scenario's thresholds, every figure that repeats on any machine must be no worse than
+the baseline's: errors, the audit, the cost of reads, writes and jobs, what the store examined, scans, partitions and disk.
+Latency is gated only on request. The output names what was held, and what could not be.
 Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 		Example: "  grind gate result --baseline baseline.json\n  grind gate result --baseline baseline.json --control ledger --format markdown",
 	}
@@ -117,7 +118,7 @@ Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 		if options.Baseline != nil {
 			warnings = compare.Warnings(options.Baseline, found, compare.ByName(options.Baseline, found))
 		}
-		err = reports.GateFormats(found, warnings, proseWidth()).Write(os.Stdout, *format)
+		err = reports.GateFormats(found, gate.CoverageOf(found, options), warnings, proseWidth()).Write(os.Stdout, *format)
 		if input.IsBad(err) {
 			return err
 		}

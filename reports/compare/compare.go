@@ -1,5 +1,5 @@
-// Package compare says how two results differ. A count is exact, so any change in it is real. A latency differs only if
-// the interval from its rounds says so.
+// Package compare says how two results differ. Any change in an exact count is real. Another figure differs only beyond
+// the room by which runs of the same code do, and a latency only if the interval from its rounds says so.
 package compare
 
 import (
@@ -46,17 +46,24 @@ func ByName(a, b *result.Result) (pairs []Pair) {
 type Difference struct {
 	Variant, Metric string
 	A, B            float64
-	// A latency has a Change, or else the reason that it has none. A figure that is Exact needs neither.
+	// A latency has a Change, and any other figure has a Room. One that cannot be judged has a Reason instead.
 	Change *Change
+	Room   *Room
 	Reason string
-	Exact  bool
 	// Spoilt marks a latency that should have had a Change.
 	Spoilt bool
 }
 
 // Differs reports whether the two are known to.
 func (d Difference) Differs() bool {
-	return d.Exact && d.A != d.B || d.Change != nil && d.Change.IsClear()
+	if d.Room == nil {
+		return d.Change != nil && d.Change.IsClear()
+	}
+	room := *d.Room
+	if room.Exact {
+		room = Room{Times: 1}
+	}
+	return !room.Allows(d.A, d.B) || d.B < d.A && !room.Allows(d.B, d.A)
 }
 
 // Comparison is every figure that two results share.
@@ -76,11 +83,6 @@ type Options struct {
 
 // ErrPartial is for a result whose run stopped early.
 var ErrPartial = errors.New("is partial: its run stopped early")
-
-// ExactMetrics are those that repeat on any machine.
-func ExactMetrics() []string {
-	return []string{"read.rows_per_read", "read.bytes_per_read", "read.round_trips_per_read", "audit.players_wrong"}
-}
 
 // Of compares two results at their final ages.
 func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
@@ -113,21 +115,32 @@ func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 		drift = QuietMachine
 	}
 	for _, p := range pairs {
-		c.add(p, control, drift)
+		c.addFigures(p, Figures(a, b, p))
+		c.addTimings(p, control, drift)
 	}
 	return c, nil
 }
 
-func (c *Comparison) add(p, control Pair, drift Drift) {
+func (c *Comparison) addFigures(p Pair, figures []Figure) {
+	for _, f := range figures {
+		if f.A == nil || f.B == nil {
+			continue
+		}
+		d := Difference{Variant: p.Name(), Metric: f.Label, A: *f.A, B: *f.B, Reason: f.Unsteady}
+		if f.Unsteady == "" {
+			d.Room = &f.Room
+		}
+		c.Differences = append(c.Differences, d)
+	}
+}
+
+func (c *Comparison) addTimings(p, control Pair, drift Drift) {
 	ours, theirs := p.A.Numbers(), p.B.Numbers()
 	add := func(metric string, d Difference) {
 		if ours[metric] != nil && theirs[metric] != nil {
 			d.Variant, d.Metric, d.A, d.B = p.Name(), metric, *ours[metric], *theirs[metric]
 			c.Differences = append(c.Differences, d)
 		}
-	}
-	for _, metric := range append(ExactMetrics(), "cost.total") {
-		add(metric, Difference{Exact: true})
 	}
 	for _, l := range Latencies() {
 		if change, err := l.Change(p, control, drift); p == control {
@@ -138,7 +151,5 @@ func (c *Comparison) add(p, control Pair, drift Drift) {
 			add(l.String(), Difference{Change: &change})
 		}
 	}
-	for _, metric := range []string{"storage.disk_bytes", "saturation.per_second"} {
-		add(metric, Difference{Reason: "measured once in each run"})
-	}
+	add("saturation.per_second", Difference{Reason: "measured once in each run"})
 }

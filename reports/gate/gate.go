@@ -1,5 +1,5 @@
 // Package gate judges a stored result for CI, against its thresholds and a baseline. By default it looks only at figures
-// that are the same on any machine, so that it does not flake. What cannot be judged never passes.
+// that repeat on any machine, so that it does not flake. What cannot be judged never passes.
 package gate
 
 import (
@@ -19,7 +19,7 @@ const DefaultTolerance = 0.12
 // Options says what to judge, beside the thresholds of the result's own scenario.
 type Options struct {
 	Baseline *result.Result
-	// Thresholds take the place of the default ones, which hold each exact figure to the baseline's.
+	// Thresholds take the place of the default ones, which hold each of compare's Figures to the baseline's.
 	Thresholds []string
 	// Latencies may each be slower than the baseline's by Tolerance: as a ratio to the Control variant's, if one is named.
 	Latencies []compare.Latency
@@ -33,7 +33,7 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	thresholds, err := threshold.ParseAll(slices.Concat(settings.Thresholds, o.thresholds(r)))
+	thresholds, err := threshold.ParseAll(slices.Concat(settings.Thresholds, o.Thresholds))
 	switch {
 	case err != nil:
 		return nil, err
@@ -45,10 +45,13 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 		return nil, input.Errorf("the control must be one of two or more variants: %s", input.Suggest(o.Control, r.Names()))
 	}
 	// One reason for the whole is clearer than the same one for every check.
-	if reason := cmp.Or(threshold.Unfit(r, o.Baseline), nothingToJudge(thresholds)); reason != "" {
+	if reason := cmp.Or(threshold.Unfit(r, o.Baseline), o.nothingToJudge(thresholds)); reason != "" {
 		return []result.Verdict{{Threshold: "the gate", Variant: "every variant", Outcome: result.Unjudged, Reason: reason}}, nil
 	}
 	verdicts := threshold.Judge(r, o.Baseline, thresholds)
+	if o.holdsFigures() {
+		verdicts = append(verdicts, judgeFigures(r, o.Baseline)...)
+	}
 	for i := 0; o.Baseline != nil && i < len(o.Baseline.Variants); i++ {
 		if name := o.Baseline.Variants[i].Name; r.Find(name) == nil {
 			verdicts = append(verdicts, result.Verdict{Threshold: "the gate", Variant: name, Outcome: result.Unjudged, Reason: "only the baseline has this variant; if you have removed it, make this result the baseline"})
@@ -62,8 +65,11 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 	return verdicts, nil
 }
 
-func nothingToJudge(thresholds []threshold.Threshold) string {
-	if len(thresholds) == 0 {
+// holdsFigures reports whether the default checks apply.
+func (o Options) holdsFigures() bool { return o.Baseline != nil && len(o.Thresholds) == 0 }
+
+func (o Options) nothingToJudge(thresholds []threshold.Threshold) string {
+	if len(thresholds) == 0 && !o.holdsFigures() {
 		return "there is no threshold and no baseline"
 	}
 	return ""
@@ -78,40 +84,6 @@ func (o Options) drift() compare.Drift {
 }
 
 func (o Options) tolerance() float64 { return cmp.Or(o.Tolerance, DefaultTolerance) }
-
-func (o Options) thresholds(r *result.Result) (texts []string) {
-	if len(o.Thresholds) > 0 || o.Baseline == nil {
-		return o.Thresholds
-	}
-	for _, metric := range compare.ExactMetrics() {
-		if metric == "audit.players_wrong" {
-			texts = append(texts, o.audits(r)...)
-		} else { // writes that really race may leave a row more or less
-			texts = append(texts, metric+" <= baseline * 1.01")
-		}
-	}
-	// A lost index changes none of those. This is of a sample, and so is given room.
-	for _, v := range r.Variants {
-		if before := o.Baseline.Find(v.Name); before != nil && before.Read.DocumentsExaminedPerRead != nil && v.Read.DocumentsExaminedPerRead != nil {
-			texts = append(texts, v.Name+": read.documents_examined_per_read <= baseline * 2")
-		}
-	}
-	return texts
-}
-
-// audits leaves out a design that is known to go wrong under faults, since those never fall in just the same way.
-func (o Options) audits(r *result.Result) (texts []string) {
-	const text = "audit.players_wrong <= baseline"
-	if len(r.Faults) == 0 {
-		return []string{text}
-	}
-	for _, v := range r.Variants {
-		if before := o.Baseline.Find(v.Name); before == nil || before.Risk == "" {
-			texts = append(texts, v.Name+": "+text)
-		}
-	}
-	return texts
-}
 
 func (o Options) judgeLatency(r *result.Result, name string, latency compare.Latency) result.Verdict {
 	tolerance, of := o.tolerance(), compare.Pair{A: o.Baseline.Find(name), B: r.Find(name)}
