@@ -101,7 +101,7 @@ func Warnings(r *result.Result) []string {
 			warnings = append(warnings, v.Name+": the embedded store purges tombstones at once, so its latency has none of those that Cassandra would read.")
 		}
 		if v.UnderFaults == nil { // under faults errors and stalls are expected, and are in the table
-			warnings = append(warnings, timingWarnings(&v)...)
+			warnings = append(warnings, timingWarnings(&v, variantsOf(r))...)
 		}
 	}
 	return warnings

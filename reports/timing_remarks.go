@@ -9,15 +9,16 @@ import (
 )
 
 // timingWarnings says where a variant's requests did not go as they were scheduled.
-func timingWarnings(v *result.Variant) (warnings []string) {
+func timingWarnings(v *result.Variant, all variants) (warnings []string) {
 	if retries := v.Loaded.Retries; retries > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: %s while nothing was being timed, the first after: %s",
 			v.Name, plural(retries, "retry"), v.Loaded.FirstRetried))
 	}
+	sharesStore := len(all.where(func(other *result.Variant) bool { return other.Store == v.Store })) > 1
 	for _, a := range v.Ages {
 		at := fmt.Sprintf("%s at %s", v.Name, age(a.Weeks))
 		if l := a.Load; l != nil && len(l.Stalls) > 0 {
-			warnings = append(warnings, at+": "+stallRemark(l.Stalls))
+			warnings = append(warnings, at+": "+stallRemark(l.Stalls, sharesStore))
 		}
 		if l := a.Load; l != nil && l.Behind != "" {
 			warnings = append(warnings, at+": "+behindRemark(l))
@@ -30,13 +31,17 @@ func timingWarnings(v *result.Variant) (warnings []string) {
 	return warnings
 }
 
-func stallRemark(stalls []result.Stall) string {
+func stallRemark(stalls []result.Stall, sharesStore bool) string {
 	longest := slices.MaxFunc(stalls, func(a, b result.Stall) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	remark := fmt.Sprintf("a stall of %s s began %s s into the timing, in which no request was answered.", figure(longest.Seconds), figure(longest.At))
 	if len(stalls) > 1 {
 		remark += fmt.Sprintf(" result.json lists %s more.", count(int64(len(stalls)-1)))
 	}
-	return remark + " The latencies include the wait."
+	remark += " The latencies include the wait."
+	if sharesStore {
+		remark += " Other variants share this store, so it may only have been this one's turn: run again to see."
+	}
+	return remark
 }
 
 func behindRemark(l *result.Load) string {

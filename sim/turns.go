@@ -153,7 +153,6 @@ func (t *turns) prepare(ctx context.Context, p *turnPlayer) (rounds []load.Turn,
 		}
 		rounds = append(rounds, round)
 	}
-	runtime.GC() // no variant pays for another's garbage
 	return rounds, nil
 }
 
@@ -166,6 +165,7 @@ func (t *turns) play(ctx context.Context, p *turnPlayer, rounds []load.Turn) (_ 
 		finished++
 	})
 	defer sender.Close()
+	runtime.GC() // no variant pays for another's garbage
 	if err := t.meet(ctx, "turn"); err != nil {
 		return rounds, began, err
 	}
