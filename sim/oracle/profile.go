@@ -49,6 +49,9 @@ func ProfileAfter(actions []traffic.Action) Profile {
 	return p
 }
 
+// IsEmpty reports whether a list has had no item.
+func (p Profile) IsEmpty(list profile.List) bool { return len(p.items[list]) == 0 }
+
 // JudgeCounters returns those that an answer has wrong. A mistake's Mini is the counter's name.
 func (p Profile) JudgeCounters(answer profile.Profile) []Mistake {
 	shown := counters(answer.Battery, answer.Pictures, answer.QuestLevel, answer.Changes)

@@ -77,6 +77,14 @@ func (p *Profiles) Visited(kind profile.ListKind, player string, event *Event) p
 	return p.pickList(kind, player, &d)
 }
 
+// ListNames returns the names of the lists of a kind that a player may have, the most used first.
+func (p *Profiles) ListNames(kind profile.ListKind) []string {
+	if kind == profile.Encounters {
+		return p.models
+	}
+	return p.magazines
+}
+
 func (p *Profiles) pickList(kind profile.ListKind, player string, d *dice) profile.List {
 	if kind == profile.Encounters {
 		return profile.List{Kind: kind, Player: player, Name: p.models[p.modelPicker.pick(d)]}

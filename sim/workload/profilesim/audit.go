@@ -19,6 +19,21 @@ type audit struct {
 	workload.Findings
 }
 
+// truthOf adds to a player's lists one of each kind that must be empty, if there is any. Reading all of those could
+// take a thousand requests for each player.
+func (w *Workload) truthOf(p *played) oracle.Profile {
+	truth := oracle.ProfileAfter(p.actions)
+	for _, kind := range []profile.ListKind{profile.Encounters, profile.Magazine} {
+		for _, name := range w.source.ListNames(kind) {
+			if list := (profile.List{Kind: kind, Player: p.name, Name: name}); truth.IsEmpty(list) {
+				truth.Lists = append(truth.Lists, list)
+				break
+			}
+		}
+	}
+	return truth
+}
+
 // check reads a player's counters and each of their lists.
 func (a *audit) check(ctx context.Context, from profile.Service, layout profile.Layout, player string, truth oracle.Profile) error {
 	counters, err := from.Profile(ctx, player)
@@ -66,7 +81,7 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 		v.measured = &audit{}
 	}
 	return w.eachPlayer(ctx, w.Callers(), units.Forever, advance, func(ctx context.Context, _ int, p *played) error {
-		truth := oracle.ProfileAfter(p.actions)
+		truth := w.truthOf(p)
 		for _, v := range w.stored {
 			if err := v.measured.check(ctx, v.primary, v.layout, p.name, truth); err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, p.name, err)
