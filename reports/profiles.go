@@ -102,7 +102,7 @@ func explainProfile(e result.Example) string {
 	listed := fmt.Sprintf("%s's %s has %s and should have %s", e.Player, e.Subject, plural(e.Actual, "item"), count(e.Expected))
 	switch e.Cause {
 	case result.WrongCounter:
-		return fmt.Sprintf("%s's %s is %s and should be %s: a change was lost, or came again after the profile had forgotten it.", e.Player, e.Subject, count(e.Actual), count(e.Expected))
+		return fmt.Sprintf("%s's %s is %s and should be %s: a change was lost, altered or counted twice.", e.Player, e.Subject, count(e.Actual), count(e.Expected))
 	case result.DocumentFull:
 		return fmt.Sprintf("%s. The one of %s UTC (%s) would have taken its document past 16 MiB.", listed, moment(e.OccurredAt), e.EventID)
 	case result.WrongList:

@@ -84,6 +84,14 @@ type Options struct {
 // ErrPartial is for a result whose run stopped early.
 var ErrPartial = errors.New("is partial: its run stopped early")
 
+// ControlledIn is the drift of a ratio to a control. On workers a variant's turn is long, so a control cancels little of it.
+func ControlledIn(a, b *result.Result) Drift {
+	if a.Workers != nil || b.Workers != nil {
+		return QuietMachine
+	}
+	return Controlled
+}
+
 // Of compares two results at their final ages.
 func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 	if a.Partial || b.Partial {
@@ -110,7 +118,7 @@ func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 	}
 	drift := SharedMachine
 	if options.Control != "" {
-		drift = Controlled
+		drift = ControlledIn(a, b)
 	} else if a.StartedAt.Equal(b.StartedAt) { // in one run, the variants took turns
 		drift = QuietMachine
 	}

@@ -54,6 +54,7 @@ func families() []family {
 	queries := append(in("leaderboards", "top", "rank", "around", "plays", "submission"), in("profiles", "profile", "encounters", "magazine")...)
 	return []family{
 		{errorMetrics(), errorRoom, false},
+		{[]string{"loaded.retries"}, retryRoom, false},
 		{in("audit", "players_wrong", "groups_wrong", "duplicates", "ghosts", "missing_bests", "out_of_order", "ranks_wrong", "logs_wrong",
 			"counters_wrong", "items_missing", "items_extra"), auditCountRoom, true},
 		{in("audit", "xp_lost", "xp_extra", "lost", "extra"), auditAmountRoom, true},
@@ -125,6 +126,9 @@ func numbersOf(v *result.Variant) map[string]*float64 {
 		numbers["audit.players_wrong"] = nil
 	}
 	numbers["examined.rows_per_read"] = v.Read.RowsExamined() // which results before 0.5.0 have only in its parts
+	if v.Load == nil {
+		numbers["loaded.retries"] = nil
+	}
 	var read, write result.Timing
 	for _, age := range append([]result.Age{v.Age}, v.Ages[:max(len(v.Ages)-1, 0)]...) {
 		addFailures(&read, age.Read.Timing)

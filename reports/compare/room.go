@@ -135,6 +135,20 @@ func errorRoom(c conditions, metric string) (Room, string) {
 	return room, ""
 }
 
+// retryRoom lets a service drop the odd connection, which is what retries are for.
+func retryRoom(c conditions, metric string) (Room, string) {
+	if c.underFaults() {
+		return errorRoom(c, metric)
+	}
+	if address := store.Address(c.B.Store); address.IsServer() && !address.IsService() {
+		return Room{}, "a busy machine can make a database time out while it is loaded"
+	}
+	const odd, oddShare = 3, 0.001
+	room := byChance(known(c.inA[metric]))
+	room.Plus += max(odd, oddShare*float64(c.b.Traffic.Deliveries))
+	return room, ""
+}
+
 func auditCountRoom(c conditions, metric string) (Room, string) {
 	switch {
 	case c.underFaults() && c.A.Risk != "":

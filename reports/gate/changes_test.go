@@ -108,6 +108,7 @@ func TestChangesToAService(t *testing.T) {
 			// These two fail only at the first age.
 			{Name: "failing-reads", Before: sound, After: walletSteps("failing-reads"), Fails: figures("read.errors"), Passes: figures("audit.players_wrong")},
 			{Name: "failing-writes", Before: sound, After: walletSteps("failing-writes"), Fails: figures("write.errors"), Passes: figures("audit.players_wrong")},
+			{Name: "flaky", Before: sound, After: walletSteps("flaky"), Fails: figures("loaded.retries"), Passes: figures("audit.players_wrong")},
 			{Name: "counts-repeats", Before: sound, After: walletSteps("counts-repeats"), Fails: figures("audit.extra")},
 			{
 				Name: "loses-thrice-as-much", Before: walletSteps("keeps-nine-tenths"), After: walletSteps("keeps-seven-tenths"),

@@ -39,8 +39,9 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 		return nil, err
 	case len(o.Latencies) > 0 && o.Baseline == nil:
 		return nil, input.Errorf("latency is gated against a baseline: give one with --baseline")
-	case len(o.Latencies) > 0 && o.tolerance() < o.drift().Resolution()/2:
-		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that much; or %.1f%% with a --control", 50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
+	case len(o.Latencies) > 0 && o.tolerance() < o.drift(r).Resolution()/2:
+		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that much; or %.1f%% with a --control, in one process",
+			50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
 	case o.Control != "" && (r.Find(o.Control) == nil || len(r.Variants) == 1):
 		return nil, input.Errorf("the control must be one of two or more variants: %s", input.Suggest(o.Control, r.Names()))
 	}
@@ -76,9 +77,9 @@ func (o Options) nothingToJudge(thresholds []threshold.Threshold) string {
 }
 
 // drift takes whoever gates a latency with no control at their word, that the machine is quiet.
-func (o Options) drift() compare.Drift {
+func (o Options) drift(r *result.Result) compare.Drift {
 	if o.Control != "" {
-		return compare.Controlled
+		return compare.ControlledIn(o.Baseline, r)
 	}
 	return compare.QuietMachine
 }
@@ -103,7 +104,7 @@ func (o Options) judgeLatency(r *result.Result, name string, latency compare.Lat
 		return verdict
 	}
 	verdict.Baseline = of.A.Numbers()[latency.String()]
-	change, err := latency.Change(of, control, o.drift())
+	change, err := latency.Change(of, control, o.drift(r))
 	switch verdict.Reason = change.String(); {
 	case err != nil:
 		verdict.Reason = err.Error()

@@ -68,6 +68,12 @@ func (w *wallet) write(out http.ResponseWriter, request *http.Request) {
 			http.Error(out, "busy", http.StatusInternalServerError)
 			return
 		}
+	case "flaky":
+		if d.Amount%10 == 0 && !w.refused[d.ID] {
+			w.refused[d.ID] = true
+			http.Error(out, "busy", http.StatusServiceUnavailable)
+			return
+		}
 	case "counts-repeats":
 		d.Amount += earlier
 	case "keeps-nine-tenths":

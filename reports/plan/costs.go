@@ -14,7 +14,7 @@ import (
 	"grind/service/store"
 )
 
-// line is a figure of the run at its final age, and how much it grows in a week.
+// line is a figure of the run at its final age, the weeks that its players had played by then, and how much it grows in a week of play.
 type line struct{ at, weeks, slope float64 }
 
 func (l line) after(weeks float64) float64 { return max(l.at+l.slope*(weeks-l.weeks), l.at/1000) }
@@ -23,11 +23,12 @@ func (l line) times(k float64) line { return line{l.at * k, l.weeks, l.slope * k
 
 // through follows a figure through the last two ages that have it, so that one which has levelled off stays level. One that
 // has barely moved is taken for flat, at the mean of the ages that are near it, since a year would make much of the noise.
-func through(v *result.Variant, figure func(*result.Age) float64) (l line, ages int) {
+// played turns an age into weeks of play.
+func through(v *result.Variant, played func(float64) float64, figure func(*result.Age) float64) (l line, ages int) {
 	var weeks, values []float64
 	for i := range v.Ages {
 		if value := figure(&v.Ages[i]); value > 0 {
-			weeks, values = append(weeks, v.Ages[i].Weeks), append(values, value)
+			weeks, values = append(weeks, played(v.Ages[i].Weeks)), append(values, value)
 		}
 	}
 	switch ages = len(values); ages {
@@ -54,6 +55,7 @@ func known[Number int64 | float64](n *Number) float64 {
 type costs struct {
 	*result.Variant
 	isMongo bool
+	played  turnover
 	// rows a read, bytes of one copy a player, and rows in the largest partition: all for the plan's own players.
 	rows, disk, partition line
 	// work is a read's, in rows, and timedWork that of the run's. writeRows is those that a write reads, and timedWriteRows in the run.
@@ -107,18 +109,19 @@ func (c *costs) readers(copies float64) float64 {
 	return min(cmp.Or(map[string]float64{"ONE": 1, "TWO": 2, "THREE": 3, "ALL": copies}[level], math.Floor(copies/2)+1), copies)
 }
 
-// costsOf takes a variant that refusal has nothing against. activity is the plan's entries a player, over the run's.
-func costsOf(r *result.Result, v *result.Variant, in Inputs, activity, readsEachWrite float64) *costs {
-	c := &costs{Variant: v, isMongo: store.Address(v.Store).Protocol() == store.MongoDB, busy: 1, readsEachWrite: readsEachWrite}
+// costsOf takes a variant that refusal has nothing against. activity is the plan's entries a player, over those of the run's while they played.
+func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, activity, readsEachWrite float64) *costs {
+	c := &costs{Variant: v, isMongo: store.Address(v.Store).Protocol() == store.MongoDB, played: played, busy: 1, readsEachWrite: readsEachWrite}
 	crowd := float64(in.Players) / float64(r.Traffic.Players)
 	c.scaleRows(activity, crowd)
 	c.scaleDisk(r, activity)
 	c.takeCPU(r, in)
 	if job := v.Job; job != nil && job.Visits > 0 {
-		periods := r.Traffic.Weeks * float64(week) / job.Period.Std().Seconds()
+		weeks := played.ofEveryone(r.Traffic.Weeks)
+		periods := weeks * float64(week) / job.Period.Std().Seconds()
 		c.visitsAPeriod = float64(job.Visits) / float64(r.Traffic.Players) / periods
 		c.note("job visits", c.visitsAPeriod, "a player a period", result.Simulated, "counted over the whole run")
-		c.visitsAPeriod = min(c.visitsAPeriod*max(activity, 1), in.Entries*r.Traffic.Weeks/periods, 1)
+		c.visitsAPeriod = min(c.visitsAPeriod*max(activity, 1), in.Entries*weeks/periods, 1)
 		trips := float64(job.RoundTrips) / float64(job.Visits)
 		c.visit = trips * (c.read*c.readers(float64(in.Replication)) + c.write*c.writers(in)) / (known(v.Read.RoundTripsPerRead) + known(v.Write.RoundTripsPerWrite))
 		c.note("CPU a visit", 1e6*c.visit, "µs", result.Assumed, fmt.Sprintf("%.3g round trips, each as dear as those of a read and a write", trips))
@@ -145,21 +148,24 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		}
 		return l
 	}
-	scaled := func(figure func(*result.Age) float64) line {
-		l, _ := through(c.Variant, figure)
-		return scale(l)
+	// Reads of profiles and boards are counted for recent deliveries, and the others for every account.
+	readers := c.played.ofAccounts
+	if c.Profiles != nil || c.Leaderboards != nil {
+		readers = c.played.ofPlaying
 	}
 	rows := func(a *result.Age) float64 { return known(a.Read.RowsPerRead) }
-	ran, _ := through(c.Variant, rows)
+	ran, _ := through(c.Variant, readers, rows)
 	c.note("rows a read", rows(&c.Age), "", counted, fmt.Sprintf("at %.3g weeks", c.Weeks))
 	c.note("their growth", ran.slope, "a week", counted, "between the last two ages")
-	if c.rows = scaled(rows); !c.isMongo {
-		c.partition = scaled(func(a *result.Age) float64 { return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows) })
+	c.rows = scale(ran)
+	if !c.isMongo {
+		largest, _ := through(c.Variant, ofOldest, func(a *result.Age) float64 { return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows) })
+		c.partition = scale(largest)
 	}
 	// The count is an average since the start, and so half of the latest write's, where that grows.
-	written, _ := through(c.Variant, func(a *result.Age) float64 { return known(a.Write.RowsReadPerWrite) })
+	written, _ := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(a.Write.RowsReadPerWrite) })
 	if written.slope > 0 {
-		written = line{written.at + written.slope*c.Weeks, c.Weeks, 2 * written.slope}
+		written = line{written.at + written.slope*written.weeks, written.weeks, 2 * written.slope}
 		c.note("rows that a write reads", written.at, "", result.Projected, fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
 	}
 	if l, isKnown := c.examined("a write", func(a *result.Age) *float64 { return examinedAt(a).PerWrite }); isKnown && l.at > written.at {
@@ -177,8 +183,8 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		ran, c.work, c.timedWork = l, scale(l), l.at
 	}
 	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesARow }
-	if l, _ := through(c.Variant, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
-		c.work, c.timedWork = scaled(bulk), bulk(&c.Age)
+	if l, _ := through(c.Variant, readers, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
+		c.work, c.timedWork = scale(l), bulk(&c.Age)
 		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted, fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
 	}
 }
@@ -189,12 +195,12 @@ func examinedAt(a *result.Age) *result.Examined { return cmp.Or(a.Examined, &res
 func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_ line, isKnown bool) {
 	// Each age has another sample of players, so a smaller step between the last two is not taken for growth.
 	const samplingError = 1.25
-	l, ages := through(c.Variant, func(a *result.Age) float64 { return known(figure(a)) })
-	if c.Audit.OwnAudit == nil || ages < 2 || l.weeks != c.Weeks {
+	l, ages := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(figure(a)) })
+	if c.Audit.OwnAudit == nil || ages < 2 || known(figure(&c.Age)) == 0 {
 		return line{}, false
 	}
-	weeksBefore := c.Ages[len(c.Ages)-2].Weeks
-	if l.at/l.after(weeksBefore) < min(samplingError, math.Sqrt(c.Weeks/weeksBefore)) {
+	weeksBefore := c.played.ofPlaying(c.Ages[len(c.Ages)-2].Weeks)
+	if l.at/l.after(weeksBefore) < min(samplingError, math.Sqrt(l.weeks/weeksBefore)) {
 		l.slope = 0
 	}
 	c.note("rows examined by "+operation, l.at, "", result.Measured, fmt.Sprintf("the store's own account of a sample, at %.3g weeks", c.Weeks))
@@ -217,7 +223,7 @@ func (c *costs) readGrowth(weeks float64) float64 {
 
 // writeGrowth is how much dearer a write is at an age than when it was timed. A search's were those of new players.
 func (c *costs) writeGrowth(weeks float64) float64 {
-	timedAt := c.Weeks
+	timedAt := c.timedWriteRows.weeks
 	if c.Saturation != nil {
 		timedAt = 0
 	}
@@ -236,13 +242,16 @@ func (c *costs) visitGrowth(weeks float64) float64 {
 
 func (c *costs) scaleDisk(r *result.Result, activity float64) {
 	players, ages := float64(r.Traffic.Players), 0
-	c.disk, ages = through(c.Variant, func(a *result.Age) float64 { return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players })
+	c.disk, ages = through(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
+		return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players
+	})
 	if c.diskSpread = (Range{0.9, 1, 1.1}); ages > 0 {
-		c.note("disk", c.disk.at, "bytes a player", result.Measured, fmt.Sprintf("one copy, at %.3g weeks", c.disk.weeks))
+		c.note("disk", c.disk.at, "bytes a player", result.Measured, fmt.Sprintf("one copy, after %.3g weeks of play", c.disk.weeks))
 		c.note("its growth", c.disk.slope, "bytes a player a week", result.Measured, "between the last two ages")
 	} else {
 		written := known(c.Write.BytesPerWrite) * float64(r.Traffic.Deliveries) / players
-		c.disk, c.diskSpread = line{written, c.Weeks, written / c.Weeks}, Range{0.5, 1, 3}
+		weeks := c.played.ofEveryone(c.Weeks)
+		c.disk, c.diskSpread = line{written, weeks, written / weeks}, Range{0.5, 1, 3}
 		c.note("disk", written, "bytes a player", result.Assumed, "the values written, since the server could not be flushed and sized")
 	}
 	if c.disk.slope > 0 {

@@ -17,7 +17,8 @@ func Formulas() [][2]string {
 	return [][2]string{
 		{"writes a second", "players × entries a week × deliveries an entry ÷ 604,800"},
 		{"reads a second", "players × reads a day ÷ 86,400"},
-		{"activity", "the plan's entries a player ÷ the run's. It scales whatever grows with age, and a rollup's rows, but no other figure that is flat."},
+		{"activity", "the plan's entries a player ÷ the run's, while its players were playing. It scales whatever grows with age, and a rollup's rows, but no other figure that is flat."},
+		{"weeks since", "the plan's weeks, less those that the run's players had played. Players who joined late or left have played fewer than the run's."},
 		{"rows a read", "(the run's + their growth × weeks since) × activity. On leaderboards, also × the plan's players ÷ the run's."},
 		{"largest partition", "likewise, from the run's largest"},
 		{"CPU a read", "the run's × (rows a read + its round trips × k) ÷ the same in the run. k is assumed: 50 on CQL, and 400 on MongoDB."},

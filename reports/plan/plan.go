@@ -139,9 +139,11 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 		return nil, nil, input.Errorf("the result has no traffic to scale")
 	}
 	again := float64(t.Deliveries) / float64(t.Entries)
+	played := turnoverOf(r, settings)
+	playing := float64(t.Entries) / float64(t.Players) / played.ofEveryone(t.Weeks)
 	sources := Sources{Entries: "--entries", Reads: "--reads"}
 	if in.Entries == 0 {
-		in.Entries, sources.Entries = activityOf(r, ran)
+		in.Entries, sources.Entries = played.typical(playing)
 	}
 	if in.Reads == 0 {
 		in.Reads = settings.Measure.ReadsPerWrite * in.Entries * again / 7
@@ -150,7 +152,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 	reads, writes := float64(in.Players)*in.Reads*7/week, float64(in.Players)*in.Entries*again/week
 
 	p := &Plan{Scenario: r.Name, Inputs: in, Sources: sources, Load: []Figure{
-		{"the run's entries", ran, "a player a week", result.Measured, "its traffic, over all its players and weeks"},
+		{"the run's entries", playing, "a player a week", result.Measured, "its traffic, while its players were playing"},
 		{"deliveries an entry", again, "", result.Measured, "its traffic"},
 		{"writes", writes, "a second", result.Projected, "on average"},
 		{"reads", reads, "a second", result.Projected, "on average"},
@@ -163,7 +165,8 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 			p.Notes, refusals = append(p.Notes, v.Name+" is left out: it "+reason), append(refusals, errors.New(v.Name+" "+reason))
 			continue
 		}
-		models = append(models, &model{costsOf(r, v, in, in.Entries/ran, settings.Measure.ReadsPerWrite), in, reads, writes, in.Entries / ran})
+		activity := in.Entries / playing
+		models = append(models, &model{costsOf(r, v, in, played, activity, settings.Measure.ReadsPerWrite), in, reads, writes, activity})
 		if busy := models[len(models)-1].busy; busy < 1-float64(in.Headroom) {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s missed its goal with %.0f%% of the machine's CPU in use, so only %.2g of each server's cores are counted on. "+
 				"If other work was in its way, repeat the search on a quiet machine.", v.Name, 100*busy, busy*in.NodeCores))
@@ -177,7 +180,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 
 // refusal says why a variant cannot be sized, or "".
 func refusal(v *result.Variant, crowd float64) string {
-	_, ages := through(v, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
+	_, ages := through(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
 	switch address := store.Address(v.Store); {
 	case v.UnderFaults != nil:
 		return "ran under faults, which measure neither its growth nor its usual costs. Repeat the run with a scenario that has no faults"

@@ -66,9 +66,6 @@ func (c *keyCensus) walkFields(path string, value reflect.Value, object map[stri
 		if release := field.Tag.Get("since"); release != "" {
 			key.since = "v" + release
 		}
-		if value.Type() == reflect.TypeFor[Round]() && name == "offered_per_second" {
-			key.since = "v0.3.0"
-		}
 		stored, isPresent := object[name]
 		mayBeNull := inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice || inner.Kind() == reflect.Map
 		switch {

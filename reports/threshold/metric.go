@@ -44,6 +44,8 @@ type reading struct {
 	atLeast bool
 	// leftOut is the share of operations that failed, and so are not in a latency.
 	leftOut float64
+	// floor is the least that the figure would have been, had the generator kept up. It is nil if that is unknown.
+	floor *float64
 }
 
 func read(v *result.Variant, metric string) (r reading) {
@@ -57,6 +59,22 @@ func read(v *result.Variant, metric string) (r reading) {
 		t := map[string]result.Timing{"read": v.Read.Timing, "write": v.Write.Timing}[kind[1]]
 		r.leftOut = float64(t.Errors-t.Timeouts) / float64(max(t.Count, 1))
 	}
+	if r.behind == "generator" {
+		r.floor = floorOf(v, metric)
+	}
 	r.atLeast = metric == "saturation.per_second" && v.Saturation != nil && v.Saturation.IsLowerBound()
 	return r
+}
+
+var failureMetric = regexp.MustCompile(`^(read|write)\.(errors|timeouts)$`)
+
+// floorOf finds what a generator that fell behind has not caused: failures, and the time that the target took to answer.
+func floorOf(v *result.Variant, metric string) *float64 {
+	switch {
+	case failureMetric.MatchString(metric):
+		return v.Numbers()[metric]
+	case latencyMetric.MatchString(metric) && v.Load.WorkersNeeded > 0: // a generator that lacks CPU stretches service times too
+		return v.Numbers()[strings.Replace(metric, ".latency_ms.", ".service_ms.", 1)]
+	}
+	return nil
 }

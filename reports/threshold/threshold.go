@@ -119,6 +119,8 @@ func (t Threshold) judge(r, baseline *result.Result, v *result.Variant) result.V
 		verdict.Reason = "the search stopped short of the store's own limit"
 	case found.behind != "generator" && !t.holds(*found.value):
 		verdict.Outcome = result.Failed
+	case found.floor != nil && t.isExceededBy(*found.floor):
+		verdict.Outcome = result.Failed
 	case found.behind != "":
 		verdict.Reason = fmt.Sprintf("the %s fell behind, so %s is not that of the rate asked for", found.behind, t.metric)
 	case found.leftOut > mostLeftOut:
@@ -166,6 +168,11 @@ func (t Threshold) holds(measured float64) bool {
 		return measured < t.value
 	}
 	return measured > t.value
+}
+
+// isExceededBy reports whether a value fails, and any higher one would too.
+func (t Threshold) isExceededBy(floor float64) bool {
+	return floor >= t.value && !t.holds(floor) && !t.holds(math.Inf(1))
 }
 
 // Overall is the worst outcome: a failure outweighs a threshold that could not be judged.

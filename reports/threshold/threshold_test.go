@@ -36,7 +36,15 @@ func TestJudge(t *testing.T) {
 		r.Variants = append(r.Variants, variant(name, ""))
 		r.Find(name).Read.Errors = failed
 	}
+	distant := variant("distant", "generator")
+	distant.Load.WorkersNeeded, distant.Read.Service, distant.Read.Errors = 200, &result.Latency{P99: 1}, 1
+	r.Variants = append(r.Variants, distant)
 	for text, want := range map[string]result.Outcome{
+		"distant: read.latency_ms.p99 < 0.5":    result.Failed, // the target alone took longer
+		"distant: read.latency_ms.p99 < 1.5":    result.Unjudged,
+		"distant: read.latency_ms.p99 > 1.5":    result.Unjudged,
+		"distant: read.errors == 0":             result.Failed,
+		"starved: read.errors == 0":             result.Unjudged,
 		"failing: read.latency_ms.p99 < 5":      result.Unjudged,
 		"failing: read.latency_ms.p99 < 1":      result.Failed,
 		"flaky: read.latency_ms.p99 < 5":        result.Passed,

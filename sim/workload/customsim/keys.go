@@ -24,6 +24,7 @@ type keyCensus struct {
 	params []custom.Param
 
 	players, allPlayers int
+	span                units.Duration // of the traffic
 	// Of the distinct events: all, those that met another's row, and those that met a later one's.
 	events, collisions, overtaken int64
 	// The most that one partition has, or one document that is appended to.
@@ -53,7 +54,7 @@ func (k *keyCensus) heatKey() []int {
 }
 
 func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite) (*keyCensus, error) {
-	k := &keyCensus{TableWrite: write, params: step.Params, allPlayers: w.Players()}
+	k := &keyCensus{TableWrite: write, params: step.Params, allPlayers: w.Players(), span: w.End.Sub(w.Start)}
 	type size struct{ rows, bytes int64 }
 	sizes, latest := map[uint64]size{}, map[uint64]units.Time{}
 	heat, heatKey := map[uint64]int64{}, k.heatKey()
@@ -134,6 +135,8 @@ func (k *keyCensus) grows() bool {
 	return k.Fresh || k.Appends || k.uses(k.Key, custom.Param.MovesOn)
 }
 
+func (k *keyCensus) isBucketed() bool { return k.uses(k.unit(), custom.Param.MovesOn) }
+
 // isShared reports whether many players write to one partition or document.
 func (k *keyCensus) isShared() bool {
 	return !k.uses(k.unit(), func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() })
@@ -147,6 +150,9 @@ func (k *keyCensus) largest() (rows, bytes float64) {
 	scale := 1.0
 	if k.grows() && k.isShared() { // every player adds to it
 		scale = float64(k.allPlayers) / float64(k.players)
+	}
+	if k.grows() && !k.isBucketed() && k.Lifetime > 0 { // so only the latest are alive
+		scale *= min(float64(k.Lifetime)/float64(k.span), 1)
 	}
 	return scale * float64(k.rows), scale * float64(k.bytes)
 }
@@ -200,8 +206,8 @@ func (k *keyCensus) growth(weeks float64) string {
 		limit, share = "Cassandra's advised 100 MB", bytes/result.AdvisedPartitionBytes
 	}
 	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", k.unitName(), k.Table, humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
-	switch isBucketed := k.uses(k.unit(), custom.Param.MovesOn); {
-	case k.grows() && !isBucketed:
+	switch {
+	case k.grows() && !k.isBucketed() && !k.Expires:
 		return fmt.Sprintf("%s after %s, and has no bound: it passes %s after about %s. Put a bucket such as :month in its key.", size, units.Weeks(weeks), limit, units.Weeks(weeks/share))
 	case share >= 1:
 		return fmt.Sprintf("%s, which is %.1f times %s. Use a smaller bucket.", size, share, limit)
