@@ -64,6 +64,9 @@ func TestNoOutputHasASecretThatAServiceRepeats(t *testing.T) {
 		"has it as a value": func(w http.ResponseWriter, r *http.Request) {
 			_ = json.NewEncoder(w).Encode([]map[string]string{{"kind": echoOf(r), "amount": "1"}})
 		},
+		"has it as a group": func(w http.ResponseWriter, r *http.Request) {
+			_ = json.NewEncoder(w).Encode([]map[string]string{{"kind": "gold", "amount": echoOf(r)}})
+		},
 		"has no rows": func(w http.ResponseWriter, r *http.Request) {
 			_ = json.NewEncoder(w).Encode(map[string]string{"seen": echoOf(r)})
 		},
@@ -73,6 +76,8 @@ func TestNoOutputHasASecretThatAServiceRepeats(t *testing.T) {
 			defer service.Close()
 			text := fmt.Sprintf(scenarioWithSecrets, service.URL)
 			switch name {
+			case "has it as a group":
+				text = strings.NewReplacer("{latest: kind, by: [amount]}", "{count: true, by: [kind]}", `-read"`, `-read", columns: {kind: amount}`).Replace(text)
 			case "has no rows":
 				text = strings.Replace(text, `-read"`, `-read", rows: /rows`, 1)
 			}
