@@ -89,7 +89,7 @@ type Checked struct {
 	Own []customsim.Findings
 }
 
-// Check does what Run does before it starts, but for greeting a grind serve: it reads any event file, and sees that the run fits on the disk.
+// Check does what Run does before it starts, but for greeting a grind serve: it reads any event file, and sees that the run fits in memory and on the disk.
 // It tries a design of the user's own on its real store, and says what the traffic will do to it.
 func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
 	err = onSite(ctx, s, options, func(site *site) (err error) {
@@ -115,9 +115,13 @@ func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked
 // They are recorded from the very client that Run drives a service with.
 func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir string) (*k6.Plan, error) {
 	m := s.Measure
-	plan := &k6.Plan{URL: s.Store.String(), Rate: int64(m.Rate), RequestsEach: int64(1 + m.ReadsPerWrite), Users: 4 * int64(m.Workers)}
+	plan := &k6.Plan{URL: s.Store.String(), Rate: int64(m.Rate)}
+	pace := k6.Pace{
+		Rate: int64(m.Rate), Shape: m.Shape, Duration: m.Duration,
+		RequestsEach: int64(1 + m.ReadsPerWrite), FewestUsers: 4 * int64(m.Workers),
+	}
 	return plan, onSite(ctx, s, options, func(site *site) error {
-		return k6.Write(dir, plan, site.source.Size(), func(delivery func([]api.Request) error) error {
+		return k6.Write(dir, plan, pace, site.source.Size(), func(delivery func([]api.Request) error) error {
 			var requests []api.Request
 			recorder, reads := api.NewRecorder(options.Prefix, func(r api.Request) error { requests = append(requests, r); return nil }), 0
 			return site.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 	"github.com/shirou/gopsutil/v4/disk"
 
@@ -53,10 +54,9 @@ type ruleOfThumb interface {
 
 // estimate refuses a run that will not fit in memory or on the disk. For one with faults it writes the script, which says how long that lasts.
 func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now func() time.Time) (need Estimate, err error) {
-	if ruled, has := s.workload.(ruleOfThumb); has {
-		if bytes, memory := ruled.Need(0).MemoryBytes, hardware().MemoryBytes; memory > 0 && bytes > memory {
-			return need, input.Errorf("this run needs about %s of memory, and the machine has %s: play fewer players or weeks", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(memory)))
-		}
+	usable := usableMemory(memlimit.FromCgroup)
+	if err := requireMemory(s.memoryNeeded(0), usable); err != nil { // before a sample can be killed for it
+		return need, err
 	}
 	if need, err = s.estimateServers(ctx, scenario); err != nil {
 		return need, err
@@ -77,6 +77,9 @@ func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now f
 		if !p.address.IsServer() {
 			embedded, err := s.estimateEmbedded(ctx, p, now)
 			if err != nil {
+				return need, err
+			}
+			if err := requireMemory(s.memoryNeeded(embedded.DiskBytes), usable); err != nil {
 				return need, err
 			}
 			need.DiskBytes, need.Time = need.DiskBytes+embedded.DiskBytes, need.Time+embedded.Time

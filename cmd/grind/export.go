@@ -59,8 +59,12 @@ func exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Printf("Wrote %s deliveries to %s, which take %s at %s requests a second. With grind serve --simulation running:\n  k6 run %s\n  %s\n",
-			humanize.Comma(plan.Deliveries), *dir, time.Duration(plan.Seconds)*time.Second, humanize.Comma(plan.Rate),
+		pace := humanize.Comma(plan.Rate) + " requests a second"
+		if m := scenario.Measure; m.Ramp != nil || len(m.Spikes) > 0 {
+			pace += fmt.Sprintf(", with any ramp and spikes in the first %s", m.Duration)
+		}
+		_, err = fmt.Printf("Wrote %s deliveries to %s, which take %s at %s. With grind serve --simulation running:\n  k6 run %s\n  %s\n",
+			humanize.Comma(plan.Deliveries), *dir, time.Duration(plan.Seconds)*time.Second, pace,
 			shellescape.Quote(filepath.Join(*dir, k6.ScriptFile)), flags.repeat("audit", args, scenario.Seed, "rate"))
 		return err
 	}

@@ -32,18 +32,18 @@ const MostBytes = 512 << 20
 
 // Plan is how the script is to pace its data.
 type Plan struct {
-	URL          string `json:"url"`
-	Rate         int64  `json:"rate"` // requests a second
-	RequestsEach int64  `json:"requests_each"`
-	Users        int64  `json:"users"`
+	URL  string `json:"url"`
+	Rate int64  `json:"rate"` // requests a second, before any ramp or spike
 	// Write works these out.
-	Deliveries int64 `json:"deliveries"`
-	Seconds    int64 `json:"seconds"`
+	Deliveries int64   `json:"deliveries"`
+	Stages     []Stage `json:"stages"`
+	Seconds    int64   `json:"seconds"`
+	Users      int64   `json:"users"`
 }
 
 // Write makes the three files, of which none may exist. traffic passes on the requests of each delivery, of which about
 // so many are expected. If it fails, it leaves none of the files behind.
-func Write(dir string, plan *Plan, expected int64, traffic func(delivery func([]api.Request) error) error) (err error) {
+func Write(dir string, plan *Plan, pace Pace, expected int64, traffic func(delivery func([]api.Request) error) error) (err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return input.Errorf("--out: %w", err)
 	}
@@ -83,7 +83,9 @@ func Write(dir string, plan *Plan, expected int64, traffic func(delivery func([]
 	if err != nil {
 		return err
 	}
-	plan.Seconds = plan.Deliveries*plan.RequestsEach/plan.Rate + 1
+	if err := pace.schedule(plan); err != nil {
+		return err
+	}
 	_, err = files[ScriptFile].Write(script)
 	return errors.Join(err, data.Flush(), json.NewEncoder(files[planFile]).Encode(plan))
 }

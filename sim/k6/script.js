@@ -15,14 +15,21 @@ const base = (__ENV.GRIND_URL || plan.url).replace(/\/+$/, '');
 const token = __ENV.GRIND_TOKEN ? { Authorization: `Bearer ${__ENV.GRIND_TOKEN}` } : {};
 const acknowledged = new Counter('deliveries_acknowledged');
 
+// k6 takes rates as whole numbers, so they are given in deliveries per 100,000 seconds.
+const unitSeconds = 100000;
+const perUnit = (perSecond) => Math.round(perSecond * unitSeconds);
+
 export const options = {
   scenarios: {
     traffic: {
-      executor: 'constant-arrival-rate',
-      // So many requests a second, in whole numbers.
-      rate: plan.rate,
-      timeUnit: `${plan.requests_each}s`,
-      duration: `${plan.seconds}s`,
+      // An open model: each delivery starts when it is due, whether or not the earlier ones have been answered.
+      executor: 'ramping-arrival-rate',
+      timeUnit: `${unitSeconds}s`,
+      startRate: perUnit(plan.stages[0].from),
+      stages: plan.stages.flatMap((stage) => [
+        { duration: '0s', target: perUnit(stage.from) },
+        { duration: `${stage.milliseconds}ms`, target: perUnit(stage.to) },
+      ]),
       preAllocatedVUs: plan.users,
     },
   },
@@ -30,6 +37,7 @@ export const options = {
   summaryTrendStats: ['med', 'p(95)', 'p(99)', 'max'],
   thresholds: {
     checks: ['rate==1'],
+    // k6 drops a delivery that finds no free user, which would hide a stall.
     dropped_iterations: ['count==0'],
     // An audit means something only if every delivery was made.
     deliveries_acknowledged: [`count==${plan.deliveries}`],

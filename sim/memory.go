@@ -1,0 +1,46 @@
+package sim
+
+import (
+	"github.com/dustin/go-humanize"
+
+	"grind/input"
+	"grind/service/store/embedded"
+	"grind/sim/workload"
+)
+
+const (
+	// processBytes is what the smallest run takes.
+	processBytes = 64 << 20
+	// Each worker holds one player's history, and the busiest players have five times the average.
+	historyBytesPerDelivery, busiestPlayerTimes = 300, 5
+)
+
+// memoryNeeded is a rule of thumb. embeddedDiskBytes is what the embedded store will hold, of which it caches a part.
+func (s *site) memoryNeeded(embeddedDiskBytes int64) int64 {
+	var caches int64
+	for _, p := range s.places {
+		if !p.address.IsServer() {
+			caches += embedded.CacheBytes(p.variants)
+		}
+	}
+	need := processBytes + min(caches, embeddedDiskBytes)
+	if ruled, has := s.workload.(ruleOfThumb); has {
+		return need + ruled.Need(0).MemoryBytes
+	}
+	deliveries := s.source.Size()
+	heldAtOnce := busiestPlayerTimes * int64(workload.Workers()) * deliveries / int64(max(s.workload.Players(), 1))
+	return need + historyBytesPerDelivery*min(heldAtOnce, deliveries)
+}
+
+// requireMemory refuses a run that needs more than this process may use.
+func requireMemory(bytes int64, usable memoryLimit) error {
+	if usable.bytes == 0 || bytes <= usable.bytes {
+		return nil
+	}
+	needed, limit := humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(usable.bytes))
+	if usable.isContainers {
+		return input.Errorf("this run needs about %s of memory, and its container is limited to %s: "+
+			"raise the limit, or play fewer players, weeks or variants", needed, limit)
+	}
+	return input.Errorf("this run needs about %s of memory, and the machine has %s: play fewer players or weeks", needed, limit)
+}
