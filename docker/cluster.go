@@ -80,7 +80,8 @@ func (c *Cluster) findNodes(ctx context.Context) error {
 		if n.published == "" {
 			return ErrNotFound
 		}
-		if network := cmp.Or(summary.NetworkSettings.Networks[c.linkName()], summary.NetworkSettings.Networks[c.spec.Name]); network != nil {
+		if network := cmp.Or(summary.NetworkSettings.Networks[c.linkName()],
+			summary.NetworkSettings.Networks[c.spec.Name]); network != nil {
 			n.advertised = netip.AddrPortFrom(network.IPAddress, c.spec.port())
 		}
 		if n.DockerContainer, err = c.provider.ContainerFromType(ctx, summary); err != nil {
@@ -147,7 +148,8 @@ func (c *Cluster) Exec(ctx context.Context, command ...string) ([]string, error)
 			if err == nil && code != 0 {
 				err = fmt.Errorf("exit code %d: %.500s", code, strings.TrimSpace(stderr.String()+stdout.String()))
 			}
-			if printed[i] = stdout.String(); err != nil {
+			printed[i] = stdout.String()
+			if err != nil {
 				return fmt.Errorf("running %q on node %d: %w", strings.Join(command, " "), i+1, err)
 			}
 			return nil
@@ -164,7 +166,8 @@ func (c *Cluster) Remove() error {
 	engine := c.provider.Client()
 	containers, err := engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: c.labelled()})
 	for _, found := range containers.Items {
-		_, removeErr := engine.ContainerRemove(ctx, found.ID, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
+		_, removeErr := engine.ContainerRemove(ctx, found.ID,
+			client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
 		err = errors.Join(err, removeErr)
 	}
 	networks, listErr := engine.NetworkList(ctx, client.NetworkListOptions{Filters: c.labelled()})
@@ -184,7 +187,8 @@ func (c *Cluster) HowToRemove() string {
 	for i := range c.spec.Nodes {
 		command += " " + c.nodeName(i)
 	}
-	if command += " && docker network rm " + c.spec.Name; c.spec.TwoDatacenters {
+	command += " && docker network rm " + c.spec.Name
+	if c.spec.TwoDatacenters {
 		command += " " + c.linkName()
 	}
 	return command

@@ -29,14 +29,16 @@ type Route struct {
 func ConnectBy(ctx context.Context, address store.Address, cluster *Cluster, route Route) (store.Server, error) {
 	if cluster != nil {
 		u := cluster.URL()
-		if u.Dialer = route.Dialer; cluster.spec.TwoDatacenters {
+		u.Dialer = route.Dialer
+		if cluster.spec.TwoDatacenters {
 			u.Query = url.Values{"dc": {cmp.Or(route.Datacenter, cluster.spec.Datacenters()[0])}}
 			u.Hosts = u.Hosts[slices.Index(cluster.spec.Datacenters(), u.Query.Get("dc")):][:1]
 		}
 		return connectTo(ctx, address, u, cluster)
 	}
 	u, err := address.URL()
-	if u.Dialer = route.Dialer; err != nil {
+	u.Dialer = route.Dialer
+	if err != nil {
 		return nil, err
 	}
 	for _, key := range u.FileParameters() {
@@ -45,7 +47,9 @@ func ConnectBy(ctx context.Context, address store.Address, cluster *Cluster, rou
 	return connectTo(ctx, address, u, nil)
 }
 
-func connectTo(ctx context.Context, address store.Address, u store.URL, containers store.Containers) (server store.Server, err error) {
+func connectTo(
+	ctx context.Context, address store.Address, u store.URL, containers store.Containers,
+) (server store.Server, err error) {
 	if address.Protocol() == store.CQL {
 		server, err = cql.Connect(ctx, u, containers)
 	} else {

@@ -45,10 +45,13 @@ func connect(ctx context.Context) (*testcontainers.DockerProvider, error) {
 		err = ctx.Err()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach Docker: %w\nStart Docker or set DOCKER_HOST; or give --store the URL of a running cluster, or embedded", err)
+		return nil, fmt.Errorf("cannot reach Docker: %w\nStart Docker or set DOCKER_HOST; "+
+			"or give --store the URL of a running cluster, or embedded", err)
 	}
-	if host, err := url.Parse(provider.Client().DaemonHost()); err == nil && host.Scheme == "tcp" && !store.IsLoopback(host.Hostname()) {
-		return nil, input.Errorf("Docker is on %s, and grind publishes its servers on loopback only: run grind there, or give --store a URL", host.Hostname())
+	if host, err := url.Parse(provider.Client().DaemonHost()); err == nil && host.Scheme == "tcp" &&
+		!store.IsLoopback(host.Hostname()) {
+		return nil, input.Errorf("Docker is on %s, and grind publishes its servers on loopback only: "+
+			"run grind there, or give --store a URL", host.Hostname())
 	}
 	return provider, nil
 }
@@ -83,7 +86,8 @@ func pull(ctx context.Context, engine client.APIClient, image string, say func(s
 		err = pulling.Wait(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot pull %s: %w\nCheck the name and the network, or name an image that is here with --image", image, err)
+		return fmt.Errorf("cannot pull %s: %w\nCheck the name and the network, "+
+			"or name an image that is here with --image", image, err)
 	}
 	return nil
 }

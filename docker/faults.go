@@ -12,7 +12,9 @@ import (
 
 // Stop ends a node's process: in good order, or else as a crash would. Its files stay.
 func (c *Cluster) Stop(ctx context.Context, node int, orderly bool) (start func(context.Context) error, _ error) {
-	engine, id, grace := c.provider.Client(), c.nodes[node].ID, client.ContainerStopOptions{Timeout: new(60)}
+	engine := c.provider.Client()
+	id := c.nodes[node].ID
+	grace := client.ContainerStopOptions{Timeout: new(60)}
 	var err error
 	if orderly {
 		_, err = engine.ContainerStop(ctx, id, grace)
@@ -25,13 +27,14 @@ func (c *Cluster) Stop(ctx context.Context, node int, orderly bool) (start func(
 // revivals is how often a node is started again before it counts as broken.
 const revivals = 3
 
-// Revive starts every node that is down, as a supervisor would: Cassandra gives up if it starts while its seed is away. It goes in
-// order, so that each gets its old address back, and then finds the ports that they have been given.
+// Revive starts every node that is down, as a supervisor would: Cassandra gives up if it starts while its seed is away.
+// It goes in order, so that each gets its old address back, and then finds the ports that they have been given.
 func (c *Cluster) Revive(ctx context.Context) (err error) {
 	found := &Cluster{spec: c.spec, provider: c.provider}
 	for attempt := 0; attempt == 0 || errors.Is(err, ErrNotFound) && attempt < revivals; attempt++ {
 		for _, n := range c.nodes {
-			if _, err := c.provider.Client().ContainerStart(ctx, n.ID, client.ContainerStartOptions{}); err != nil { // one that is up stays as it is
+			// one that is up stays as it is
+			if _, err := c.provider.Client().ContainerStart(ctx, n.ID, client.ContainerStartOptions{}); err != nil {
 				return err
 			}
 		}
@@ -62,7 +65,9 @@ func (c *Cluster) CutLink(ctx context.Context) (mend func(context.Context) error
 	engine, second := c.provider.Client(), &c.nodes[1]
 	_, err := engine.NetworkDisconnect(ctx, c.linkName(), client.NetworkDisconnectOptions{Container: second.ID})
 	return func(ctx context.Context) error {
-		_, err := engine.NetworkConnect(ctx, c.linkName(), client.NetworkConnectOptions{Container: second.ID, EndpointConfig: onLinkAt(second.advertised.Addr())})
+		_, err := engine.NetworkConnect(ctx, c.linkName(), client.NetworkConnectOptions{
+			Container: second.ID, EndpointConfig: onLinkAt(second.advertised.Addr()),
+		})
 		return err
 	}, err
 }

@@ -29,7 +29,8 @@ type Spec struct {
 // Image returns the image for a store: the one chosen, else the one in GRIND_<STORE>_IMAGE, else the official one.
 func Image(s store.Address, chosen store.Options) string {
 	official := map[store.Address]string{
-		store.Cassandra: "cassandra:5.0", store.Scylla: "scylladb/scylla:2026.1", store.Mongo: "mongo:8.0", store.Memcached: "memcached:1.6",
+		store.Cassandra: "cassandra:5.0", store.Scylla: "scylladb/scylla:2026.1", store.Mongo: "mongo:8.0",
+		store.Memcached: "memcached:1.6",
 	}[s]
 	if repository, _, _ := strings.Cut(official, ":"); chosen.Version != "" {
 		return repository + ":" + chosen.Version
@@ -52,7 +53,8 @@ const replicaSet = "grind"
 // settings returns the environment and the command of a node. seed is the first node's address, or "" for itself.
 func (s Spec) settings(seed string, engineMemory int64) (env map[string]string, command []string) {
 	// Left alone, each node would take half of the machine or more. The rest is for the system's cache of files.
-	alone, memory := s.Nodes == 1, min(max(engineMemory>>20/4/int64(s.Nodes), 1<<10), 8<<10)
+	alone := s.Nodes == 1
+	memory := min(max(engineMemory>>20/4/int64(s.Nodes), 1<<10), 8<<10)
 	switch s.Store {
 	case store.Cassandra:
 		// Releases before 5 need both sizes.
@@ -64,7 +66,9 @@ func (s Spec) settings(seed string, engineMemory int64) (env map[string]string, 
 			env["CASSANDRA_SEEDS"] = seed
 		}
 	case store.Scylla:
-		command = []string{"--smp", "1", "--memory", fmt.Sprint(memory, "M"), "--developer-mode", "1", "--overprovisioned", "1"}
+		command = []string{
+			"--smp", "1", "--memory", fmt.Sprint(memory, "M"), "--developer-mode", "1", "--overprovisioned", "1",
+		}
 		if !alone { // three nodes would need more asynchronous I/O slots than most kernels allow
 			command = append(command, "--reactor-backend=epoll")
 		}
@@ -75,7 +79,10 @@ func (s Spec) settings(seed string, engineMemory int64) (env map[string]string, 
 		command = []string{"memcached", "--memory-limit=256"}
 	case store.Mongo:
 		// The image sets this to 0 for an allocator mode under which MongoDB 8 will not run on Linux 6.19 and later.
-		env, command = map[string]string{"GLIBC_TUNABLES": "glibc.pthread.rseq=1"}, []string{"mongod", "--bind_ip_all", "--wiredTigerCacheSizeGB", fmt.Sprintf("%.2f", float64(memory)/(1<<10))}
+		env = map[string]string{"GLIBC_TUNABLES": "glibc.pthread.rseq=1"}
+		command = []string{
+			"mongod", "--bind_ip_all", "--wiredTigerCacheSizeGB", fmt.Sprintf("%.2f", float64(memory)/(1<<10)),
+		}
 		if !alone {
 			command = append(command, "--replSet", replicaSet)
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/testcontainers/testcontainers-go"
 )
 
-// Two datacenters are a Cassandra node each. They talk over a network of their own, the link, and grind reaches them over
-// the usual one. So the link can be cut with no firewall rule.
+// Two datacenters are a Cassandra node each. They talk over a network of their own, the link, and grind reaches them
+// over the usual one. So the link can be cut with no firewall rule.
 
 // Datacenters names them, or is empty for a cluster that has one.
 func (s Spec) Datacenters() []string {
@@ -27,12 +27,14 @@ func (c *Cluster) linkName() string { return c.spec.Name + "_link" }
 // makeLink returns its subnet. A node must come back at the same address, which Docker allows only in a subnet that was
 // asked for. So the engine first picks a free one for a network that is removed again.
 func (c *Cluster) makeLink(ctx context.Context) (netip.Prefix, error) {
-	engine, options := c.provider.Client(), client.NetworkCreateOptions{Internal: true, Labels: map[string]string{Label: c.spec.Name}}
+	engine := c.provider.Client()
+	options := client.NetworkCreateOptions{Internal: true, Labels: map[string]string{Label: c.spec.Name}}
 	if _, err := engine.NetworkCreate(ctx, c.linkName(), options); err != nil {
 		return netip.Prefix{}, err
 	}
 	picked, err := engine.NetworkInspect(ctx, c.linkName(), client.NetworkInspectOptions{})
-	if _, removeErr := engine.NetworkRemove(ctx, c.linkName(), client.NetworkRemoveOptions{}); errors.Join(err, removeErr) != nil {
+	if _, removeErr := engine.NetworkRemove(ctx, c.linkName(), client.NetworkRemoveOptions{}); errors.Join(err,
+		removeErr) != nil {
 		return netip.Prefix{}, errors.Join(err, removeErr)
 	}
 	subnet := picked.Network.IPAM.Config[0].Subnet
@@ -54,5 +56,7 @@ func (c *Cluster) joinLink(request *testcontainers.ContainerRequest, subnet neti
 		"CASSANDRA_LISTEN_ADDRESS": address.String(), "CASSANDRA_SEEDS": first.String(),
 	})
 	request.Networks = []string{c.linkName(), c.spec.Name}
-	request.EndpointSettingsModifier = func(settings map[string]*network.EndpointSettings) { settings[c.linkName()] = onLinkAt(address) }
+	request.EndpointSettingsModifier = func(settings map[string]*network.EndpointSettings) {
+		settings[c.linkName()] = onLinkAt(address)
+	}
 }

@@ -43,7 +43,8 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 	}()
 	// Making things is never cut short, or they could appear after the clean-up.
 	unhurried := context.WithoutCancel(ctx)
-	if _, err := provider.Client().NetworkCreate(unhurried, spec.Name, client.NetworkCreateOptions{Labels: map[string]string{Label: spec.Name}}); err != nil {
+	if _, err := provider.Client().NetworkCreate(unhurried, spec.Name,
+		client.NetworkCreateOptions{Labels: map[string]string{Label: spec.Name}}); err != nil {
 		return nil, err
 	}
 	var link netip.Prefix
@@ -63,7 +64,9 @@ func Start(ctx context.Context, spec Spec, say func(string)) (_ *Cluster, err er
 		}
 	}
 	if spec.Store == store.Mongo && spec.Nodes > 1 {
-		if err := c.await(ctx, func(ctx context.Context) error { return mongo.StartReplicaSet(ctx, replicaSet, c.URL().Hosts, c) }); err != nil {
+		if err := c.await(ctx, func(ctx context.Context) error {
+			return mongo.StartReplicaSet(ctx, replicaSet, c.URL().Hosts, c)
+		}); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +87,9 @@ func (c *Cluster) addNode(ctx context.Context, i int, engineMemory int64, link n
 		Image: c.spec.Image, Name: c.nodeName(i), Env: env, Cmd: command, Labels: map[string]string{Label: c.spec.Name},
 		Networks: []string{c.spec.Name}, ExposedPorts: []string{port},
 		HostConfigModifier: func(host *container.HostConfig) {
-			host.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: netip.MustParseAddr("127.0.0.1")}}}
+			host.PortBindings = network.PortMap{
+				network.MustParsePort(port): {{HostIP: netip.MustParseAddr("127.0.0.1")}},
+			}
 		},
 	}}
 	if c.spec.TwoDatacenters {

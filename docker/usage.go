@@ -9,7 +9,8 @@ import (
 	"github.com/moby/moby/client"
 )
 
-// CPUSeconds is the processor time that all the nodes have used. It stays 0 under an engine that keeps no account of it.
+// CPUSeconds is the processor time that all the nodes have used.
+// It stays 0 under an engine that keeps no account of it.
 func (c *Cluster) CPUSeconds(ctx context.Context) (seconds float64, _ error) {
 	for _, n := range c.nodes {
 		answer, err := c.provider.Client().ContainerStats(ctx, n.ID, client.ContainerStatsOptions{})

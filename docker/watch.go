@@ -26,15 +26,19 @@ func (c *Cluster) Watch(ctx context.Context, stopped func()) {
 // Stopped returns an error with the last words of a node that is no longer running, if there is one.
 func (c *Cluster) Stopped(ctx context.Context) error {
 	engine := c.provider.Client()
-	stopped, err := engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: c.labelled().Add("status", "exited")})
+	stopped, err := engine.ContainerList(ctx, client.ContainerListOptions{
+		All: true, Filters: c.labelled().Add("status", "exited"),
+	})
 	if err != nil || len(stopped.Items) == 0 {
 		return err
 	}
 	first := stopped.Items[0]
 	var last bytes.Buffer
-	if logs, err := engine.ContainerLogs(ctx, first.ID, client.ContainerLogsOptions{ShowStdout: true, ShowStderr: true, Tail: "5"}); err == nil {
+	if logs, err := engine.ContainerLogs(ctx, first.ID,
+		client.ContainerLogsOptions{ShowStdout: true, ShowStderr: true, Tail: "5"}); err == nil {
 		_, _ = stdcopy.StdCopy(&last, &last, logs) // the stop is worth reporting even with no log
 		_ = logs.Close()
 	}
-	return fmt.Errorf("the %s container stopped: %s. If Docker is short of memory, give it more. The log ends:\n%.2000s", c.spec.Store, first.Status, &last)
+	return fmt.Errorf("the %s container stopped: %s. If Docker is short of memory, give it more. "+
+		"The log ends:\n%.2000s", c.spec.Store, first.Status, &last)
 }

@@ -63,13 +63,16 @@ func comesBack[T comparable, P interface {
 		return
 	}
 	written, err := json.Marshal(first)
-	if err != nil || P(&second).UnmarshalText([]byte(strings.Trim(string(written), `"`))) != nil || fmt.Sprint(first) != fmt.Sprint(second) {
+	if err != nil || P(&second).UnmarshalText([]byte(strings.Trim(string(written), `"`))) != nil ||
+		fmt.Sprint(first) != fmt.Sprint(second) {
 		t.Fatalf("%q is read as the %T %v, written as %s, and read again as %v", text, first, first, written, second)
 	}
 }
 
 func FuzzQuantities(f *testing.F) {
-	for _, seed := range []string{"10k", "1,000", "1.5M", "0.5%", "2d23h59m", "250ms", "2TB", "p99.9=20ms", "2026-01-05T14:00:00Z"} {
+	for _, seed := range []string{
+		"10k", "1,000", "1.5M", "0.5%", "2d23h59m", "250ms", "2TB", "p99.9=20ms", "2026-01-05T14:00:00Z",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -78,7 +81,8 @@ func FuzzQuantities(f *testing.F) {
 		comesBack[units.Bytes](t, text)
 		comesBack[units.Duration](t, text)
 		comesBack[units.Time](t, text)
-		if goal := new(scenarios.Goal); goal.UnmarshalText([]byte(text)) == nil && goal.Percentile >= 50 { // a lower one is refused later
+		// a lower one is refused later
+		if goal := new(scenarios.Goal); goal.UnmarshalText([]byte(text)) == nil && goal.Percentile >= 50 {
 			comesBack[scenarios.Goal](t, text)
 		}
 	})
@@ -107,7 +111,8 @@ func FuzzAddress(f *testing.F) {
 		}
 		address := store.Address(before + secret + after)
 		u, err := address.URL()
-		if isSecret := strings.Contains(u.Password+u.Query.Get("tlsCertificateKeyFilePassword"), secret); err == nil && isSecret && strings.Contains(address.String(), secret) {
+		if isSecret := strings.Contains(u.Password+u.Query.Get("tlsCertificateKeyFilePassword"), secret); err == nil &&
+			isSecret && strings.Contains(address.String(), secret) {
 			t.Fatalf("it is shown as %s", address)
 		}
 	})
@@ -118,7 +123,8 @@ func FuzzCQL(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, statement := range custom.SplitCQL(text, "file", 1) {
 			again := custom.SplitCQL(statement.String(), "file", 1)
-			if len(again) != 1 || !slices.Equal(custom.Words(again[0].String()), custom.Words(statement.String())) || statement.Line > 1+strings.Count(text, "\n") {
+			if len(again) != 1 || !slices.Equal(custom.Words(again[0].String()), custom.Words(statement.String())) ||
+				statement.Line > 1+strings.Count(text, "\n") {
 				t.Fatalf("%q, on line %d, is split again into %q", statement, statement.Line, again)
 			}
 		}
@@ -144,7 +150,9 @@ func FuzzScenario(f *testing.F) {
 func FuzzEventFile(f *testing.F) {
 	addFiles(f, "../docs/examples/*.csv")
 	f.Add("Export\n\nPlayer;Mini;Amount;Occurred At;Event ID\nZoë;Imp;1.300;25/01/2026 14:00;e1\n")
-	f.Add(`{"event_id": "e1", "player": "Bo", "mini": "Imp", "amount": 3, "occurred_at": 1767621600, "delivered_at": "2026-01-05 14:00:01+01:00"}`)
+	f.Add(
+		`{"event_id": "e1", "player": "Bo", "mini": "Imp", "amount": 3, "occurred_at": 1767621600, "delivered_at": "2026-01-05 14:00:01+01:00"}`,
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		spool, err := eventfile.Import(t.Context(), []string{saved(t, text)}, eventfile.Options{Scratch: t.TempDir()})
 		if refused(t, err) {
@@ -154,7 +162,8 @@ func FuzzEventFile(f *testing.F) {
 		deliveries := 0
 		for player := range spool.Players() {
 			history, err := spool.History(player, units.Forever, nil)
-			if deliveries += len(history); err != nil || !slices.IsSortedFunc(history, traffic.CompareDeliveries) {
+			deliveries += len(history)
+			if err != nil || !slices.IsSortedFunc(history, traffic.CompareDeliveries) {
 				t.Fatal(history, err)
 			}
 		}
@@ -171,7 +180,8 @@ func FuzzResult(f *testing.F) {
 		if refused(t, err) {
 			return
 		}
-		if verdicts, err := gate.Judge(r, gate.Options{Baseline: r}); err == nil && r.Partial && threshold.Overall(verdicts) == result.Passed {
+		if verdicts, err := gate.Judge(r, gate.Options{Baseline: r}); err == nil && r.Partial &&
+			threshold.Overall(verdicts) == result.Passed {
 			t.Fatal("a partial result has passed")
 		}
 		_, _ = plan.At(r, plan.Defaults(), r.Variants[0].Name, 13)

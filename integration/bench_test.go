@@ -46,11 +46,13 @@ func bareLedger(b *testing.B, cluster *docker.Cluster, namespace string, coalesc
 	if cluster.URL().Scheme == "cql" {
 		session := bareCQL(b, cluster, namespace, coalesce)
 		insert := func(player string, g xp.Grant) error {
-			return session.Query("INSERT INTO ledger (player, occurred_at, event_id, mini, amount) VALUES (?, ?, ?, ?, ?)",
+			return session.Query("INSERT INTO ledger (player, occurred_at, event_id, mini, amount) VALUES (?, ?, ?, "+
+				"?, ?)",
 				player, int64(g.Time), gocql.UUID(g.ID), g.Mini, g.Amount).ExecContext(ctx)
 		}
 		return bare{insert, insert, func(player string) (map[string]int64, error) {
-			rows := session.Query("SELECT occurred_at, event_id, mini, amount FROM ledger WHERE player = ?", player).IterContext(ctx)
+			rows := session.Query("SELECT occurred_at, event_id, mini, amount FROM ledger WHERE player = ?",
+				player).IterContext(ctx)
 			totals := map[string]int64{}
 			var at, amount int64
 			var id gocql.UUID
@@ -71,7 +73,10 @@ func bareLedger(b *testing.B, cluster *docker.Cluster, namespace string, coalesc
 	key := func(player string, g xp.Grant) row {
 		return row{Player: player, At: bson.DateTime(g.Time), ID: bson.Binary{Subtype: 4, Data: g.ID[:]}}
 	}
-	ledger := bareMongo(b, cluster).Database(namespace, options.Database().SetWriteConcern(writeconcern.W1()).SetReadConcern(readconcern.Majority())).Collection("ledger")
+	ledger := bareMongo(b, cluster).Database(namespace,
+		options.Database().SetWriteConcern(writeconcern.W1()).SetReadConcern(readconcern.Majority())).Collection(
+		"ledger",
+	)
 	return bare{func(player string, g xp.Grant) error {
 		r := key(player, g)
 		r.Mini, r.Amount = g.Mini, g.Amount
@@ -83,7 +88,9 @@ func bareLedger(b *testing.B, cluster *docker.Cluster, namespace string, coalesc
 		return err
 	}, func(player string) (map[string]int64, error) {
 		cursor, err := ledger.Find(ctx, bson.D{{Key: "player", Value: player}},
-			options.Find().SetBatchSize(store.PageRows).SetProjection(bson.D{{Key: "_id", Value: 0}, {Key: "player", Value: 0}}))
+			options.Find().SetBatchSize(store.PageRows).SetProjection(bson.D{
+				{Key: "_id", Value: 0}, {Key: "player", Value: 0},
+			}))
 		if err != nil {
 			return nil, err
 		}
@@ -117,11 +124,16 @@ func inLoops(b *testing.B, loops, n int, do func(task int) error) {
 }
 
 // emptyLedger is a week of traffic for the design ledger, and a fresh place for it.
-func emptyLedger(b *testing.B, cluster *docker.Cluster, name store.Address, players int) (*xpsim.Workload, store.Server, string) {
-	s := small(b, "xp-rollups", units.Count(players), 1, scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}})
+func emptyLedger(
+	b *testing.B, cluster *docker.Cluster, name store.Address, players int,
+) (*xpsim.Workload, store.Server, string) {
+	s := small(b, "xp-rollups", units.Count(players), 1,
+		scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}})
 	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(b, err)
-	variant := store.Variant{Namespace: uniqueName(), Requests: w.Holds(0).Requests, Options: store.Options{WriteConcern: "1"}}
+	variant := store.Variant{
+		Namespace: uniqueName(), Requests: w.Holds(0).Requests, Options: store.Options{WriteConcern: "1"},
+	}
 	backend := create(b, cluster, variant)
 	w.Attach(workload.Place{Database: backend, Stored: []int{0}})
 	return w, backend, variant.Namespace
@@ -134,9 +146,15 @@ func BenchmarkBackfill(b *testing.B) {
 	for _, name := range stores() {
 		b.Run(string(name), func(b *testing.B) {
 			cluster := startOwn(b, specOf(name))
-			players, trialPlayers, loops, pauses := 50_000, 3000, []int{64, 256, 1024, 2048}, []time.Duration{0, 200 * time.Microsecond}
+			players := 50_000
+			trialPlayers := 3000
+			loops := []int{64, 256, 1024, 2048}
+			pauses := []time.Duration{0, 200 * time.Microsecond}
 			if name == store.Mongo {
-				players, trialPlayers, loops, pauses = 10_000, 400, []int{4, 16, 64, 256}, pauses[:1]
+				players = 10_000
+				trialPlayers = 400
+				loops = []int{4, 16, 64, 256}
+				pauses = pauses[:1]
 			}
 			inBulk := func(players int) float64 {
 				w, _, _ := emptyLedger(b, cluster, name, players)
@@ -146,7 +164,9 @@ func BenchmarkBackfill(b *testing.B) {
 			}
 			rowByRow := func(players, loops int, coalesce time.Duration, finish bool) float64 {
 				w, backend, namespace := emptyLedger(b, cluster, name, players)
-				ledger, source, began := bareLedger(b, cluster, namespace, coalesce), w.Source(), time.Now()
+				ledger := bareLedger(b, cluster, namespace, coalesce)
+				source := w.Source()
+				began := time.Now()
 				var rows atomic.Int64
 				inLoops(b, loops, players, func(player int) error {
 					history, err := source.History(player, units.Forever, nil)
@@ -171,12 +191,14 @@ func BenchmarkBackfill(b *testing.B) {
 			for _, pause := range pauses {
 				for _, n := range loops {
 					rate := rowByRow(trialPlayers, n, pause, false)
-					if b.Logf("%d in flight, coalescing %s: %.0f rows/s", n, pause, rate); rate > best {
+					b.Logf("%d in flight, coalescing %s: %.0f rows/s", n, pause, rate)
+					if rate > best {
 						best, bestLoops, bestPause = rate, n, pause
 					}
 				}
 			}
-			single, bulk := rowByRow(players, bestLoops, bestPause, true), inBulk(players)
+			single := rowByRow(players, bestLoops, bestPause, true)
+			bulk := inBulk(players)
 			b.ReportMetric(bulk, "bulk-rows/s")
 			b.ReportMetric(single, "single-rows/s")
 			b.ReportMetric(float64(bestLoops), "in-flight")
@@ -218,7 +240,9 @@ func BenchmarkClientCPU(b *testing.B) {
 		must(b, w.Backfill(b.Context(), 0, 0, progress.Unshown))
 		kind, err := xp.FindKind("ledger")
 		must(b, err)
-		design, ledger, now := kind.New(xp.Settings{}), bareLedger(b, cluster, namespace, 0), func() units.Time { return traffic.Start }
+		design := kind.New(xp.Settings{})
+		ledger := bareLedger(b, cluster, namespace, 0)
+		now := func() units.Time { return traffic.Start }
 		var written atomic.Int64
 		grant := func() xp.Grant {
 			return xp.Grant{ID: uuid.Max, Mini: "Gnoll Brute", Amount: 3, Time: units.Time(written.Add(1))}
@@ -227,7 +251,10 @@ func BenchmarkClientCPU(b *testing.B) {
 		writer := func(op int) string { return fmt.Sprint("w", op%players) }
 
 		// Given a rival, it compares grind with that in place of the bare loop, through the same pacer.
-		compare := func(label string, operations int, grind func(context.Context, int) error, direct func(int) error, rival ...func(context.Context, int) error) {
+		compare := func(
+			label string, operations int, grind func(context.Context, int) error, direct func(int) error,
+			rival ...func(context.Context, int) error,
+		) {
 			b.Run(string(name)+"/"+label, func(b *testing.B) {
 				clock, err := load.NewWallClock()
 				must(b, err)
@@ -236,9 +263,12 @@ func BenchmarkClientCPU(b *testing.B) {
 				for turn := range turns + 1 {
 					tally := load.NewTally()
 					paced := func(do func(context.Context, int) error) {
-						load.Run(b.Context(), clock, load.Config{Rate: 1e7, Workers: workers, Timeout: 10 * time.Second, Patience: time.Hour}, flatOut{operations, do}, tally)
+						load.Run(b.Context(), clock, load.Config{
+							Rate: 1e7, Workers: workers, Timeout: 10 * time.Second, Patience: time.Hour,
+						}, flatOut{operations, do}, tally)
 					}
-					one, other := cpuSeconds(b, func() { paced(grind) }), cpuSeconds(b, func() {
+					one := cpuSeconds(b, func() { paced(grind) })
+					other := cpuSeconds(b, func() {
 						if direct == nil {
 							paced(rival[0])
 						} else {
@@ -247,7 +277,9 @@ func BenchmarkClientCPU(b *testing.B) {
 					})
 					must(b, tally.Kinds[load.Read].FirstError)
 					if turn > 0 { // the first warms both up
-						ours, theirs, ratios = append(ours, one), append(theirs, other), append(ratios, one/other)
+						ours = append(ours, one)
+						theirs = append(theirs, other)
+						ratios = append(ratios, one/other)
 					}
 				}
 				median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
@@ -280,7 +312,9 @@ func BenchmarkClientCPU(b *testing.B) {
 			return own.Run(ctx, own.Read, &custom.Call{Player: reader(op)}, new(meter.Usage), own.Expect.NewFold())
 		}, nil, read)
 		compare("yaml-write", 15_000, func(ctx context.Context, op int) error {
-			return own.Run(ctx, own.Write, &custom.Call{Player: writer(op), Event: source.Event(new(traffic.Event(grant())))}, new(meter.Usage), nil)
+			return own.Run(ctx, own.Write, &custom.Call{
+				Player: writer(op), Event: source.Event(new(traffic.Event(grant()))),
+			}, new(meter.Usage), nil)
 		}, nil, write)
 	}
 }

@@ -33,7 +33,8 @@ func (o *outage) DialContext(ctx context.Context, network, address string) (net.
 		<-o.over
 	}
 	conn, err := o.Dialer.DialContext(ctx, network, address)
-	if o.mu.Lock(); err == nil {
+	o.mu.Lock()
+	if err == nil {
 		o.open = append(o.open, conn)
 	}
 	o.mu.Unlock()
@@ -52,8 +53,10 @@ func (o *outage) begin() {
 
 func TestClosingEndsThoughTheDriverIsReconnecting(t *testing.T) {
 	cluster := sharedCluster(t, stores()[0])
-	u, network := cluster.URL(), &outage{Dialer: cluster, over: make(chan struct{})}
-	if u.Dialer = network; u.Scheme != "cql" {
+	u := cluster.URL()
+	network := &outage{Dialer: cluster, over: make(chan struct{})}
+	u.Dialer = network
+	if u.Scheme != "cql" {
 		t.Skip("it is of the CQL driver")
 	}
 	server, err := cql.Connect(t.Context(), u, nil)

@@ -25,13 +25,15 @@ func TestCtrlCRemovesTheContainers(t *testing.T) {
 				must(t, run.Start())
 				said := ""
 				for lines := bufio.NewScanner(progress); lines.Scan(); {
-					if said += lines.Text() + "\n"; strings.HasPrefix(lines.Text(), step) {
+					said += lines.Text() + "\n"
+					if strings.HasPrefix(lines.Text(), step) {
 						must(t, run.Process.Signal(os.Interrupt))
 					}
 				}
 				code := exitCode(run.Wait())
 				saved, _ := os.ReadFile(filepath.Join(out, "result.json"))
-				if code != 130 || !gjson.GetBytes(saved, "partial").Bool() || !strings.Contains(said, "players (--players)") {
+				if code != 130 || !gjson.GetBytes(saved, "partial").Bool() ||
+					!strings.Contains(said, "players (--players)") {
 					t.Errorf("exit code %d after:\n%s", code, said)
 				}
 			})
@@ -60,7 +62,8 @@ func TestAnImageThatCannotBePulledOrDoesNotStart(t *testing.T) {
 func TestReplayOnAServer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		for design, total := range map[string]int64{"rollup": 9, "rollup-safe": 12, "percent": 12} {
-			seen, err := program(t, "replay", "../docs/examples/late-win.csv", "--json", "--design", design, "--store", urlOf(sharedCluster(t, name))).Output()
+			seen, err := program(t, "replay", "../docs/examples/late-win.csv", "--json", "--design", design, "--store",
+				urlOf(sharedCluster(t, name))).Output()
 			if got := gjson.GetBytes(seen, "players.Andy.Gnoll Brute.total").Int(); err != nil || got != total {
 				t.Errorf("%s: %d XP, want %d: %v", design, got, total, err)
 			}

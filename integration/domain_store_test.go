@@ -29,7 +29,8 @@ func TestLeaderboardConformance(t *testing.T) {
 				}
 				shown, ranked, truth := storetest.Stampede(t, service)
 				if right := slices.Equal(shown, truth) && slices.Equal(ranked, truth); right != kind.Exact {
-					t.Errorf("exact is %t, but after real races the board is\n%v\nthe ranks\n%v\nand the truth\n%v", kind.Exact, shown, ranked, truth)
+					t.Errorf("exact is %t, but after real races the board is\n%v\nthe ranks\n%v\nand the truth\n%v",
+						kind.Exact, shown, ranked, truth)
 				}
 			})
 		}

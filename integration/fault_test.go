@@ -28,11 +28,13 @@ var (
 	firstSchedule = flag.Uint64("first-schedule", 1, "the seed of the first")
 )
 
-// briefly is a built-in at about ten seconds, with other faults. MongoDB loses only one reply on each connection, so for a counter's
-// to be among them, a delay must first have the driver open many.
+// briefly is a built-in at about ten seconds, with other faults. MongoDB loses only one reply on each connection, so
+// for a counter's to be among them, a delay must first have the driver open many.
 func briefly(t *testing.T, name, where string, seed uint64, faults ...scenarios.FaultKind) *scenarios.Scenario {
 	players := map[string]units.Count{"xp-faults": 8, "leaderboard-faults": 40}[name]
-	s, err := scenarios.Load(name, scenarios.Overrides{Store: where, Players: &players, Seed: &seed, Rate: new(units.Count(100))})
+	s, err := scenarios.Load(name, scenarios.Overrides{
+		Store: where, Players: &players, Seed: &seed, Rate: new(units.Count(100)),
+	})
 	must(t, err)
 	s.Faults = nil
 	for _, kind := range faults {
@@ -47,7 +49,8 @@ func playFaults(t *testing.T, s *scenarios.Scenario, options sim.Options) *resul
 	r, err := sim.Run(t.Context(), s, options)
 	must(t, err)
 	for _, v := range r.Variants {
-		if v.Loaded.Entries != r.Traffic.Entries || v.Audit.PlayersChecked != r.Traffic.Players || len(r.Faults) != len(s.Faults) {
+		if v.Loaded.Entries != r.Traffic.Entries || v.Audit.PlayersChecked != r.Traffic.Players ||
+			len(r.Faults) != len(s.Faults) {
 			t.Errorf("%s: %+v of %d entries, and %d faults", v.Name, v.Loaded, r.Traffic.Entries, len(r.Faults))
 		}
 		if xp := v.Audit.XPAudit; xp != nil && xp.XPExtra > slices.Max(s.Traffic.Amounts)*v.UnderFaults.Redeliveries {
@@ -64,8 +67,10 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		spec := specOf(name)
 		spec.Nodes = 3
-		on, caught := sim.Options{Cluster: startOwn(t, spec)}, 0
-		if hasThreeCopies(t, name, on); name == store.Mongo { // a node that ends by itself is started again
+		on := sim.Options{Cluster: startOwn(t, spec)}
+		caught := 0
+		hasThreeCopies(t, name, on)
+		if name == store.Mongo { // a node that ends by itself is started again
 			_, err := on.Cluster.Stop(t.Context(), 2, false)
 			must(t, cmp.Or(err, on.Cluster.AwaitWhole(t.Context())))
 		}
@@ -74,7 +79,8 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 		s := briefly(t, "xp-faults", string(name), 1, scenarios.Delay, scenarios.LoseReplies, hard, scenarios.Kill)
 		s.Faults[0].At, s.Faults[0].Lasts = new(units.Hour), 1500*units.Millisecond
 		r := playFaults(t, s, on)
-		if counter := r.Find("counter"); counter.Audit.XPExtra == 0 || counter.UnderFaults.Redeliveries == 0 || counter.Audit.Examples[0].Cause != result.Retried {
+		if counter := r.Find("counter"); counter.Audit.XPExtra == 0 || counter.UnderFaults.Redeliveries == 0 ||
+			counter.Audit.Examples[0].Cause != result.Retried {
 			t.Errorf("counter: %+v", counter.Audit)
 		}
 		for n := range uint64(*schedules) {
@@ -97,7 +103,8 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 	})
 }
 
-// dropsWithANodeDown leaves it down. The time allowed is less than the CQL driver would wait for that node after one statement.
+// dropsWithANodeDown leaves it down. The time allowed is less than the CQL driver would wait for that node after one
+// statement.
 func dropsWithANodeDown(t *testing.T, cluster *docker.Cluster) {
 	if cluster.URL().Scheme != "cql" {
 		return
@@ -128,7 +135,8 @@ func TestByURLOnlyConnectionsAreTouched(t *testing.T) {
 		during := func(fault int) (slowest float64, errors int64) {
 			for _, p := range ledger.Timeline {
 				if f := r.Faults[fault]; p.At+1 > f.Began && p.At < f.Ended {
-					if errors += p.Errors; p.P99 != nil {
+					errors += p.Errors
+					if p.P99 != nil {
 						slowest = max(slowest, *p.P99)
 					}
 				}
@@ -140,8 +148,10 @@ func TestByURLOnlyConnectionsAreTouched(t *testing.T) {
 		_, reset := during(2)
 		var page bytes.Buffer
 		must(t, reports.HTML(&page, r))
-		if delayed < 200 || reset == 0 || lost == 0 || r.Find("counter").Audit.XPExtra == 0 || !strings.Contains(page.String(), `id="timeline"`) || !slices.Equal(before, namespaces(t, cluster)) {
-			t.Errorf("a delay gave %g ms, resets %d errors, and lost replies %d: %s", delayed, reset, lost, reports.Finding(r))
+		if delayed < 200 || reset == 0 || lost == 0 || r.Find("counter").Audit.XPExtra == 0 ||
+			!strings.Contains(page.String(), `id="timeline"`) || !slices.Equal(before, namespaces(t, cluster)) {
+			t.Errorf("a delay gave %g ms, resets %d errors, and lost replies %d: %s", delayed, reset, lost,
+				reports.Finding(r))
 		}
 	})
 }
@@ -152,7 +162,8 @@ func TestTwoDatacentersLoseEachOtherAtAMinuteToMidnight(t *testing.T) {
 	must(t, err)
 	s.Faults[0].Lasts = 8 * units.Second
 	r := playFaults(t, s, sim.Options{})
-	if safe := r.Find("rollup-safe"); r.Find("rollup").Audit.XPLost == 0 || r.Find("rollup-safe-local").Audit.XPLost == 0 || safe.UnderFaults.JobVisitsFailed == 0 {
+	if safe := r.Find("rollup-safe"); r.Find("rollup").Audit.XPLost == 0 ||
+		r.Find("rollup-safe-local").Audit.XPLost == 0 || safe.UnderFaults.JobVisitsFailed == 0 {
 		t.Error(reports.Finding(r), fmt.Sprint(safe.UnderFaults.JobVisitsFailed, " of its job's visits failed"))
 	}
 }

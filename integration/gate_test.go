@@ -77,11 +77,13 @@ func TestChangesOnMongoDB(t *testing.T) {
 		Changes: []gatetest.Change{
 			{
 				Name: "upserts-lose-their-index", Before: mongoUpserts, After: replaced(mongoUpserts, eventIndex, ""),
-				Fails: metrics("examined.rows_per_write", "check.scans", "cost.examined.total"), Passes: metrics("cost.total"),
+				Fails:  metrics("examined.rows_per_write", "check.scans", "cost.examined.total"),
+				Passes: metrics("cost.total"),
 			},
 			{
 				Name: "reads-lose-their-index", Before: summing, After: replaced(summing, playerIndex, ""),
-				Fails: metrics("read.documents_examined_per_read", "check.full_scans"), Passes: metrics("read.rows_per_read"),
+				Fails:  metrics("read.documents_examined_per_read", "check.full_scans"),
+				Passes: metrics("read.rows_per_read"),
 			},
 			{
 				Name: "the-job-loses-its-index", Before: mongoReports, After: replaced(mongoReports, archiveIndex, ""),
@@ -89,7 +91,8 @@ func TestChangesOnMongoDB(t *testing.T) {
 			},
 			{
 				Name: "a-needless-join", Before: summing, After: replaced(summing, "{$group:", lookup+"{$group:"),
-				Fails: metrics("read.documents_examined_per_read"), Passes: metrics("read.rows_per_read", "check.scans"),
+				Fails:  metrics("read.documents_examined_per_read"),
+				Passes: metrics("read.rows_per_read", "check.scans"),
 			},
 
 			{Name: "untouched", Before: mongoReports},
@@ -111,10 +114,19 @@ func TestChangesToABuiltInOnMongoDB(t *testing.T) {
 		Scenario: "store: mongo\ntraffic: {players: 100, weeks: 1}\nmeasure: {duration: 100ms, rate: 200}",
 		Options:  sharing(t, store.Mongo),
 		Changes: []gatetest.Change{
-			{Name: "uncompressed", Before: "design: ledger", After: "design: ledger, compression: none", Fails: metrics("storage.disk_bytes")},
-			{Name: "needless-indexes", Before: "design: ledger", After: "design: ledger" + moreIndexes, Fails: metrics("storage.disk_bytes")},
+			{
+				Name: "uncompressed", Before: "design: ledger", After: "design: ledger, compression: none",
+				Fails: metrics("storage.disk_bytes"),
+			},
+			{
+				Name: "needless-indexes", Before: "design: ledger", After: "design: ledger" + moreIndexes,
+				Fails: metrics("storage.disk_bytes"),
+			},
 
-			{Name: "another-write-concern", Before: "design: rollup-safe", After: `design: rollup-safe, write_concern: "1"`},
+			{
+				Name: "another-write-concern", Before: "design: rollup-safe",
+				After: `design: rollup-safe, write_concern: "1"`,
+			},
 		},
 	}.Check(t)
 }
@@ -122,33 +134,45 @@ func TestChangesToABuiltInOnMongoDB(t *testing.T) {
 const (
 	playerKey = "PRIMARY KEY (player, at, id)"
 	byPlayer  = "WHERE player = :player"
-	cqlLedger = `schema: ["CREATE TABLE tx (player text, at timestamp, id uuid, currency text, amount bigint, ` + playerKey + `)"],
+	cqlLedger = `schema: ["CREATE TABLE tx (player text, at timestamp, id uuid, currency text, amount bigint, ` +
+		playerKey + `)"],
 		write: ["INSERT INTO tx (player, at, id, currency, amount) VALUES (:player, :occurred_at, :event_id, :currency, :amount)"],
 		read: ["SELECT currency, amount FROM tx ` + byPlayer + `"]`
 )
 
 func TestChangesOnCassandra(t *testing.T) {
 	name := stores()[0]
-	looksFirst := replaced(cqlLedger, `write: [`, `write: ["SELECT count(*) FROM tx `+byPlayer+` AND at = :occurred_at", `)
+	looksFirst := replaced(cqlLedger, `write: [`,
+		`write: ["SELECT count(*) FROM tx `+byPlayer+` AND at = :occurred_at", `)
 	_, after := gatetest.Table{
 		Scenario: "store: " + string(name) + walletTraffic,
 		Options:  sharing(t, name),
 		Changes: []gatetest.Change{
 			{
-				Name: "full-scan", Before: cqlLedger, After: replaced(cqlLedger, playerKey, "PRIMARY KEY ((id), player)", byPlayer, byPlayer+" ALLOW FILTERING"),
-				Fails: metrics("check.scans", "check.full_scans", "examined.rows_per_read"), Passes: metrics("read.rows_per_read"),
+				Name: "full-scan", Before: cqlLedger,
+				After: replaced(cqlLedger, playerKey, "PRIMARY KEY ((id), player)", byPlayer,
+					byPlayer+" ALLOW FILTERING"),
+				Fails:  metrics("check.scans", "check.full_scans", "examined.rows_per_read"),
+				Passes: metrics("read.rows_per_read"),
 			},
 			{
 				Name: "two-partitions", Before: cqlLedger,
-				After: replaced(cqlLedger, playerKey, "PRIMARY KEY ((currency), player, at, id)", byPlayer, byPlayer+" AND currency IN ('gold', 'gems')"),
-				Fails: metrics("check.largest_partition_rows", "check.hottest_share"), Passes: metrics("read.rows_per_read"),
+				After: replaced(cqlLedger, playerKey, "PRIMARY KEY ((currency), player, at, id)", byPlayer,
+					byPlayer+" AND currency IN ('gold', 'gems')"),
+				Fails:  metrics("check.largest_partition_rows", "check.hottest_share"),
+				Passes: metrics("read.rows_per_read"),
 			},
 			{
-				Name: "a-write-counts-the-history", Before: looksFirst, After: replaced(looksFirst, " AND at = :occurred_at", ""),
+				Name: "a-write-counts-the-history", Before: looksFirst,
+				After: replaced(looksFirst, " AND at = :occurred_at", ""),
 				Fails: metrics("examined.rows_per_write"), Passes: metrics("write.rows_read_per_write"),
 			},
 
-			{Name: "renamed-and-reversed", Before: cqlLedger, After: replaced(cqlLedger, " tx ", " entries ", "id))", "id)) WITH CLUSTERING ORDER BY (at DESC, id ASC)")},
+			{
+				Name: "renamed-and-reversed", Before: cqlLedger,
+				After: replaced(cqlLedger, " tx ", " entries ", "id))",
+					"id)) WITH CLUSTERING ORDER BY (at DESC, id ASC)"),
+			},
 			{Name: "another-consistency", Before: cqlLedger, After: cqlLedger + ", consistency: ONE"},
 		},
 	}.Check(t)
@@ -160,8 +184,10 @@ func TestChangesOnCassandra(t *testing.T) {
 }
 
 func TestASumOnTheServerCostsWhatItExamines(t *testing.T) {
-	scenario := "store: mongo" + replaced(walletTraffic, "weeks: 1", "weeks: 3\n  joining: 60%\n  leaving: 50%", "players: 30", "players: 60", "rate: 200", "rate: 2000, ages: [1]") +
-		fmt.Sprintf("variants: [{name: ledger, %s}, {name: server-sum, %s}]", mongoLedger, replaced(mongoLedger, findRead, sumRead))
+	scenario := "store: mongo" + replaced(walletTraffic, "weeks: 1", "weeks: 3\n  joining: 60%\n  leaving: 50%",
+		"players: 30", "players: 60", "rate: 200", "rate: 2000, ages: [1]") +
+		fmt.Sprintf("variants: [{name: ledger, %s}, {name: server-sum, %s}]", mongoLedger,
+			replaced(mongoLedger, findRead, sumRead))
 	r := gatetest.Run(t, gatetest.Load(t, scenario), sharing(t, store.Mongo))
 	ledger, sum := r.Variants[0], r.Variants[1]
 	if ledger.Cost.Total < 10*sum.Cost.Total || ledger.Cost.Examined.Total != sum.Cost.Examined.Total {
@@ -222,7 +248,8 @@ func BenchmarkSameCode(b *testing.B) {
 	if *gateRuns == 0 {
 		b.Skip("give -gate-runs")
 	}
-	const xp = "traffic: {players: 100, weeks: 2}\nmeasure: {ages: [], duration: 50ms, rate: 400}\nvariants: [{design: rollup-safe}]"
+	const xp = "traffic: {players: 100, weeks: 2}\nmeasure: {ages: [], duration: 50ms, rate: 400}\nvariants: " +
+		"[{design: rollup-safe}]"
 	const boards = "traffic: {players: 300, weeks: 2, per_week: 4, races: 5%}\nleaderboards: {tracks: 4, modes: 3}\n" +
 		"measure: {ages: [], duration: 50ms, rate: 400}\nvariants: [{design: best-safe}]"
 	for _, name := range stores() {
@@ -230,7 +257,9 @@ func BenchmarkSameCode(b *testing.B) {
 		if name == store.Mongo {
 			own = mongoReports
 		}
-		for _, c := range [][2]string{{"own", walletTraffic + "variants: [{name: own, " + own + "}]"}, {"xp", xp}, {"leaderboards", boards}} {
+		for _, c := range [][2]string{
+			{"own", walletTraffic + "variants: [{name: own, " + own + "}]"}, {"xp", xp}, {"leaderboards", boards},
+		} {
 			b.Run(string(name)+"/"+c[0], func(b *testing.B) {
 				gatetest.Repeat(b, "store: "+string(name)+"\n"+c[1], *gateRuns, sharing(b, name))
 			})

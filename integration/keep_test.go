@@ -30,7 +30,8 @@ func audits(r *result.Result) (all []result.Audit) {
 
 func refused(t *testing.T, s *scenarios.Scenario, dataset, reason string) {
 	t.Helper()
-	if r, err := sim.Run(t.Context(), s, sim.Options{Reuse: dataset}); r != nil || !input.IsBad(err) || !strings.Contains(err.Error(), reason) {
+	if r, err := sim.Run(t.Context(), s, sim.Options{Reuse: dataset}); r != nil || !input.IsBad(err) ||
+		!strings.Contains(err.Error(), reason) {
 		t.Errorf("want a refusal with %q, got %v", reason, err)
 	}
 }
@@ -39,24 +40,33 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		on := func(address string) *scenarios.Scenario {
-			return small(t, "xp-designs", 400, 2, scenarios.Overrides{Store: address, Designs: []string{"ledger", "rollup", "write-through", "counter"}})
+			return small(t, "xp-designs", 400, 2, scenarios.Overrides{
+				Store: address, Designs: []string{"ledger", "rollup", "write-through", "counter"},
+			})
 		}
-		want, kept := audits(run(t, on(store.Embedded), sim.Options{})), run(t, on(urlOf(cluster)), sim.Options{Keep: true})
-		dataset, entries := kept.Dataset.Name, kept.Variants[0].Loaded.Entries
+		want := audits(run(t, on(store.Embedded), sim.Options{}))
+		kept := run(t, on(urlOf(cluster)), sim.Options{Keep: true})
+		dataset := kept.Dataset.Name
+		entries := kept.Variants[0].Loaded.Entries
 		for again := range 3 {
 			r := kept
 			if s := on(urlOf(cluster)); again > 0 {
-				s.Options = store.Options{Consistency: "ONE", ReadConcern: "local"}.For(name) // how rows are asked for may change
+				// how rows are asked for may change
+				s.Options = store.Options{Consistency: "ONE", ReadConcern: "local"}.For(name)
 				r = run(t, s, sim.Options{Reuse: dataset})
-				entries += r.Variants[0].Write.Count * 5 / 4 // with the warm-up's: fresh ones each time, unless one is a redelivery
+				// with the warm-up's: fresh ones each time, unless one is a redelivery
+				entries += r.Variants[0].Write.Count * 5 / 4
 			}
 			rollup := r.Variants[1]
-			if diff := cmp.Diff(want, audits(r)); diff != "" || rollup.Write.Count == 0 || rollup.Loaded.Entries > entries || rollup.Loaded.Entries < entries-2 {
-				t.Errorf("run %d: %d writes, %d entries against %d:\n%s", again, rollup.Write.Count, rollup.Loaded.Entries, entries, diff)
+			if diff := cmp.Diff(want, audits(r)); diff != "" || rollup.Write.Count == 0 ||
+				rollup.Loaded.Entries > entries || rollup.Loaded.Entries < entries-2 {
+				t.Errorf("run %d: %d writes, %d entries against %d:\n%s", again, rollup.Write.Count,
+					rollup.Loaded.Entries, entries, diff)
 			}
 			// After a drain, every read would come just after the job, and take one row.
 			if *rollup.Read.ServerRowsPerRead < 4 || (rollup.Ages[0].Read.Latency == nil) != (again > 0) {
-				t.Errorf("run %d: %.1f rows a read; at the first age %v", again, *rollup.Read.ServerRowsPerRead, rollup.Ages[0].Read.Latency)
+				t.Errorf("run %d: %.1f rows a read; at the first age %v", again, *rollup.Read.ServerRowsPerRead,
+					rollup.Ages[0].Read.Latency)
 			}
 		}
 
@@ -81,14 +91,18 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 			must(t, bareCQL(t, cluster, namespace, 0).Query("TRUNCATE ledger").Exec())
 		}
 		r, err := sim.Run(t.Context(), on(urlOf(cluster)), sim.Options{Reuse: dataset})
-		if must(t, err); r.Variants[0].Audit.PlayersWrong != 400 {
+		must(t, err)
+		if r.Variants[0].Audit.PlayersWrong != 400 {
 			t.Errorf("with its ledger emptied: %+v", r.Variants[0].Audit)
 		}
 
 		ctx, interrupt := context.WithCancel(t.Context())
 		long := on(urlOf(cluster))
-		long.Measure.Rate, long.Measure.Duration = 20, 20*units.Second
-		if r, _ := sim.Run(ctx, long, sim.Options{Reuse: dataset, Progress: progresstest.After("Timing at", interrupt)}); r == nil || !r.Partial {
+		long.Measure.Rate = 20
+		long.Measure.Duration = 20 * units.Second
+		if r, _ := sim.Run(ctx, long, sim.Options{
+			Reuse: dataset, Progress: progresstest.After("Timing at", interrupt),
+		}); r == nil || !r.Partial {
 			t.Fatalf("an interrupted reuse gave %+v", r)
 		}
 		refused(t, on(urlOf(cluster)), dataset, "stopped while")
@@ -103,10 +117,13 @@ func TestKeptContainersAreFoundAgainAndSpentOnesRefused(t *testing.T) {
 			file, err := os.Create(events)
 			must(t, err)
 			defer file.Close()
-			must(t, sim.Generate(t.Context(), small(t, "xp-rollups", 40, 1, scenarios.Overrides{Seed: &seed}), sim.Options{}, file, "csv"))
+			must(t, sim.Generate(t.Context(), small(t, "xp-rollups", 40, 1, scenarios.Overrides{Seed: &seed}),
+				sim.Options{}, file, "csv"))
 		}
 		scenario := func(rate units.Count) *scenarios.Scenario {
-			s := small(t, "xp-rollups", 1, 1, scenarios.Overrides{Store: string(name), Designs: []string{"rollup-safe"}, Rate: &rate})
+			s := small(t, "xp-rollups", 1, 1, scenarios.Overrides{
+				Store: string(name), Designs: []string{"rollup-safe"}, Rate: &rate,
+			})
 			s.Events = events
 			return s
 		}

@@ -53,17 +53,23 @@ func (k *kubelet) run(ctx context.Context) {
 		if !c.hasEnded() {
 			_ = bounded("docker", "kill", "--signal", "QUIT", name).Run() // on which it prints where it is
 		}
-		if <-c.ended; k.t.Failed() {
+		<-c.ended
+		if k.t.Failed() {
 			k.t.Logf("%s ended with %d: %s", name, c.code, c.said)
 		}
 	}
 }
 
 func (k *kubelet) sync(pod gjson.Result) {
-	name, phase, deleted := pod.Get("metadata.name").Str, pod.Get("status.phase").Str, pod.Get("metadata.deletionTimestamp").Exists()
-	path, c := inNamespace+"/pods/"+name, k.containers[name]
+	name := pod.Get("metadata.name").Str
+	phase := pod.Get("status.phase").Str
+	deleted := pod.Get("metadata.deletionTimestamp").Exists()
+	path := inNamespace + "/pods/" + name
+	c := k.containers[name]
 	report := func(phase, state string) {
-		k.call("admin", "PATCH", path+"/status", fmt.Sprintf(`{"status": {"phase": %q, "containerStatuses": [{"name": "grind", "state": %s}]}}`, phase, state))
+		k.call("admin", "PATCH", path+"/status",
+			fmt.Sprintf(`{"status": {"phase": %q, "containerStatuses": [{"name": "grind", "state": %s}]}}`, phase,
+				state))
 	}
 	switch over := phase == "Succeeded" || phase == "Failed"; {
 	case deleted && (c == nil || over):
@@ -71,7 +77,8 @@ func (k *kubelet) sync(pod gjson.Result) {
 	case over:
 	case c != nil && c.hasEnded():
 		message, _ := json.Marshal(string(c.said[max(len(c.said)-500, 0):]))
-		report(map[bool]string{true: "Succeeded", false: "Failed"}[c.code == 0], fmt.Sprintf(`{"terminated": {"reason": "Error", "exitCode": %d, "message": %s}}`, c.code, message))
+		report(map[bool]string{true: "Succeeded", false: "Failed"}[c.code == 0],
+			fmt.Sprintf(`{"terminated": {"reason": "Error", "exitCode": %d, "message": %s}}`, c.code, message))
 	case c != nil && phase == "Pending":
 		report("Running", `{"running": {}}`)
 	case c != nil:
@@ -79,11 +86,13 @@ func (k *kubelet) sync(pod gjson.Result) {
 			c.signalled, _ = time.Now(), bounded("docker", "kill", "--signal", "TERM", name).Run()
 		}
 	case pod.Get("spec.nodeSelector").Exists():
-		k.call("admin", "PATCH", path+"/status", `{"status": {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}}`)
+		k.call("admin", "PATCH", path+"/status",
+			`{"status": {"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]}}`)
 	case pod.Get("spec.containers.0.image").Str != workerImage:
 		report("Pending", `{"waiting": {"reason": "ErrImagePull", "message": "not found"}}`)
 	case !pod.Get("spec.nodeName").Exists():
-		k.call("admin", "POST", path+"/binding", fmt.Sprintf(`{"metadata": {"name": %q}, "target": {"name": "here"}}`, name))
+		k.call("admin", "POST", path+"/binding",
+			fmt.Sprintf(`{"metadata": {"name": %q}, "target": {"name": "here"}}`, name))
 	default:
 		c = &podContainer{ended: make(chan struct{})}
 		k.containers[name] = c
@@ -114,7 +123,8 @@ func (k *kubernetes) container(t *testing.T, pod gjson.Result, name string) *exe
 	}
 	args := []string{
 		"run", "--rm", "--name", name, "--network", "host", "--read-only", "--cap-drop", "ALL", "--user", "65532",
-		"-w", c.Get("workingDir").Str, "-e", "KUBERNETES_SERVICE_HOST=127.0.0.1", "-e", "KUBERNETES_SERVICE_PORT=" + k.port,
+		"-w", c.Get("workingDir").Str, "-e", "KUBERNETES_SERVICE_HOST=127.0.0.1", "-e",
+		"KUBERNETES_SERVICE_PORT=" + k.port,
 		"-e", "JOB_COMPLETION_INDEX=" + pod.Get(`metadata.annotations.batch\.kubernetes\.io/job-completion-index`).Str,
 	}
 	for i, mount := range c.Get("volumeMounts").Array() {

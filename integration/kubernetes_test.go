@@ -24,8 +24,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// kubernetes is a real etcd, API server and Job controller. It has no scheduler and no kubelet, which would change the machine's
-// kernel settings: a kubelet of the tests' own does their part.
+// kubernetes is a real etcd, API server and Job controller. It has no scheduler and no kubelet, which would change the
+// machine's kernel settings: a kubelet of the tests' own does their part.
 type kubernetes struct {
 	dir, port string
 	client    *http.Client
@@ -68,7 +68,8 @@ func onKubernetes(t *testing.T) *kubernetes {
 	t.Cleanup(func() {
 		defer node.running.Wait()
 		defer stop()
-		for _, kind := range []string{"/api/v1/pods", "/api/v1/secrets", "/api/v1/configmaps", "/api/v1/serviceaccounts", "/apis/batch/v1/jobs",
+		for _, kind := range []string{"/api/v1/pods", "/api/v1/secrets", "/api/v1/configmaps",
+			"/api/v1/serviceaccounts", "/apis/batch/v1/jobs",
 			"/apis/rbac.authorization.k8s.io/v1/roles", "/apis/rbac.authorization.k8s.io/v1/rolebindings"} {
 			eventually(t, "the last of "+kind+" to go", func() bool {
 				code, list := k.call("admin", "GET", kind+"?labelSelector=app.kubernetes.io/name%3Dgrind", "")
@@ -96,20 +97,27 @@ func (k *kubernetes) start(t *testing.T) {
 	}
 	etcd := "http://127.0.0.1:" + freePort(t)
 	k.port = freePort(t)
-	launch("etcd --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:0 --listen-client-urls " + etcd + " --advertise-client-urls " + etcd)
-	launch("kube-apiserver --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --endpoint-reconciler-type none --cert-dir . --token-auth-file tokens " +
-		"--authorization-mode RBAC --service-account-key-file key.pem --service-account-signing-key-file key.pem --service-account-issuer test " +
+	launch("etcd --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:0 --listen-client-urls " + etcd +
+		" --advertise-client-urls " + etcd)
+	launch("kube-apiserver --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --endpoint-reconciler-type none " +
+		"--cert-dir . --token-auth-file tokens " +
+		"--authorization-mode RBAC --service-account-key-file key.pem --service-account-signing-key-file key.pem " +
+		"--service-account-issuer test " +
 		"--service-cluster-ip-range 10.0.0.0/24 --etcd-servers " + etcd + " --secure-port " + k.port)
 	eventually(t, "the API server", func() bool {
 		roots := x509.NewCertPool()
 		certificate, _ := os.ReadFile(filepath.Join(k.dir, "apiserver.crt"))
 		roots.AppendCertsFromPEM(certificate)
-		k.client = &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+		k.client = &http.Client{
+			Timeout: 10 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+		}
 		code, _ := k.call("admin", "GET", "/readyz", "")
 		return code == http.StatusOK
 	})
-	launch("kube-controller-manager --controllers job,garbagecollector --leader-elect=false --secure-port 0 --kubeconfig " + k.config(t, "admin"))
-	k.call("admin", "POST", "/api/v1/namespaces", `{"metadata": {"name": "load", "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`)
+	launch("kube-controller-manager --controllers job,garbagecollector --leader-elect=false --secure-port 0 " +
+		"--kubeconfig " + k.config(t, "admin"))
+	k.call("admin", "POST", "/api/v1/namespaces",
+		`{"metadata": {"name": "load", "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`)
 	image := bounded("sh", "-c", "tar -c grind | docker import - "+workerImage)
 	image.Dir = filepath.Dir(program(t).Path)
 	must(t, image.Run())
@@ -133,15 +141,18 @@ func (k *kubernetes) write(t *testing.T, name, text string) string {
 }
 
 func (k *kubernetes) config(t *testing.T, user string) string {
-	return k.write(t, user+".yaml", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: c, users: [{name: u, user: {token: %s}}],
+	return k.write(t, user+".yaml",
+		fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: c, users: [{name: u, user: {token: %s}}],
   clusters: [{name: k, cluster: {server: "https://127.0.0.1:%s", certificate-authority: apiserver.crt}}],
   contexts: [{name: c, context: {cluster: k, user: u, namespace: load}}]}`, user, k.port))
 }
 
 func (k *kubernetes) call(token, method, path, body string) (int, gjson.Result) {
-	request, _ := http.NewRequestWithContext(context.Background(), method, "https://127.0.0.1:"+k.port+path, strings.NewReader(body))
+	request, _ := http.NewRequestWithContext(context.Background(), method, "https://127.0.0.1:"+k.port+path,
+		strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", map[bool]string{true: "application/merge-patch+json", false: "application/yaml"}[method == "PATCH"])
+	request.Header.Set("Content-Type",
+		map[bool]string{true: "application/merge-patch+json", false: "application/yaml"}[method == "PATCH"])
 	answer, err := k.client.Do(request)
 	if err != nil {
 		return 0, gjson.Result{}
@@ -153,16 +164,21 @@ func (k *kubernetes) call(token, method, path, body string) (int, gjson.Result) 
 
 // grind is grind run, on so many workers.
 func (k *kubernetes) grind(t *testing.T, workers int, args ...string) *exec.Cmd {
-	return program(t, append([]string{"run", "--workers", fmt.Sprint(workers), "--worker-image", workerImage, "--kubeconfig", k.config(t, "admin")}, args...)...)
+	return program(t, append([]string{
+		"run", "--workers", fmt.Sprint(workers), "--worker-image", workerImage, "--kubeconfig", k.config(t, "admin"),
+	}, args...)...)
 }
 
 // pod returns that of a worker which is running.
 func (k *kubernetes) pod(worker int) gjson.Result {
-	_, pods := k.call("admin", "GET", fmt.Sprint(inNamespace, "/pods?fieldSelector=status.phase%3DRunning&labelSelector=batch.kubernetes.io/job-completion-index%3D", worker), "")
+	_, pods := k.call("admin", "GET", fmt.Sprint(inNamespace,
+		"/pods?fieldSelector=status.phase%3DRunning&labelSelector=batch.kubernetes.io/job-completion-index%3D", worker),
+		"")
 	return pods.Get("items.0")
 }
 
 func (k *kubernetes) token(pod gjson.Result) string {
-	_, issued := k.call("admin", "POST", inNamespace+"/serviceaccounts/"+pod.Get("spec.serviceAccountName").Str+"/token", "{}")
+	_, issued := k.call("admin", "POST",
+		inNamespace+"/serviceaccounts/"+pod.Get("spec.serviceAccountName").Str+"/token", "{}")
 	return issued.Get("status.token").Str
 }

@@ -37,7 +37,8 @@ func certificate(t *testing.T) (public, withKey string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "grind test"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
+		Subject: pkix.Name{CommonName: "grind test"}, NotBefore: time.Now().Add(-time.Hour),
+		NotAfter:    time.Now().Add(time.Hour),
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
@@ -45,9 +46,11 @@ func certificate(t *testing.T) (public, withKey string) {
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	must(t, err)
 	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
-	public, withKey = filepath.Join(t.TempDir(), "ca.pem"), filepath.Join(t.TempDir(), "key.pem")
+	public = filepath.Join(t.TempDir(), "ca.pem")
+	withKey = filepath.Join(t.TempDir(), "key.pem")
 	must(t, os.WriteFile(public, text, 0o600))
-	must(t, os.WriteFile(withKey, append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), text...), 0o600))
+	must(t, os.WriteFile(withKey, append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), text...),
+		0o600))
 	return public, withKey
 }
 
@@ -82,12 +85,18 @@ func guardCassandra(t *testing.T, public, withKey string) (*docker.Cluster, url.
 	parameters := url.Values{"tls_ca": {public}, "tls_cert": {public}, "tls_key": {withKey}}
 	spec := specOf(store.Cassandra)
 	spec.Customize = []testcontainers.ContainerCustomizer{
-		withFiles(public, withKey, testcontainers.ContainerFile{Reader: strings.NewReader(guardedCassandra), ContainerFilePath: "/guarded.yaml", FileMode: 0o644}),
+		withFiles(public, withKey, testcontainers.ContainerFile{
+			Reader: strings.NewReader(guardedCassandra), ContainerFilePath: "/guarded.yaml", FileMode: 0o644,
+		}),
 		testcontainers.WithEnv(map[string]string{"JVM_EXTRA_OPTS": "-Dcassandra.config=file:///guarded.yaml " +
 			"-Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.superuser_setup_delay_ms=0"}),
 	}
 	spec.Login = func(u *store.URL) {
-		u.User, u.Password, u.Query = "cassandra", "cassandra", url.Values{"tls_ca": {public}, "tls_cert": {public}, "tls_key": {withKey}, "tls_server_name": {"127.0.0.1"}}
+		u.User = "cassandra"
+		u.Password = "cassandra"
+		u.Query = url.Values{
+			"tls_ca": {public}, "tls_cert": {public}, "tls_key": {withKey}, "tls_server_name": {"127.0.0.1"},
+		}
 	}
 	cluster := startOwn(t, spec)
 
@@ -107,15 +116,20 @@ func guardMongo(t *testing.T, public, withKey string) (*docker.Cluster, url.Valu
 	const mongod = "mongod --bind_ip_all --tlsMode requireTLS --tlsCertificateKeyFile /key.pem --tlsCAFile /ca.pem"
 	parameters := url.Values{"tlsCAFile": {public}, "tlsCertificateKeyFile": {withKey}}
 	spec := specOf(store.Mongo)
-	spec.Customize = []testcontainers.ContainerCustomizer{withFiles(public, withKey), testcontainers.WithCmd("sh", "-c", mongod+"; exec "+mongod+" --auth")}
-	spec.Login = func(u *store.URL) { u.Query = url.Values{"tlsInsecure": {"true"}, "tlsCertificateKeyFile": {withKey}} }
+	spec.Customize = []testcontainers.ContainerCustomizer{
+		withFiles(public, withKey), testcontainers.WithCmd("sh", "-c", mongod+"; exec "+mongod+" --auth"),
+	}
+	spec.Login = func(u *store.URL) {
+		u.Query = url.Values{"tlsInsecure": {"true"}, "tlsCertificateKeyFile": {withKey}}
+	}
 	cluster := startOwn(t, spec)
 
 	client, err := driver.Connect(options.Client().ApplyURI(urlOf(cluster) + "/?" + parameters.Encode()))
 	must(t, err)
 	defer func() { _ = client.Disconnect(t.Context()) }()
 	must(t, client.Database("admin").RunCommand(t.Context(), bson.D{
-		{Key: "createUser", Value: "player"}, {Key: "pwd", Value: password}, {Key: "roles", Value: bson.A{"readWriteAnyDatabase", "dbAdminAnyDatabase"}},
+		{Key: "createUser", Value: "player"}, {Key: "pwd", Value: password},
+		{Key: "roles", Value: bson.A{"readWriteAnyDatabase", "dbAdminAnyDatabase"}},
 	}).Err())
 	_, err = cluster.Exec(t.Context(), "sh", "-c", "kill $(cat /data/db/mongod.lock)")
 	must(t, err)
@@ -133,7 +147,9 @@ func guardMongo(t *testing.T, public, withKey string) (*docker.Cluster, url.Valu
 func TestLoginsAndTLS(t *testing.T) {
 	public, withKey := certificate(t)
 	stranger, _ := certificate(t)
-	for name, guard := range map[store.Address]func(*testing.T, string, string) (*docker.Cluster, url.Values){store.Cassandra: guardCassandra, store.Mongo: guardMongo} {
+	for name, guard := range map[store.Address]func(*testing.T, string, string) (*docker.Cluster, url.Values){
+		store.Cassandra: guardCassandra, store.Mongo: guardMongo,
+	} {
 		if !slices.Contains(stores(), name) {
 			continue
 		}
@@ -144,7 +160,8 @@ func TestLoginsAndTLS(t *testing.T) {
 			}
 			t.Setenv("GRIND_PASSWORD", password)
 			// The password and the certificates reach workers too.
-			onWorkers := onKubernetes(t).grind(t, 2, "--store", address("player:"+password+"@"), "--designs", "ledger", "--players", "20", "--weeks", "1", "--duration", "100ms", "--out", t.TempDir())
+			onWorkers := onKubernetes(t).grind(t, 2, "--store", address("player:"+password+"@"), "--designs", "ledger",
+				"--players", "20", "--weeks", "1", "--duration", "100ms", "--out", t.TempDir())
 			if said, err := onWorkers.CombinedOutput(); err != nil || strings.Contains(string(said), "hunter2") {
 				t.Errorf("%v: %s", err, said)
 			}
@@ -161,10 +178,12 @@ func TestLoginsAndTLS(t *testing.T) {
 				{strings.Split(address("player:hunter2@"), "/?")[0], 1, "tls=true"},
 			} {
 				out := t.TempDir()
-				said, err := program(t, "run", "--store", c.store, "--players", "20", "--weeks", "1", "--duration", "100ms", "--out", out).CombinedOutput()
+				said, err := program(t, "run", "--store", c.store, "--players", "20", "--weeks", "1", "--duration",
+					"100ms", "--out", out).CombinedOutput()
 				saved, _ := os.ReadFile(filepath.Join(out, "result.json"))
 				page, _ := os.ReadFile(filepath.Join(out, "report.html"))
-				if exitCode(err) != c.code || !strings.Contains(string(said), c.says) || strings.Contains(string(slices.Concat(said, saved, page)), "hunter2") {
+				if exitCode(err) != c.code || !strings.Contains(string(said), c.says) ||
+					strings.Contains(string(slices.Concat(said, saved, page)), "hunter2") {
 					t.Errorf("%s: %v, want %d and %q, and no password:\n%s", c.store, err, c.code, c.says, said)
 				}
 				if tls := gjson.GetBytes(saved, "variants.0.database.settings.tls"); c.code == 0 && !tls.Bool() {

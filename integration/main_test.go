@@ -124,7 +124,11 @@ func create(t testing.TB, cluster *docker.Cluster, variants ...store.Variant) st
 // bareCQL and bareMongo are the drivers with nothing of grind's round them.
 func bareCQL(t testing.TB, cluster *docker.Cluster, keyspace string, coalesce time.Duration) *gocql.Session {
 	config := gocql.NewCluster(cluster.URL().Hosts...)
-	config.Dialer, config.Keyspace, config.ProtoVersion, config.WriteCoalesceWaitTime, config.Timeout = cluster, keyspace, 4, coalesce, time.Minute
+	config.Dialer = cluster
+	config.Keyspace = keyspace
+	config.ProtoVersion = 4
+	config.WriteCoalesceWaitTime = coalesce
+	config.Timeout = time.Minute
 	session, err := config.CreateSession()
 	must(t, err)
 	t.Cleanup(session.Close)
@@ -132,7 +136,11 @@ func bareCQL(t testing.TB, cluster *docker.Cluster, keyspace string, coalesce ti
 }
 
 func bareMongo(t testing.TB, cluster *docker.Cluster) *driver.Client {
-	client, err := driver.Connect(options.Client().SetHosts(cluster.URL().Hosts).SetDialer(cluster).SetMaxPoolSize(0).SetRetryWrites(false).SetRetryReads(false))
+	client, err := driver.Connect(
+		options.Client().SetHosts(cluster.URL().Hosts).SetDialer(cluster).SetMaxPoolSize(0).SetRetryWrites(
+			false,
+		).SetRetryReads(false),
+	)
 	must(t, err)
 	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
 	return client
@@ -159,7 +167,8 @@ func namespaces(t *testing.T, cluster *docker.Cluster) (names []string) {
 func small(t testing.TB, name string, players, weeks units.Count, overrides scenarios.Overrides) *scenarios.Scenario {
 	t.Helper()
 	overrides.Players, overrides.Weeks = &players, &weeks
-	overrides.Rate, overrides.Duration = cmp.Or(overrides.Rate, new(units.Count(400))), cmp.Or(overrides.Duration, new(100*units.Millisecond))
+	overrides.Rate = cmp.Or(overrides.Rate, new(units.Count(400)))
+	overrides.Duration = cmp.Or(overrides.Duration, new(100*units.Millisecond))
 	s, err := scenarios.Load(name, overrides)
 	must(t, err)
 	return s

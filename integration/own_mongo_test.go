@@ -39,7 +39,8 @@ variants:
 
 // prepareGuardedCounter takes the options of the server's URL.
 func prepareGuardedCounter(t *testing.T, options string, dialer store.Dialer) *custom.Design {
-	path, cluster := filepath.Join(t.TempDir(), "own.yaml"), sharedCluster(t, store.Mongo)
+	path := filepath.Join(t.TempDir(), "own.yaml")
+	cluster := sharedCluster(t, store.Mongo)
 	must(t, os.WriteFile(path, []byte(guardedCounter), 0o600))
 	s, err := scenarios.Load(path, scenarios.Overrides{})
 	must(t, err)
@@ -47,7 +48,8 @@ func prepareGuardedCounter(t *testing.T, options string, dialer store.Dialer) *c
 	must(t, err)
 	variant := store.Variant{Namespace: uniqueName(), Own: design}
 	create(t, cluster, variant)
-	server, err := docker.ConnectBy(t.Context(), store.Address("mongodb://"+cluster.URL().Where()+"/?"+options), nil, docker.Route{Dialer: dialer})
+	server, err := docker.ConnectBy(t.Context(), store.Address("mongodb://"+cluster.URL().Where()+"/?"+options), nil,
+		docker.Route{Dialer: dialer})
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
 	must(t, server.Reopen(t.Context(), []store.Variant{variant}))
@@ -70,7 +72,8 @@ func TestUpsertsThatRaceToMakeADocumentAllLand(t *testing.T) {
 		}
 		must(t, racing.Wait())
 		answer := design.Expect.NewFold()
-		must(t, design.Run(t.Context(), design.Read, &custom.Call{Player: strconv.Itoa(player)}, new(meter.Usage), answer))
+		must(t, design.Run(t.Context(), design.Read, &custom.Call{Player: strconv.Itoa(player)}, new(meter.Usage),
+			answer))
 		if total := answer.Group("").Value.Int; total != rivals {
 			t.Fatalf("player %d has %d of %d", player, total, rivals)
 		}

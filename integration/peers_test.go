@@ -23,7 +23,8 @@ import (
 	"grind/service/store"
 )
 
-// Every generator here is a whole process, from its start to its report. They take turns, and each figure is the median.
+// Every generator here is a whole process, from its start to its report.
+// They take turns, and each figure is the median.
 var peerTurns = flag.Int("peer-turns", 3, "how many turns each generator has")
 
 // spent is what a command took.
@@ -31,12 +32,16 @@ type spent struct{ cpu, seconds float64 }
 
 func timed(b *testing.B, dir, line string) spent {
 	command := exec.CommandContext(b.Context(), "sh", "-c", line)
-	command.Dir, command.Env = dir, append(os.Environ(), "K6_NO_USAGE_REPORT=true", "PATH="+filepath.Dir(program(b).Path)+":"+os.Getenv("PATH"))
+	command.Dir = dir
+	command.Env = append(os.Environ(), "K6_NO_USAGE_REPORT=true",
+		"PATH="+filepath.Dir(program(b).Path)+":"+os.Getenv("PATH"))
 	began := time.Now()
 	if said, err := command.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v: %s", line, err, said)
 	}
-	return spent{(command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), time.Since(began).Seconds()}
+	return spent{
+		(command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), time.Since(began).Seconds(),
+	}
 }
 
 func folderWith(b *testing.B, files map[string]string) string {
@@ -60,7 +65,8 @@ func (f figures) report(b *testing.B, unit string) {
 		for turn, value := range f[name] {
 			ratios = append(ratios, f["grind"][turn]/value)
 		}
-		fmt.Printf("%-28s %-8s %9.0f %-16s grind has %.2fx (%.2f to %.2f)\n", b.Name(), name, median(f[name]), unit, median(ratios), slices.Min(ratios), slices.Max(ratios))
+		fmt.Printf("%-28s %-8s %9.0f %-16s grind has %.2fx (%.2f to %.2f)\n", b.Name(), name, median(f[name]), unit,
+			median(ratios), slices.Min(ratios), slices.Max(ratios))
 	}
 }
 
@@ -72,8 +78,10 @@ measure: {ages: [], rate: %s, duration: 1s, workers: %d, reads_per_write: 1000}
 variants:
 `
 
-// BenchmarkPeersOnHTTP has each generator on one core, with 64 connections to a trivial server on the other, which counts the requests.
-// grind and k6 fill in a player, and read each answer's JSON. The others, and a bare k6, repeat one request and read nothing.
+// BenchmarkPeersOnHTTP has each generator on one core, with 64 connections to a trivial server on the other, which
+// counts the requests.
+// grind and k6 fill in a player, and read each answer's JSON.
+// The others, and a bare k6, repeat one request and read nothing.
 func BenchmarkPeersOnHTTP(b *testing.B) {
 	var served atomic.Int64
 	listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
@@ -87,10 +95,12 @@ func BenchmarkPeersOnHTTP(b *testing.B) {
 	}()
 	url := "http://" + listener.Addr().String()
 	dir := folderWith(b, map[string]string{
-		"own.yaml": fmt.Sprintf(flatOutScenario, "1M", 64) + `  - {name: own, store: "` + url + `", read: [{get: "/wallet/{player}"}],
+		"own.yaml": fmt.Sprintf(flatOutScenario, "1M", 64) + `  - {name: own, store: "` + url +
+			`", read: [{get: "/wallet/{player}"}],
       write: [{post: "/wallet/{player}", json: {id: ":event_id", amount: ":amount"}}]}`,
 		"k6.js": `import http from "k6/http"; import { check } from "k6"; export const options = { systemTags: ["status"] };
-      export default function () { check(http.get("` + url + `/wallet/p" + __ITER % 1000), { ok: r => r.status === 200 && r.json("amount") > 0 }); }`,
+      export default function () { check(http.get("` + url +
+			`/wallet/p" + __ITER % 1000), { ok: r => r.status === 200 && r.json("amount") > 0 }); }`,
 		"bare.js": `import http from "k6/http"; export default function () { http.get("` + url + `/wallet/p1"); }`,
 		"targets": "GET " + url + "/wallet/p1\n",
 	})
@@ -114,14 +124,17 @@ func BenchmarkPeersOnHTTP(b *testing.B) {
 	perCPUSecond.report(b, "a CPU-second")
 }
 
-// BenchmarkPeersOnCQL sets grind beside latte on one Cassandra. They load as many rows of one shape, sharing both cores with the server.
+// BenchmarkPeersOnCQL sets grind beside latte on one Cassandra.
+// They load as many rows of one shape, sharing both cores with the server.
 // Then they read single rows flat out, each on one core, with the server on the other.
 func BenchmarkPeersOnCQL(b *testing.B) {
 	spec := specOf(store.Cassandra)
 	cluster := startOwn(b, spec)
 	script, err := os.ReadFile("testdata/ledger.rn")
 	must(b, err)
-	dir := folderWith(b, map[string]string{"ledger.rn": string(script), "own.yaml": fmt.Sprintf(flatOutScenario, "1M", 256) + `  - name: own
+	dir := folderWith(b,
+		map[string]string{"ledger.rn": string(script), "own.yaml": fmt.Sprintf(flatOutScenario, "1M", 256) +
+			`  - name: own
     store: ` + urlOf(cluster) + `
     schema: ["CREATE TABLE totals (player text PRIMARY KEY, amount bigint)"]
     write: ["INSERT INTO totals (player, amount) VALUES (:player, :amount)"]
@@ -139,7 +152,9 @@ func BenchmarkPeersOnCQL(b *testing.B) {
 
 	loaded := figures{}
 	for turn := range *peerTurns + 1 { // the first is for the JVM to compile both paths
-		timed(b, dir, "grind run --designs ledger --players 10k --weeks 1 --duration 10ms --out out --overwrite --store "+urlOf(cluster))
+		timed(b, dir,
+			"grind run --designs ledger --players 10k --weeks 1 --duration 10ms --out out --overwrite --store "+
+				urlOf(cluster))
 		bulk := open().Loaded
 		took := timed(b, dir, latte(fmt.Sprint("load -q --concurrency 1024 -P rows=", bulk.Entries)))
 		if turn > 0 {
@@ -155,8 +170,10 @@ func BenchmarkPeersOnCQL(b *testing.B) {
 		ours := timed(b, dir, "taskset -c 0 grind run own.yaml --out out --overwrite")
 		theirs := timed(b, dir, "taskset -c 0 "+latte("run -f read -d 10s -w 0 -p 256 -q -o latte.json"))
 		report, err := os.ReadFile(filepath.Join(dir, "latte.json"))
-		if must(b, err); turn > 0 {
-			v, requests := open(), gjson.GetBytes(report, "result.request_count").Float()
+		must(b, err)
+		if turn > 0 {
+			v := open()
+			requests := gjson.GetBytes(report, "result.request_count").Float()
 			rate.add("grind", v.Load.Achieved)
 			rate.add("latte", requests/gjson.GetBytes(report, "result.elapsed_time_s").Float())
 			perCPUSecond.add("grind", float64(v.Read.Count+v.Write.Count)/ours.cpu)

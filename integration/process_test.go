@@ -16,13 +16,15 @@ import (
 // longestCommand leaves time to pull an image and to compile.
 const longestCommand = 8 * time.Minute
 
-// bounded is a command that cannot hold up the suite. If it is overdue it gets SIGQUIT, on which a Go program prints where it was stuck.
+// bounded is a command that cannot hold up the suite. If it is overdue it gets SIGQUIT, on which a Go program prints
+// where it was stuck.
 func bounded(name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithCancel(context.Background())
 	time.AfterFunc(longestCommand, cancel)
 	command := exec.CommandContext(ctx, name, args...)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // a shell passes no signal on
-	command.Cancel, command.WaitDelay = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGQUIT) }, 10*time.Second
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGQUIT) }
+	command.WaitDelay = 10 * time.Second
 	return command
 }
 

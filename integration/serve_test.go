@@ -27,8 +27,13 @@ func earlierData(t *testing.T, name store.Address, layout profile.Layout, id uui
 	ledger, err := xp.FindKind("ledger")
 	must(t, err)
 	boards := leaderboard.KindCalled("by-track")
-	options := serve.Options{Store: store.Address(urlOf(cluster)), Data: t.TempDir(), Designs: []string{ledger.Name, boards.Name, string(layout)}}
-	variant := store.Variant{Namespace: uniqueName(), Requests: memory.RequestsOf(ledger.New(xp.Settings{}), 0), Tables: boards.Tables}
+	options := serve.Options{
+		Store: store.Address(urlOf(cluster)), Data: t.TempDir(),
+		Designs: []string{ledger.Name, boards.Name, string(layout)},
+	}
+	variant := store.Variant{
+		Namespace: uniqueName(), Requests: memory.RequestsOf(ledger.New(xp.Settings{}), 0), Tables: boards.Tables,
+	}
 	if name == store.Mongo {
 		variant.Profiles = layout
 	}
@@ -36,13 +41,15 @@ func earlierData(t *testing.T, name store.Address, layout profile.Layout, id uui
 	must(t, server.SaveManifest(ctx, "grind serve"))
 
 	for _, player := range []string{"Andy", "Maya"} {
-		must(t, server.Account(0, player, func() units.Time { return servetest.Noon }).AppendGrant(ctx, servetest.Grant(id)))
+		must(t, server.Account(0, player, func() units.Time { return servetest.Noon }).AppendGrant(ctx,
+			servetest.Grant(id)))
 	}
 	must(t, leaderboard.NewService(boards.Design, server.Boards(0)).Submit(ctx, servetest.Play(id)))
 	if documents, holds := server.(store.Documents); holds {
 		profiles := profile.NewService(layout, documents.Profiles(0, false))
 		err := profiles.Change(ctx, "Andy", servetest.Change(id))
-		for i := 0; layout == profile.Nested && i < profile.Remembered; i++ { // so that its mark is in the profile once, and filed once
+		// so that its mark is in the profile once, and filed once
+		for i := 0; layout == profile.Nested && i < profile.Remembered; i++ {
 			err = errors.Join(err, profiles.Change(ctx, "Andy", servetest.Change(uuid.UUID{0, byte(i)})))
 		}
 		for _, kind := range []profile.ListKind{profile.Encounters, profile.Magazine} {

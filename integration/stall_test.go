@@ -17,8 +17,10 @@ import (
 	"grind/reports/result"
 )
 
-// BenchmarkPeersOnAStall has grind and k6 each read from a service 200 times a second for 30 s, during which it freezes once.
-// Of the requests that fall due in a freeze, the first waits for all of it, so the true p99 is the freeze less a hundredth of 30 s.
+// BenchmarkPeersOnAStall has grind and k6 each read from a service 200 times a second for 30 s, during which it freezes
+// once.
+// Of the requests that fall due in a freeze, the first waits for all of it, so the true p99 is the freeze less a
+// hundredth of 30 s.
 func BenchmarkPeersOnAStall(b *testing.B) {
 	var frozen sync.RWMutex
 	listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
@@ -62,8 +64,10 @@ export default function () { http.get("` + url + `/wallet/p1"); }`,
 		runThroughFreeze("k6 run --quiet --address 127.0.0.1:0 --summary-export k6.json k6.js")
 		summary, err := os.ReadFile(filepath.Join(dir, "k6.json"))
 		must(b, err)
-		v, theirs := ours.Variants[0], gjson.GetBytes(summary, "metrics.http_req_duration").Map()
-		fmt.Printf("a freeze of %s: the true p99 is %d ms; grind has %.0f ms of %d requests, and k6 %.0f ms of %d; grind names the stalls %+v\n",
+		v := ours.Variants[0]
+		theirs := gjson.GetBytes(summary, "metrics.http_req_duration").Map()
+		fmt.Printf("a freeze of %s: the true p99 is %d ms; grind has %.0f ms of %d requests, and k6 %.0f ms of %d; "+
+			"grind names the stalls %+v\n",
 			freeze, (freeze - 300*time.Millisecond).Milliseconds(), v.Read.Latency.P99, v.Read.Count+v.Write.Count,
 			theirs["p(99)"].Float(), theirs["count"].Int(), v.Load.Stalls)
 	}

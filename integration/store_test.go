@@ -58,7 +58,8 @@ func loadGrants(t *testing.T, s store.Server, n int) {
 
 func countGrants(t *testing.T, s store.Server) (rows int, cost store.ReadCost) {
 	cost, err := s.Examine(t.Context(), 0, func(open func(string) xp.Account) error {
-		return open("Andy").Grants(t.Context(), units.Beginning, units.Forever, func(page []xp.Grant) { rows += len(page) })
+		return open("Andy").Grants(t.Context(), units.Beginning, units.Forever,
+			func(page []xp.Grant) { rows += len(page) })
 	})
 	must(t, err)
 	return rows, cost
@@ -78,7 +79,8 @@ func TestALedgerOfSeveralPagesIsLoadedReadAndExaminedWhole(t *testing.T) {
 
 func TestTracingCountsTombstones(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
-		cluster, variant := sharedCluster(t, name), store.Variant{Namespace: uniqueName(), Requests: ledgerOnly}
+		cluster := sharedCluster(t, name)
+		variant := store.Variant{Namespace: uniqueName(), Requests: ledgerOnly}
 		s := create(t, cluster, variant)
 		loadGrants(t, s, 20)
 		if name == store.Mongo {
@@ -89,7 +91,8 @@ func TestTracingCountsTombstones(t *testing.T) {
 		}
 		session := bareCQL(t, cluster, variant.Namespace, 0)
 		for at := range 7 {
-			must(t, session.Query("DELETE FROM ledger WHERE player = 'Andy' AND occurred_at = ? AND event_id = ?", int64(at), uuid.UUID{1}.String()).Exec())
+			must(t, session.Query("DELETE FROM ledger WHERE player = 'Andy' AND occurred_at = ? AND event_id = ?",
+				int64(at), uuid.UUID{1}.String()).Exec())
 		}
 		if rows, cost := countGrants(t, s); rows != 13 || *cost.Rows != 13 || *cost.Tombstones != 7 {
 			t.Errorf("%d rows; the server says %d and %d tombstones", rows, *cost.Rows, *cost.Tombstones)
@@ -131,12 +134,22 @@ func TestATimeoutOnTheServerIsKnownForOne(t *testing.T) {
 // The embedded store's rows are held equal to those of a one-by-one replay, so these are too.
 func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T) {
 	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
-		s := small(t, "xp-designs", 60, 4, scenarios.Overrides{Store: store.Embedded, MoreStores: []string{string(name)}})
+		s := small(t, "xp-designs", 60, 4, scenarios.Overrides{
+			Store: store.Embedded, MoreStores: []string{string(name)},
+		})
 		s.Measure.Ages = []units.Count{1, 2} // so the last load has two slices
-		s.Traffic.Joining, s.Traffic.Leaving, s.Traffic.Races = 0.2, 0.2, 0
-		s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates = 0.2, 0.05
-		s.Traffic.Delivery.Outages = []traffic.Outage{{At: 6*units.Day + 12*units.Hour, Lasts: 8 * units.Hour, Players: 0.5}} // many writes in one ms
-		s.XP.CurveChange = &scenarios.CurveChange{At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true}
+		s.Traffic.Joining = 0.2
+		s.Traffic.Leaving = 0.2
+		s.Traffic.Races = 0
+		s.Traffic.Delivery.Late = 0.2
+		s.Traffic.Delivery.Duplicates = 0.05
+		// many writes in one ms
+		s.Traffic.Delivery.Outages = []traffic.Outage{
+			{At: 6*units.Day + 12*units.Hour, Lasts: 8 * units.Hour, Players: 0.5},
+		}
+		s.XP.CurveChange = &scenarios.CurveChange{
+			At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true,
+		}
 		w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 		must(t, err)
 
@@ -145,10 +158,13 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		var inside, outside []int
 		for i := range designs {
 			variants = append(variants, store.Variant{Namespace: uniqueName(), Requests: everyTable})
-			if own = append(own, w.Holds(i)); !own[i].Requests.KeepsLedger() {
-				variants[i].Requests = xp.Requests{Read: everyTable.Write} // every table, so that a stray row would show
+			own = append(own, w.Holds(i))
+			if !own[i].Requests.KeepsLedger() {
+				// every table, so that a stray row would show
+				variants[i].Requests = xp.Requests{Read: everyTable.Write}
 			}
-			inside, outside = append(inside, i), append(outside, designs+i)
+			inside = append(inside, i)
+			outside = append(outside, designs+i)
 		}
 		group, err := embedded.CreateGroup(t.TempDir(), own)
 		must(t, err)
@@ -175,20 +191,24 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		for player := range w.Players() {
 			for i := range designs {
 				player := w.Source().Name(player)
-				if diff := storetest.Diff(storetest.Dump(t, group.Account(i, player, nil)), storetest.Dump(t, backend.Account(i, player, nil))); diff != "" {
+				if diff := storetest.Diff(storetest.Dump(t, group.Account(i, player, nil)),
+					storetest.Dump(t, backend.Account(i, player, nil))); diff != "" {
 					t.Fatalf("%s, %s (-embedded +%s):\n%s", s.Variants[i].Design, player, name, diff)
 				}
 			}
 		}
 
 		if name != store.Mongo {
-			rows, stamped := bareCQL(t, sharedCluster(t, name), variants[0].Namespace, 0).Query("SELECT occurred_at, WRITETIME(amount) FROM ledger").Iter(), 0
+			rows := bareCQL(t, sharedCluster(t, name), variants[0].Namespace,
+				0).Query("SELECT occurred_at, WRITETIME(amount) FROM ledger").Iter()
+			stamped := 0
 			for occurred, written := int64(0), int64(0); rows.Scan(&occurred, &written); stamped++ {
 				if lag := units.Duration(written/1000 - occurred); lag < 0 || lag > 4*units.Day {
 					t.Fatalf("a row is stamped %s after it happened", lag)
 				}
 			}
-			if must(t, rows.Close()); stamped == 0 {
+			must(t, rows.Close())
+			if stamped == 0 {
 				t.Error("no row was looked at")
 			}
 		}

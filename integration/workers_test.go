@@ -47,17 +47,23 @@ func TestFourWorkersGiveTheEntriesAndAuditOfOne(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		k, cluster := onKubernetes(t), sharedCluster(t, name)
 		before := namespaces(t, cluster)
-		args := []string{"xp-designs", "--designs", "rollup,rollup-safe,counter", "--store", urlOf(cluster), "--players", "203", "--weeks", "2", "--rate", "400", "--duration", "500ms"}
-		one, four := finish(t, program(t, append([]string{"run"}, args...)...)), finish(t, k.grind(t, 4, args...))
+		args := []string{
+			"xp-designs", "--designs", "rollup,rollup-safe,counter", "--store", urlOf(cluster), "--players", "203",
+			"--weeks", "2", "--rate", "400", "--duration", "500ms",
+		}
+		one := finish(t, program(t, append([]string{"run"}, args...)...))
+		four := finish(t, k.grind(t, 4, args...))
 		exact := func(r *result.Result) string {
 			figures := []any{r.Traffic, r.Scenario, r.Thresholds}
 			for _, v := range r.Variants {
-				figures = append(figures, v.Audit, v.Loaded.Players, v.Loaded.Entries, v.Cost, v.Job, v.Read.RowsPerRead, v.Read.Count+v.Write.Count, v.Read.Errors+v.Write.Errors)
+				figures = append(figures, v.Audit, v.Loaded.Players, v.Loaded.Entries, v.Cost, v.Job,
+					v.Read.RowsPerRead, v.Read.Count+v.Write.Count, v.Read.Errors+v.Write.Errors)
 			}
 			text, _ := json.Marshal(figures)
 			return string(text)
 		}
-		if exact(one) != exact(four) || four.Find("rollup").Audit.XPLost == 0 || four.Find("counter").Audit.XPExtra == 0 || four.Workers.Count != 4 {
+		if exact(one) != exact(four) || four.Find("rollup").Audit.XPLost == 0 ||
+			four.Find("counter").Audit.XPExtra == 0 || four.Workers.Count != 4 {
 			t.Errorf("one:  %s\nfour: %s", exact(one), exact(four))
 		}
 		if after := namespaces(t, cluster); !slices.Equal(before, after) {
@@ -83,14 +89,19 @@ func TestAWorkerThatIsLostOrStoppedLeavesNothingAndNoFigures(t *testing.T) {
 		"ctrl-c": {func(_ *kubernetes, run *exec.Cmd) { _ = run.Process.Signal(os.Interrupt) }, 130, "interrupted"},
 	} {
 		t.Run(label, func(t *testing.T) {
-			k, cluster, out := onKubernetes(t), sharedCluster(t, name), t.TempDir()
+			k := onKubernetes(t)
+			cluster := sharedCluster(t, name)
+			out := t.TempDir()
 			before := namespaces(t, cluster)
-			run := k.grind(t, 3, "--store", urlOf(cluster), "--players", "60", "--weeks", "1", "--duration", "1m", "--threshold", "audit.players_wrong == 0", "--out", out)
+			run := k.grind(t, 3, "--store", urlOf(cluster), "--players", "60", "--weeks", "1", "--duration", "1m",
+				"--threshold", "audit.players_wrong == 0", "--out", out)
 			said, code := atStep(t, run, "Loading", func() { c.do(k, run) })
 			r, err := result.Open(out)
 			must(t, err)
-			if code != c.code || !strings.Contains(said, c.says) || strings.Contains(said, "left behind") || !r.Partial || r.Traffic.Entries != 0 || r.Thresholds[0].Outcome != result.Unjudged ||
-				(code == 1) != strings.Contains(strings.Join(r.Notes, ""), "invalid") || !slices.Equal(before, namespaces(t, cluster)) {
+			if code != c.code || !strings.Contains(said, c.says) || strings.Contains(said, "left behind") ||
+				!r.Partial || r.Traffic.Entries != 0 || r.Thresholds[0].Outcome != result.Unjudged ||
+				(code == 1) != strings.Contains(strings.Join(r.Notes, ""), "invalid") ||
+				!slices.Equal(before, namespaces(t, cluster)) {
 				t.Errorf("exit code %d, with %q and %q, after:\n%s", code, r.Notes, namespaces(t, cluster), said)
 			}
 		})
@@ -99,10 +110,12 @@ func TestAWorkerThatIsLostOrStoppedLeavesNothingAndNoFigures(t *testing.T) {
 
 func TestASecondPodForOneWorkerDoesNothingAndNoWorkerMayDoMuch(t *testing.T) {
 	k, out := onKubernetes(t), t.TempDir()
-	run := k.grind(t, 2, "--store", urlOf(sharedCluster(t, stores()[0])), "--designs", "counter", "--players", "40", "--weeks", "1", "--duration", "4s", "--out", out)
+	run := k.grind(t, 2, "--store", urlOf(sharedCluster(t, stores()[0])), "--designs", "counter", "--players", "40",
+		"--weeks", "1", "--duration", "4s", "--out", out)
 	said, code := atStep(t, run, "Loading", func() {
 		pod := k.pod(1)
-		if said, err := k.container(t, pod, uniqueName()).CombinedOutput(); err == nil || !strings.Contains(string(said), "has been started before") {
+		if said, err := k.container(t, pod, uniqueName()).CombinedOutput(); err == nil ||
+			!strings.Contains(string(said), "has been started before") {
 			t.Errorf("%v: %s", err, said)
 		}
 		for _, path := range []string{"/secrets/" + pod.Get("spec.serviceAccountName").Str, "/configmaps", "/pods"} {
@@ -113,12 +126,14 @@ func TestASecondPodForOneWorkerDoesNothingAndNoWorkerMayDoMuch(t *testing.T) {
 	})
 	r, err := result.Open(out)
 	must(t, err)
-	if v := r.Variants[0]; code != 0 || v.Audit.PlayersChecked != 40 || strings.Contains(strings.Join(r.Notes, ""), "answers differ") || v.Loaded.Entries != r.Traffic.Entries {
+	if v := r.Variants[0]; code != 0 || v.Audit.PlayersChecked != 40 ||
+		strings.Contains(strings.Join(r.Notes, ""), "answers differ") || v.Loaded.Entries != r.Traffic.Entries {
 		t.Errorf("%+v after:\n%s", v.Audit, said)
 	}
 }
 
-// An API server whose etcd cannot report progress never learns that its cache of ConfigMaps is as new as another object's change.
+// An API server whose etcd cannot report progress never learns that its cache of ConfigMaps is as new as another
+// object's change.
 func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 	k := onKubernetes(t)
 	t.Setenv("KUBECONFIG", k.config(t, "admin"))
@@ -130,7 +145,9 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 		must(t, err)
 		return w
 	}
-	first, second, answered := join("0"), join("1"), make(chan string, 1)
+	first := join("0")
+	second := join("1")
+	answered := make(chan string, 1)
 	go func() {
 		answer, err := second.Meet(t.Context(), "greeting", []byte("world"), nil)
 		answered <- fmt.Sprintf("%s, %v", answer, err)
@@ -140,7 +157,9 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 		return post.Get("data.meeting").Exists()
 	})
 	k.call("admin", "POST", inNamespace+"/secrets", `{metadata: {name: `+job+`}}`)
-	_, err := first.Meet(t.Context(), "greeting", []byte("hello"), func(all [][]byte) ([]byte, error) { return bytes.Join(all, []byte(" ")), nil })
+	_, err := first.Meet(t.Context(), "greeting", []byte("hello"), func(all [][]byte) ([]byte, error) {
+		return bytes.Join(all, []byte(" ")), nil
+	})
 	must(t, err)
 	if got := <-answered; got != "hello world, <nil>" {
 		t.Error(got)
@@ -149,7 +168,8 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 
 func TestWorkersThatCannotStartSayWhy(t *testing.T) {
 	k := onKubernetes(t)
-	closed := k.write(t, "closed.yaml", `{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: k, cluster: {server: "http://127.0.0.1:1"}}], contexts: [{name: c, context: {cluster: k}}]}`)
+	closed := k.write(t, "closed.yaml",
+		`{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: k, cluster: {server: "http://127.0.0.1:1"}}], contexts: [{name: c, context: {cluster: k}}]}`)
 	for _, c := range []struct {
 		args, says string
 		code       int
@@ -163,8 +183,10 @@ func TestWorkersThatCannotStartSayWhy(t *testing.T) {
 		{"--node-selector pool=none --start-timeout 2s", "is at Unschedulable", 1},
 		{"--store cql://127.0.0.1:1", "worker 0: no answer from 127.0.0.1:1", 1},
 	} {
-		said, err := k.grind(t, 2, append([]string{"--store", "memory", "--out", t.TempDir()}, strings.Fields(c.args)...)...).CombinedOutput()
-		if exitCode(err) != c.code || !strings.Contains(string(said), c.says) || strings.Contains(string(said), "left behind") {
+		said, err := k.grind(t, 2, append([]string{"--store", "memory", "--out", t.TempDir()},
+			strings.Fields(c.args)...)...).CombinedOutput()
+		if exitCode(err) != c.code || !strings.Contains(string(said), c.says) ||
+			strings.Contains(string(said), "left behind") {
 			t.Errorf("%s: %v: %s", c.args, err, said)
 		}
 	}

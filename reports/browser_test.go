@@ -58,7 +58,8 @@ const inspect = `({
 func visit(t *testing.T, tab context.Context, r *result.Result, width int64) rendered {
 	dir, err := reports.Folder{Path: t.TempDir()}.Save(r)
 	must(t, err)
-	must(t, chromedp.Do(tab, chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+filepath.Join(dir, reports.ReportFile))))
+	must(t, chromedp.Do(tab, chromedp.EmulateViewport(width, 900),
+		chromedp.Navigate("file://"+filepath.Join(dir, reports.ReportFile))))
 	page, err := chromedp.Run(tab, chromedp.Evaluate[rendered](inspect))
 	must(t, err)
 	if page.Heading != reports.Finding(r) || page.Foreign > 0 || page.Requests > 0 || page.Overflows {
@@ -70,16 +71,28 @@ func visit(t *testing.T, tab context.Context, r *result.Result, width int64) ren
 func TestThePageInChromium(t *testing.T) {
 	tab := browser(t)
 	for name, want := range map[string]rendered{
-		"xp-rollups":      {Sections: []string{"summary", "age", "wrong", "latency", "stores", "cost", "lateness"}, Charts: 6, Steps: 3},
-		"xp-grace":        {Sections: []string{"summary", "grace", "age", "wrong", "cost", "lateness"}, Charts: 5, Steps: 3},
+		"xp-rollups": {
+			Sections: []string{"summary", "age", "wrong", "latency", "stores", "cost", "lateness"}, Charts: 6, Steps: 3,
+		},
+		"xp-grace": {
+			Sections: []string{"summary", "grace", "age", "wrong", "cost", "lateness"}, Charts: 5, Steps: 3,
+		},
 		"xp-curve-change": {Sections: []string{"summary", "age", "wrong", "cost", "lateness"}, Charts: 3, Steps: 3},
-		"leaderboards":    {Sections: []string{"summary", "partitions", "limits", "reads", "age", "wrong", "latency", "stores", "cost", "lateness"}, Charts: 6},
-		"profiles":        {Sections: []string{"summary", "growth", "reads", "age", "latency", "stores", "cost", "lateness"}, Charts: 6},
+		"leaderboards": {
+			Sections: []string{
+				"summary", "partitions", "limits", "reads", "age", "wrong", "latency", "stores", "cost", "lateness",
+			}, Charts: 6,
+		},
+		"profiles": {
+			Sections: []string{"summary", "growth", "reads", "age", "latency", "stores", "cost", "lateness"}, Charts: 6,
+		},
 	} {
 		r := play(t, name, scenarios.Overrides{})
 		for _, width := range []int64{1280, 390} {
-			if got := visit(t, tab, r, width); !slices.Equal(got.Sections, want.Sections) || got.Charts != want.Charts || got.Steps != want.Steps {
-				t.Errorf("%s at %d px: sections %v, %d charts, %d steps", name, width, got.Sections, got.Charts, got.Steps)
+			if got := visit(t, tab, r, width); !slices.Equal(got.Sections, want.Sections) ||
+				got.Charts != want.Charts || got.Steps != want.Steps {
+				t.Errorf("%s at %d px: sections %v, %d charts, %d steps", name, width, got.Sections, got.Charts,
+					got.Steps)
 			}
 		}
 	}
@@ -89,9 +102,16 @@ func TestThePageInChromium(t *testing.T) {
 		example, err := os.ReadFile("../docs/examples/late-win.csv")
 		must(t, err)
 		events := filepath.Join(t.TempDir(), "events.csv")
-		must(t, os.WriteFile(events, []byte(strings.NewReplacer("Andy", markup, "Gnoll", markup, "wed", markup).Replace(string(example))), 0o600))
+		must(
+			t, os.WriteFile(events,
+				[]byte(strings.NewReplacer("Andy", markup, "Gnoll", markup, "wed", markup).Replace(string(example))),
+				0o600),
+		)
 		r := play(t, "xp-rollups", scenarios.Overrides{Events: events})
-		r.Name, r.Command, r.Notes, r.Variants[1].Name = "</title>"+markup, markup, []string{markup}, markup
+		r.Name = "</title>" + markup
+		r.Command = markup
+		r.Notes = []string{markup}
+		r.Variants[1].Name = markup
 		if page := visit(t, tab, r, 1280); strings.Count(page.Text, markup) < 10 {
 			t.Errorf("the text is missing from:\n%s", page.Text)
 		}

@@ -52,18 +52,23 @@ func when(w plan.When) string {
 func final(d plan.Design) plan.Month { return d.Months[len(d.Months)-1] }
 
 func planFinding(p *plan.Plan) string {
-	goal := fmt.Sprintf("For %s over %s", plural(int64(p.Inputs.Players), "player"), plural(int64(p.Inputs.Months), "month"))
+	goal := fmt.Sprintf("For %s over %s", plural(int64(p.Inputs.Players), "player"),
+		plural(int64(p.Inputs.Months), "month"))
 	sound := slices.DeleteFunc(slices.Clone(p.Designs), func(d plan.Design) bool { return d.Fault != "" })
 	if len(sound) == 0 {
 		return goal + ", no design can be recommended: each went wrong in the run."
 	}
 	byCost := func(a, b plan.Design) int {
-		return cmp.Or(cmp.Compare(a.Total.Mid, b.Total.Mid), byRisk(a.Risk, b.Risk), cmp.Compare(final(a).Cores.Mid, final(b).Cores.Mid))
+		return cmp.Or(cmp.Compare(a.Total.Mid, b.Total.Mid), byRisk(a.Risk, b.Risk),
+			cmp.Compare(final(a).Cores.Mid, final(b).Cores.Mid))
 	}
-	best, dearest := slices.MinFunc(sound, byCost), slices.MaxFunc(sound, byCost)
-	text := fmt.Sprintf("%s, %s is projected to need %s servers by the end, and to cost %s in all", goal, best.Name, spanned(final(best).Servers, whole), spanned(best.Total, whole))
+	best := slices.MinFunc(sound, byCost)
+	dearest := slices.MaxFunc(sound, byCost)
+	text := fmt.Sprintf("%s, %s is projected to need %s servers by the end, and to cost %s in all", goal, best.Name,
+		spanned(final(best).Servers, whole), spanned(best.Total, whole))
 	if dearest.Total.Mid > best.Total.Mid {
-		text += fmt.Sprintf(", against %s servers and %s for %s", whole(final(dearest).Servers.Mid), whole(dearest.Total.Mid), dearest.Name)
+		text += fmt.Sprintf(", against %s servers and %s for %s", whole(final(dearest).Servers.Mid),
+			whole(dearest.Total.Mid), dearest.Name)
 	}
 	return text + "."
 }
@@ -89,21 +94,27 @@ func planSummary(p *plan.Plan) Table {
 	row("cost that month", func(_ plan.Design, m plan.Month) string { return spanned(m.Cost, whole) })
 	row("cost of all months", func(d plan.Design, _ plan.Month) string { return spanned(d.Total, whole) })
 	row("the smallest cluster runs out of", func(d plan.Design, _ plan.Month) string {
-		return map[bool]string{true: d.Limits[0].Resource, false: "nothing, most likely"}[d.Limits[0].When.Likely != nil]
+		return map[bool]string{
+			true: d.Limits[0].Resource, false: "nothing, most likely",
+		}[d.Limits[0].When.Likely != nil]
 	})
 	row("in", func(d plan.Design, _ plan.Month) string {
 		first := d.Limits[0].When
 		for _, l := range d.Limits { // in another case, something else may run out first
-			first.Earliest, first.Latest = sooner(first.Earliest, l.When.Earliest), sooner(first.Latest, l.When.Latest)
+			first.Earliest = sooner(first.Earliest, l.When.Earliest)
+			first.Latest = sooner(first.Latest, l.When.Latest)
 		}
 		return when(first)
 	})
-	row(fmt.Sprintf("%d servers become %d, sharded, in", p.Inputs.Replication, plan.ShardedServers(2, p.Inputs)), func(d plan.Design, _ plan.Month) string {
-		return shown(d.Sharded, when)
-	})
+	row(fmt.Sprintf("%d servers become %d, sharded, in", p.Inputs.Replication, plan.ShardedServers(2, p.Inputs)),
+		func(d plan.Design, _ plan.Month) string {
+			return shown(d.Sharded, when)
+		})
 	row("largest partition, rows", func(_ plan.Design, m plan.Month) string { return shown(m.PartitionRows, whole) })
 	row("the job takes", func(_ plan.Design, m plan.Month) string { return spannedIf(m.Job, lasting) })
-	row(fmt.Sprintf("a %s outage drains in", p.Inputs.Outage), func(_ plan.Design, m plan.Month) string { return spanned(m.Drain, lasting) })
+	row(fmt.Sprintf("a %s outage drains in", p.Inputs.Outage), func(_ plan.Design, m plan.Month) string {
+		return spanned(m.Drain, lasting)
+	})
 	return t
 }
 
@@ -121,13 +132,18 @@ func spannedIf(r *plan.Range, show func(float64) string) string {
 // monthTables returns what is paid for, and what is worth watching.
 func monthTables(d plan.Design) (needs, details Table) {
 	needs.Header = []string{"month", "servers", "disk", "cost", "cores at the peak", "rows a read"}
-	details.Header = []string{"month", "sized by", "largest partition, rows", "the job takes", "a backlog drains in", "the measured server holds, a second"}
+	details.Header = []string{
+		"month", "sized by", "largest partition, rows", "the job takes", "a backlog drains in",
+		"the measured server holds, a second",
+	}
 	for _, m := range d.Months {
 		needs.Rows = append(needs.Rows, []string{
-			whole(m.Month), spanned(m.Servers, whole), spanned(m.Disk, inBytes), spanned(m.Cost, whole), spanned(m.Cores, figure), figure(m.RowsPerRead),
+			whole(m.Month), spanned(m.Servers, whole), spanned(m.Disk, inBytes), spanned(m.Cost, whole),
+			spanned(m.Cores, figure), figure(m.RowsPerRead),
 		})
 		details.Rows = append(details.Rows, []string{
-			whole(m.Month), m.SizedBy, shown(m.PartitionRows, whole), spannedIf(m.Job, lasting), spanned(m.Drain, lasting), spannedIf(m.Holds, figure),
+			whole(m.Month), m.SizedBy, shown(m.PartitionRows, whole), spannedIf(m.Job, lasting),
+			spanned(m.Drain, lasting), spannedIf(m.Holds, figure),
 		})
 	}
 	return needs, details
@@ -150,7 +166,8 @@ func inputTable(p *plan.Plan) Table {
 		{"peak factor", figure(in.Peak), "--peak"}, {"replication", count(int64(in.Replication)), "--replication"},
 		{"headroom", in.Headroom.String(), "--headroom"}, {"outage", in.Outage.String(), "--outage"},
 		{"node cores", figure(in.NodeCores), "--node-cores"}, {"node memory", in.NodeMemory.String(), "--node-memory"},
-		{"node disk", in.NodeDisk.String(), "--node-disk"}, {"node price", figure(in.NodePrice) + " a month", "--node-price"},
+		{"node disk", in.NodeDisk.String(), "--node-disk"},
+		{"node price", figure(in.NodePrice) + " a month", "--node-price"},
 	} {
 		t.Rows = slices.Insert(t.Rows, i, []string{row[0], row[1], string(result.Assumed), row[2]})
 	}
@@ -167,11 +184,17 @@ func planWarnings(p *plan.Plan) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%s wronged nobody in the run, but it can: %s.", d.Name, d.Risk))
 		}
 		for _, l := range d.Limits {
-			if what := map[string]string{plan.Partition: "a partition passes the advised 100,000 rows", plan.Document: "a document passes 16 MiB"}[l.Resource]; what != "" && within(l.When, p) {
-				warnings = append(warnings, fmt.Sprintf("under %s %s in %s, and more servers do not help with that.", d.Name, what, when(l.When)))
+			if what := map[string]string{
+				plan.Partition: "a partition passes the advised 100,000 rows",
+				plan.Document:  "a document passes 16 MiB",
+			}[l.Resource]; what != "" && within(l.When, p) {
+				warnings = append(warnings, fmt.Sprintf("under %s %s in %s, and more servers do not help with that.",
+					d.Name, what, when(l.When)))
 			}
 		}
-		if slices.ContainsFunc(d.Figures, func(f plan.Figure) bool { return f.Name == "CPU a read" && f.Basis == result.Assumed }) {
+		if slices.ContainsFunc(d.Figures, func(f plan.Figure) bool {
+			return f.Name == "CPU a read" && f.Basis == result.Assumed
+		}) {
 			guessed = append(guessed, d.Name)
 		}
 		if within(d.OutgrowsMemory, p) {
@@ -179,10 +202,12 @@ func planWarnings(p *plan.Plan) (warnings []string) {
 		}
 	}
 	if len(guessed) > 0 {
-		warnings = append(warnings, "the CPU of "+list(guessed)+" is assumed, not measured, so the ranges are wide. A run in containers with --saturate 20ms measures it.")
+		warnings = append(warnings, "the CPU of "+list(guessed)+
+			" is assumed, not measured, so the ranges are wide. A run in containers with --saturate 20ms measures it.")
 	}
 	if len(onDisk) > 0 {
-		warnings = append(warnings, "a node has more data than memory under "+list(onDisk)+". Reads may then wait for the disk, whose speed this plan does not size.")
+		warnings = append(warnings, "a node has more data than memory under "+list(onDisk)+
+			". Reads may then wait for the disk, whose speed this plan does not size.")
 	}
 	return append(warnings, p.Notes...)
 }
@@ -192,7 +217,8 @@ func within(w plan.When, p *plan.Plan) bool {
 }
 
 func monthChart(p *plan.Plan, caption string, of func(plan.Month) float64) (*captionedChart, error) {
-	lines, designs := &plot{}, p.Designs[:min(len(p.Designs), len(palette()))]
+	lines := &plot{}
+	designs := p.Designs[:min(len(p.Designs), len(palette()))]
 	if len(designs) < len(p.Designs) {
 		caption += fmt.Sprintf(", for the first %d of %d designs", len(designs), len(p.Designs))
 	}
@@ -210,19 +236,25 @@ func monthChart(p *plan.Plan, caption string, of func(plan.Month) float64) (*cap
 
 // PlanDocument puts the decision first, and then everything that it rests on.
 func PlanDocument(p *plan.Plan) (Document, error) {
-	servers, serversErr := monthChart(p, "Servers, by month (projected; the likely case)", func(m plan.Month) float64 { return m.Servers.Mid })
-	disk, diskErr := monthChart(p, "Disk in TB, by month (projected; the likely case)", func(m plan.Month) float64 { return m.Disk.Mid / 1e12 })
+	servers, serversErr := monthChart(p, "Servers, by month (projected; the likely case)",
+		func(m plan.Month) float64 { return m.Servers.Mid })
+	disk, diskErr := monthChart(p, "Disk in TB, by month (projected; the likely case)",
+		func(m plan.Month) float64 { return m.Disk.Mid / 1e12 })
 	blocks := []Block{
 		{Table: planSummary(p), Charts: []*captionedChart{servers, disk}},
-		prose(fmt.Sprintf("Each figure is the likely case, with the low and the high in brackets. A server has %s cores and %s of disk, and costs %s a month.",
+		prose(fmt.Sprintf("Each figure is the likely case, with the low and the high in brackets. "+
+			"A server has %s cores and %s of disk, and costs %s a month.",
 			figure(p.Inputs.NodeCores), p.Inputs.NodeDisk, figure(p.Inputs.NodePrice)),
-			fmt.Sprintf("It is projected from a run of %s for %s, on %s. It takes a server's core to be as fast as those, and every player to be there from the first day.",
+			fmt.Sprintf("It is projected from a run of %s for %s, on %s. It takes a server's core to be as fast as "+
+				"those, and every player to be there from the first day.",
 				plural(p.From.Players, "player"), age(p.From.Weeks), p.From.Hardware)),
 		notes(planWarnings(p)),
 	}
 	for _, d := range p.Designs {
 		needs, details := monthTables(d)
-		blocks = append(blocks, Block{Heading: d.Name + " on " + d.Server, Lines: []string{"Projected, at the end of each month:"}, Table: needs},
+		blocks = append(blocks, Block{
+			Heading: d.Name + " on " + d.Server, Lines: []string{"Projected, at the end of each month:"}, Table: needs,
+		},
 			Block{Table: details, OnlyOnPage: true}, Block{Table: figureTable(d.Figures), Words: true})
 	}
 	formulas := Table{Header: []string{"figure", "formula"}}
@@ -230,6 +262,8 @@ func PlanDocument(p *plan.Plan) (Document, error) {
 		formulas.Rows = append(formulas.Rows, f[:])
 	}
 	return Document{Title: "capacity plan for " + p.Scenario, Finding: planFinding(p), Blocks: append(blocks,
-		Block{Heading: "Inputs", Table: inputTable(p), Words: true}, Block{Heading: "Formulas", Table: formulas, Words: true, OnlyOnPage: true},
+		Block{Heading: "Inputs", Table: inputTable(p), Words: true}, Block{
+			Heading: "Formulas", Table: formulas, Words: true, OnlyOnPage: true,
+		},
 	)}, errors.Join(serversErr, diskErr)
 }

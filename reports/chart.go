@@ -40,7 +40,9 @@ type plot struct {
 
 func (p *plot) add(name string, colour int, values ...float64) {
 	if slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) }) {
-		p.series = append(p.series, series{Name: name, Colour: template.CSS(palette()[colour%len(palette())]), values: values})
+		p.series = append(p.series, series{
+			Name: name, Colour: template.CSS(palette()[colour%len(palette())]), values: values,
+		})
 	}
 }
 
@@ -50,11 +52,13 @@ func (p *plot) data(scale func(float64) float64) (data [][]float64, theme charts
 	for _, s := range p.series {
 		scaled := make([]float64, len(s.values))
 		for i, value := range s.values {
-			if scaled[i] = scale(value); math.IsNaN(scaled[i]) || math.IsInf(scaled[i], 0) {
+			scaled[i] = scale(value)
+			if math.IsNaN(scaled[i]) || math.IsInf(scaled[i], 0) {
 				scaled[i] = charts.GetNullValue()
 			}
 		}
-		data, colours = append(data, scaled), append(colours, charts.ParseColor(string(s.Colour)))
+		data = append(data, scaled)
+		colours = append(colours, charts.ParseColor(string(s.Colour)))
 	}
 	return data, charts.GetTheme(charts.ThemeLight).WithSeriesColors(colours)
 }
@@ -75,7 +79,9 @@ func (p *plot) draw(height int, paint func(*charts.Painter) error) (*chart, erro
 	if len(p.series) == 0 {
 		return nil, nil
 	}
-	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: chartWidth, Height: height})
+	painter := charts.NewPainter(charts.PainterOptions{
+		OutputFormat: charts.ChartOutputSVG, Width: chartWidth, Height: height,
+	})
 	if err := paint(painter); err != nil {
 		return nil, err
 	}
@@ -85,7 +91,8 @@ func (p *plot) draw(height int, paint func(*charts.Painter) error) (*chart, erro
 
 // lines draws on a linear axis from 0, or on one of powers of ten.
 func (p *plot) lines(logarithmic bool) (*chart, error) {
-	scale, axis := linear, charts.YAxisOption{Min: new(0.0), ValueFormatter: figure, PreferNiceIntervals: new(true)}
+	scale := linear
+	axis := charts.YAxisOption{Min: new(0.0), ValueFormatter: figure, PreferNiceIntervals: new(true)}
 	if logarithmic {
 		scale = math.Log10
 	}
@@ -95,17 +102,21 @@ func (p *plot) lines(logarithmic bool) (*chart, error) {
 		return nil, nil
 	}
 	if logarithmic {
-		low, high := math.Floor(slices.Min(known)), math.Floor(slices.Max(known))+1
+		low := math.Floor(slices.Min(known))
+		high := math.Floor(slices.Max(known)) + 1
 		axis = charts.YAxisOption{
 			Min: &low, Max: &high, LabelCount: int(high-low) + 1,
 			ValueFormatter: func(exponent float64) string { return figure(math.Pow(10, exponent)) },
 		}
 	}
 	options := charts.NewLineChartOptionWithData(data)
-	options.Theme, options.XAxis.Labels, options.YAxis = theme, p.labels, []charts.YAxisOption{axis}
+	options.Theme = theme
+	options.XAxis.Labels = p.labels
+	options.YAxis = []charts.YAxisOption{axis}
 	options.Symbol.Shape = charts.SymbolDot
 	if len(p.labels) > mostDots {
-		options.Symbol.Shape, options.XAxis.LabelCount = charts.SymbolNone, labelsWithoutDots
+		options.Symbol.Shape = charts.SymbolNone
+		options.XAxis.LabelCount = labelsWithoutDots
 	}
 	return p.draw(320, func(painter *charts.Painter) error { return painter.LineChart(options) })
 }
@@ -122,8 +133,13 @@ func (p *plot) bars() (*chart, error) {
 		slices.Reverse(values)
 	}
 	options := charts.NewBarChartOptionWithData(data)
-	options.Theme, options.Horizontal, options.StackSeries = theme, true, new(true)
-	options.CategoryAxis.Labels, options.CategoryAxis.LabelCount = labels, len(labels)
-	options.ValueAxis = []charts.ValueAxisOption{{Min: new(0.0), ValueFormatter: compact, PreferNiceIntervals: new(true)}}
+	options.Theme = theme
+	options.Horizontal = true
+	options.StackSeries = new(true)
+	options.CategoryAxis.Labels = labels
+	options.CategoryAxis.LabelCount = len(labels)
+	options.ValueAxis = []charts.ValueAxisOption{
+		{Min: new(0.0), ValueFormatter: compact, PreferNiceIntervals: new(true)},
+	}
 	return p.draw(90+32*len(labels), func(painter *charts.Painter) error { return painter.BarChart(options) })
 }

@@ -11,7 +11,8 @@ func checkSection(all variants) Section {
 	largest := func(v *result.Variant) *int64 { return v.Check.LargestPartitionRows }
 	return Section{
 		ID: "check", Title: "Scans and partitions",
-		Caption: "The rows that the server examined (in a sample), the statements that scan, and the largest and hottest partition or document:",
+		Caption: "The rows that the server examined (in a sample), the statements that scan, " +
+			"and the largest and hottest partition or document:",
 		Table: tabulate(all,
 			from("per read", examinedOf, func(e *result.Examined) string { return optional(e.PerRead) }),
 			from("per write", examinedOf, func(e *result.Examined) string { return optional(e.PerWrite) }),
@@ -30,9 +31,12 @@ func scanWarnings(r *result.Result, onServers variants) (warnings []string) {
 			"and so grows dearer with each player: grind check says which.")
 	}
 	eventsEach := float64(r.Traffic.Entries) / float64(max(r.Traffic.Players, 1))
-	wide := onServers.where(func(v *result.Variant) bool { return !scansAll(v) && isExamined(v) && readCost(v) > 20*eventsEach })
+	wide := onServers.where(func(v *result.Variant) bool {
+		return !scansAll(v) && isExamined(v) && readCost(v) > 20*eventsEach
+	})
 	if len(wide) > 0 {
-		warnings = append(warnings, "a read of "+list(wide.names())+" examines far more rows than a player has events: it may lack an index.")
+		warnings = append(warnings,
+			"a read of "+list(wide.names())+" examines far more rows than a player has events: it may lack an index.")
 	}
 	return warnings
 }

@@ -19,7 +19,10 @@ func CSV(out io.Writer, r *result.Result) error {
 	paths := map[string]*float64{}
 	for _, v := range variantsOf(r) {
 		for i, a := range v.Ages {
-			rows = append(rows, []string{input.AsCell(v.Name), input.AsCell(v.Design), input.AsCell(v.Store), strconv.FormatBool(r.Partial), exactly(a.Weeks)})
+			rows = append(rows, []string{
+				input.AsCell(v.Name), input.AsCell(v.Design), input.AsCell(v.Store), strconv.FormatBool(r.Partial),
+				exactly(a.Weeks),
+			})
 			numbers = append(numbers, numbersAt(v, i))
 			maps.Copy(paths, numbers[len(numbers)-1])
 		}
@@ -28,10 +31,12 @@ func CSV(out io.Writer, r *result.Result) error {
 	columns := slices.Sorted(maps.Keys(paths))
 	for i := range rows {
 		for _, path := range columns {
-			if rows[i] = append(rows[i], ""); numbers[i][path] != nil {
+			rows[i] = append(rows[i], "")
+			if numbers[i][path] != nil {
 				rows[i][len(rows[i])-1] = exactly(*numbers[i][path])
 			}
 		}
 	}
-	return csv.NewWriter(out).WriteAll(slices.Insert(rows, 0, append([]string{"variant", "design", "store", "partial", "weeks"}, columns...)))
+	return csv.NewWriter(out).WriteAll(slices.Insert(rows, 0,
+		append([]string{"variant", "design", "store", "partial", "weeks"}, columns...)))
 }

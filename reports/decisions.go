@@ -24,7 +24,8 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 		}
 		switch higher := d.B > d.A; {
 		case d.Reason != "":
-			if verdict = "not judged: " + d.Reason; d.Spoilt {
+			verdict = "not judged: " + d.Reason
+			if d.Spoilt {
 				unjudged = append(unjudged, d.Reason)
 			}
 		case d.Differs():
@@ -40,7 +41,8 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	}
 	finding := "There is no clear difference between the two results."
 	if n := len(differing); n > 0 {
-		finding = fmt.Sprintf("The results differ in %d of %s, under %s.", n, plural(int64(len(t.Rows)), "figure"), list(slices.Compact(differing)))
+		finding = fmt.Sprintf("The results differ in %d of %s, under %s.", n, plural(int64(len(t.Rows)), "figure"),
+			list(slices.Compact(differing)))
 	}
 	if len(unjudged) > 0 {
 		if len(differing) == 0 {
@@ -53,7 +55,8 @@ func ComparisonDocument(c *compare.Comparison, a, b string) Document {
 	if c.Control != "" {
 		method += ", as a ratio to " + c.Control + " in the same round"
 	} else {
-		method += ". That allows for a machine whose speed drifts: to see smaller changes, name an unchanged variant as the --control"
+		method += ". That allows for a machine whose speed drifts: to see smaller changes, " +
+			"name an unchanged variant as the --control"
 	}
 	return Document{Title: "comparison", Finding: finding, Blocks: []Block{
 		notes(c.Warnings), {Table: t, Words: true}, prose("A is "+a+", and B is "+b+".", method+"."),
@@ -72,14 +75,19 @@ func GateFormats(r *result.Result, coverage gate.Coverage, warnings []string, wi
 				if coverage.IsUnchanged(v) {
 					continue
 				}
-				word := map[result.Outcome]string{result.Failed: "FAILED", result.Unjudged: "CANNOT JUDGE", result.Passed: "passed"}[outcome]
-				t.Rows = append(t.Rows, []string{word, v.Variant, v.Threshold, optional(v.Baseline), optional(v.Value), v.Reason})
+				word := map[result.Outcome]string{
+					result.Failed: "FAILED", result.Unjudged: "CANNOT JUDGE", result.Passed: "passed",
+				}[outcome]
+				t.Rows = append(t.Rows, []string{
+					word, v.Variant, v.Threshold, optional(v.Baseline), optional(v.Value), v.Reason,
+				})
 			}
 		}
 	}
 	overall := threshold.Overall(r.Thresholds)
 	finding := fmt.Sprintf(map[result.Outcome]string{
-		result.Passed: "The gate passes: %d of %d checks passed.", result.Failed: "The gate FAILS: %d of %d checks failed.",
+		result.Passed:   "The gate passes: %d of %d checks passed.",
+		result.Failed:   "The gate FAILS: %d of %d checks failed.",
 		result.Unjudged: "The gate CANNOT JUDGE %d of %d checks, and so does not pass.",
 	}[overall], tally[overall], len(r.Thresholds))
 	blocks := []Block{{Table: t, Words: true}, coverageBlock(r, coverage), notes(warnings)}
@@ -102,7 +110,8 @@ func coverageBlock(r *result.Result, coverage gate.Coverage) (b Block) {
 		b.Lines = append(b.Lines, fmt.Sprintf("Held to the baseline%s: %s.", under(g), strings.Join(g.Figures, ", ")))
 	}
 	for _, g := range coverage.NotHeld {
-		b.Lines = append(b.Lines, fmt.Sprintf("Not held%s, since %s: %s.", under(g), g.Reason, strings.Join(g.Figures, ", ")))
+		b.Lines = append(b.Lines,
+			fmt.Sprintf("Not held%s, since %s: %s.", under(g), g.Reason, strings.Join(g.Figures, ", ")))
 	}
 	return b
 }

@@ -82,6 +82,7 @@ func Summary(r *result.Result) Document {
 		closing = append(closing, "Repeat with: "+r.Command)
 	}
 	return Document{Title: r.Name, Finding: Finding(r), Blocks: append(blocks,
-		saturationBlock(all), prose(limits(all)...), prose(Alert(r)), prose(cases...), notes(Warnings(r)), Block{Lines: closing, Class: toCopy},
+		saturationBlock(all), prose(limits(all)...), prose(Alert(r)), prose(cases...), notes(Warnings(r)),
+		Block{Lines: closing, Class: toCopy},
 	)}
 }

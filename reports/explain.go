@@ -17,7 +17,8 @@ func Explain(e result.Example) string {
 	var story string
 	switch e.Cause {
 	case result.BehindCut:
-		story = fmt.Sprintf("%s and arrived %s later, behind the cut of %s.", grant, roughly(e.DeliveredAt.Sub(e.OccurredAt)), moment(e.Cut))
+		story = fmt.Sprintf("%s and arrived %s later, behind the cut of %s.", grant,
+			roughly(e.DeliveredAt.Sub(e.OccurredAt)), moment(e.Cut))
 	case result.Redelivery:
 		story = fmt.Sprintf("%s, was delivered again on %s, and counted twice.", grant, moment(e.DeliveredAt))
 	case result.Race:
@@ -33,7 +34,8 @@ func Explain(e result.Example) string {
 	case result.StoreFault:
 		story = "The design gives another answer in simulation, so the store has lost or changed a row."
 	}
-	return fmt.Sprintf("%s has %s XP on %s and should have %s. %s", e.Player, count(e.Actual), e.Mini, count(e.Expected), story)
+	return fmt.Sprintf("%s has %s XP on %s and should have %s. %s", e.Player, count(e.Actual), e.Mini,
+		count(e.Expected), story)
 }
 
 // Case is a wrong answer under one variant.
@@ -48,7 +50,8 @@ func Cases(r *result.Result) (cases []Case) {
 	for _, v := range r.Variants {
 		for _, e := range v.Audit.Examples {
 			if key := kindOf(&v) + " " + string(e.Cause); !shown[key] {
-				shown[key], cases = true, append(cases, Case{v.Name, e})
+				shown[key] = true
+				cases = append(cases, Case{v.Name, e})
 			}
 		}
 	}

@@ -22,7 +22,9 @@ func faultFinding(r *result.Result, all variants) string {
 		failed, timed := failuresOf(v)
 		return 2*failed > timed
 	}
-	if right := all.where(func(v *result.Variant) bool { return v.Audit.PlayersChecked > 0 && !isWrong(v) && !mostlyFailed(v) }); len(right) > 0 {
+	if right := all.where(func(v *result.Variant) bool {
+		return v.Audit.PlayersChecked > 0 && !isWrong(v) && !mostlyFailed(v)
+	}); len(right) > 0 {
 		clauses = append(clauses, "nobody is wronged under "+list(right.names()))
 	}
 	for _, v := range all.where(isWrong) {
@@ -32,7 +34,8 @@ func faultFinding(r *result.Result, all variants) string {
 			clauses = append(clauses, v.Name+" wrongs "+plural(v.Audit.PlayersWrong, "player"))
 		}
 	}
-	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " + joinClauses(all.where(mostlyFailed), clauses...))
+	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " +
+		joinClauses(all.where(mostlyFailed), clauses...))
 }
 
 func faultColumns() []column {
@@ -58,9 +61,12 @@ func faultName(f result.Fault) string {
 func recoverySection(r *result.Result) Section {
 	t := Table{Header: append([]string{"fault", "in the traffic", "from s", "to s"}, r.Names()...)}
 	for i, f := range r.Faults {
-		row := []string{fmt.Sprint(i+1, " ", faultName(f)), f.At.UTC().Format("Mon 15:04"), figure(f.Began), figure(f.Ended)}
+		row := []string{
+			fmt.Sprint(i+1, " ", faultName(f)), f.At.UTC().Format("Mon 15:04"), figure(f.Began), figure(f.Ended),
+		}
 		for _, v := range variantsOf(r) {
-			if row = append(row, unknown); v.UnderFaults != nil && i < len(v.UnderFaults.Recoveries) {
+			row = append(row, unknown)
+			if v.UnderFaults != nil && i < len(v.UnderFaults.Recoveries) {
 				row[len(row)-1] = optional(v.UnderFaults.Recoveries[i])
 			}
 		}
@@ -68,7 +74,8 @@ func recoverySection(r *result.Result) Section {
 	}
 	return Section{
 		ID: "faults", Title: "Faults, and time to recover", Table: t,
-		Caption: "Each fault, and the seconds from its end until each variant had a whole second with no error and nothing over 500 ms (measured):",
+		Caption: "Each fault, and the seconds from its end until each variant had a whole second with no error and " +
+			"nothing over 500 ms (measured):",
 	}
 }
 
@@ -86,7 +93,8 @@ func faultTimeline(r *result.Result) (*chart, error) {
 	for i, v := range all.where(func(v *result.Variant) bool { return v.UnderFaults != nil }).drawn() {
 		var tails, shares []float64
 		for _, point := range v.UnderFaults.Timeline[:min(len(v.UnderFaults.Timeline), len(points))] {
-			tails, shares = append(tails, orGap(point.P99)), append(shares, 100*orGap(result.Ratio(point.Errors, point.Operations)))
+			tails = append(tails, orGap(point.P99))
+			shares = append(shares, 100*orGap(result.Ratio(point.Errors, point.Operations)))
 		}
 		latency.add(v.Name, i, tails...)
 		failed.add(v.Name, i, shares...)
@@ -102,29 +110,52 @@ func faultTimeline(r *result.Result) (*chart, error) {
 	}
 
 	const width, band = 2 * chartWidth, 190
-	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: 3 * band})
+	painter := charts.NewPainter(charts.PainterOptions{
+		OutputFormat: charts.ChartOutputSVG, Width: width, Height: 3 * band,
+	})
 	for i, part := range []struct {
 		*plot
 		title string
 		scale func(float64) float64
 		axis  charts.YAxisOption
 	}{
-		{&latency, "p99, ms", math.Log10, charts.YAxisOption{Min: new(-1.0), Max: new(4.0), LabelCount: 6, ValueFormatter: func(e float64) string { return figure(math.Pow(10, e)) }}},
-		{&failed, "errors, %", linear, charts.YAxisOption{Min: new(0.0), Max: new(100.0), LabelCount: 3, ValueFormatter: figure}},
-		{&faults, "fault", linear, charts.YAxisOption{Min: new(0.0), Max: new(float64(len(r.Faults) + 1)), LabelCount: min(len(r.Faults)+2, 12), ValueFormatter: whole}},
+		{
+			&latency, "p99, ms", math.Log10, charts.YAxisOption{
+				Min: new(-1.0), Max: new(4.0), LabelCount: 6,
+				ValueFormatter: func(e float64) string { return figure(math.Pow(10, e)) },
+			},
+		},
+		{
+			&failed, "errors, %", linear,
+			charts.YAxisOption{Min: new(0.0), Max: new(100.0), LabelCount: 3, ValueFormatter: figure},
+		},
+		{
+			&faults, "fault", linear, charts.YAxisOption{
+				Min: new(0.0), Max: new(float64(len(r.Faults) + 1)), LabelCount: min(len(r.Faults)+2, 12),
+				ValueFormatter: whole,
+			},
+		},
 	} {
 		if len(part.series) == 0 {
 			continue
 		}
 		data, theme := part.data(part.scale)
-		options, format := charts.NewLineChartOptionWithData(data), part.axis.ValueFormatter
+		options := charts.NewLineChartOptionWithData(data)
+		format := part.axis.ValueFormatter
 		// Labels of one width keep the three axes of time in line.
-		part.axis.Title, part.axis.ValueFormatter = part.title, func(x float64) string { return fmt.Sprintf("%6s", format(x)) }
-		options.Theme, options.XAxis.Labels, options.YAxis, options.Symbol.Shape = theme, latency.labels, []charts.YAxisOption{part.axis}, charts.SymbolNone
-		if options.Padding = charts.NewBox(10, 10, 10, 0); part.plot == &faults {
+		part.axis.Title, part.axis.ValueFormatter = part.title, func(x float64) string {
+			return fmt.Sprintf("%6s", format(x))
+		}
+		options.Theme = theme
+		options.XAxis.Labels = latency.labels
+		options.YAxis = []charts.YAxisOption{part.axis}
+		options.Symbol.Shape = charts.SymbolNone
+		options.Padding = charts.NewBox(10, 10, 10, 0)
+		if part.plot == &faults {
 			options.LineStrokeWidth = 6
 		}
-		if err := painter.Child(charts.PainterBoxOption(charts.NewBox(0, i*band, width, (i+1)*band))).LineChart(options); err != nil {
+		if err := painter.Child(charts.PainterBoxOption(charts.NewBox(0, i*band, width,
+			(i+1)*band))).LineChart(options); err != nil {
 			return nil, err
 		}
 	}

@@ -63,7 +63,8 @@ func Finding(r *result.Result) string {
 		return graceFinding(r.Traffic, all)
 	}
 
-	saving, harm := savingClause(all, "rows"), harmClause(all.where(isWrong))
+	saving := savingClause(all, "rows")
+	harm := harmClause(all.where(isWrong))
 	if saving != "" && harm != "" {
 		harm = ", while " + harm
 	}
@@ -73,7 +74,8 @@ func Finding(r *result.Result) string {
 // joinClauses ends with the variants whose requests failed, since no other clause tells of those.
 func joinClauses(all variants, clauses ...string) string {
 	clauses = slices.DeleteFunc(append(clauses, failureClause(all)), func(clause string) bool { return clause == "" })
-	return cmp.Or(strings.Join(clauses, "; "), "the audit finds nobody wrong, but there are no reads to rank the variants by")
+	return cmp.Or(strings.Join(clauses, "; "),
+		"the audit finds nobody wrong, but there are no reads to rank the variants by")
 }
 
 // failuresOf adds up a variant's timed operations at all ages.
@@ -98,7 +100,8 @@ func failureClause(all variants) string {
 	failed, timed := failuresOf(worst)
 	text := fmt.Sprintf("%s fails %s of %s", worst.Name, count(failed), plural(timed, "timed operation"))
 	if len(failing) > 1 {
-		text += ", and some fail under " + list(failing.where(func(v *result.Variant) bool { return v != worst }).names())
+		text += ", and some fail under " +
+			list(failing.where(func(v *result.Variant) bool { return v != worst }).names())
 	}
 	return text
 }
@@ -107,7 +110,9 @@ func harmClause(wrong variants) string {
 	if len(wrong) == 0 {
 		return ""
 	}
-	worst := slices.MaxFunc(wrong, func(a, b *result.Variant) int { return cmp.Compare(a.Audit.PlayersWrong, b.Audit.PlayersWrong) })
+	worst := slices.MaxFunc(wrong, func(a, b *result.Variant) int {
+		return cmp.Compare(a.Audit.PlayersWrong, b.Audit.PlayersWrong)
+	})
 	a := worst.Audit
 	var deeds []string
 	if a.XPLost > 0 {
@@ -116,7 +121,8 @@ func harmClause(wrong variants) string {
 	if a.XPExtra > 0 {
 		deeds = append(deeds, "adds "+count(a.XPExtra)+" XP that nobody earned")
 	}
-	harm := list(append(deeds, fmt.Sprintf("wrongs %s of %s", count(a.PlayersWrong), plural(a.PlayersChecked, "player"))))
+	harm := list(append(deeds,
+		fmt.Sprintf("wrongs %s of %s", count(a.PlayersWrong), plural(a.PlayersChecked, "player"))))
 	if len(wrong) == 1 {
 		return worst.Name + " " + harm
 	}
@@ -124,7 +130,8 @@ func harmClause(wrong variants) string {
 }
 
 func curveFinding(change *result.CurveChange, all variants) string {
-	text := fmt.Sprintf("the new curve promotes %s and demotes %s", plural(change.PlayersPromoted, "player"), count(change.PlayersDemoted))
+	text := fmt.Sprintf("the new curve promotes %s and demotes %s", plural(change.PlayersPromoted, "player"),
+		count(change.PlayersDemoted))
 	var rewrites []string
 	for _, v := range all.where(func(v *result.Variant) bool { return v.CurveChange.RowsRewritten > 0 }) {
 		rewrites = append(rewrites, v.Name+" rewrites "+plural(v.CurveChange.RowsRewritten, "row"))
@@ -134,7 +141,9 @@ func curveFinding(change *result.CurveChange, all variants) string {
 	}
 	text += "; " + cmp.Or(list(rewrites), "no design rewrites a row")
 	if change.Compensated {
-		restored := all.where(func(v *result.Variant) bool { return v.CurveChange.PlayersLeftLower == 0 && !v.HasErrors() })
+		restored := all.where(func(v *result.Variant) bool {
+			return v.CurveChange.PlayersLeftLower == 0 && !v.HasErrors()
+		})
 		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",
 			count(change.CompensatingXP), cmp.Or(list(restored.names()), "none of the designs"))
 	}
@@ -169,7 +178,9 @@ func graceFinding(t result.Traffic, all variants) string {
 	} else {
 		text += "no grace can be recommended"
 	}
-	if safe := all.where(func(v *result.Variant) bool { return v.Job != nil && v.Risk == "" && isSound(v) && hasRows(v) }); len(safe) > 0 {
+	if safe := all.where(func(v *result.Variant) bool {
+		return v.Job != nil && v.Risk == "" && isSound(v) && hasRows(v)
+	}); len(safe) > 0 {
 		text += fmt.Sprintf(", while %s loses nothing at %s", safe[0].Name, figure(*safe[0].Read.RowsPerRead))
 	}
 	return sentence(joinClauses(all, text))
@@ -180,9 +191,12 @@ func findingOf(r *result.Result, clauses []string, all variants, deed func(resul
 	named := map[string]bool{}
 	for _, v := range all.where(isWrong) {
 		if !named[kindOf(v)] {
-			harm := slices.DeleteFunc([]string{deed(v.Audit), "wrongs " + plural(v.Audit.PlayersWrong, "player")}, func(s string) bool { return s == "" })
-			named[kindOf(v)], clauses = true, append(clauses, v.Name+" "+list(harm))
+			harm := slices.DeleteFunc([]string{deed(v.Audit), "wrongs " + plural(v.Audit.PlayersWrong, "player")},
+				func(s string) bool { return s == "" })
+			named[kindOf(v)] = true
+			clauses = append(clauses, v.Name+" "+list(harm))
 		}
 	}
-	return sentence("with " + plural(r.Traffic.Players, "player") + " at " + age(r.Traffic.Weeks) + ", " + joinClauses(all, clauses...))
+	return sentence("with " + plural(r.Traffic.Players, "player") + " at " + age(r.Traffic.Weeks) + ", " +
+		joinClauses(all, clauses...))
 }

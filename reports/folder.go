@@ -39,7 +39,8 @@ func (f Folder) check(names ...string) error {
 		}
 	}
 	existing := f.Path
-	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
+	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) &&
+		existing != filepath.Dir(existing); _, err = os.Stat(existing) {
 		existing = filepath.Dir(existing)
 	}
 	probe, err := os.CreateTemp(existing, ".grind-")
@@ -82,7 +83,8 @@ func (f Folder) SavePlan(p *plan.Plan) (string, error) {
 	if err := errors.Join(writeJSON(&data, p), document.HTML(&page), os.MkdirAll(f.Path, 0o755)); err != nil {
 		return "", fmt.Errorf("saving the plan: %w", err)
 	}
-	return filepath.Join(f.Path, pageFile), errors.Join(f.write(dataFile, data.Bytes()), f.write(pageFile, page.Bytes()))
+	return filepath.Join(f.Path, pageFile), errors.Join(f.write(dataFile, data.Bytes()),
+		f.write(pageFile, page.Bytes()))
 }
 
 func writeJSON[Data result.Result | plan.Plan](out io.Writer, data *Data) error {

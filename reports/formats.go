@@ -15,13 +15,17 @@ type Formats map[string]func(io.Writer) error
 
 // Formats returns a document's. Text is wrapped at width, unless that is 0.
 func (d Document) Formats(width int) Formats {
-	return Formats{"text": func(out io.Writer) error { return d.Text(out, width) }, "markdown": d.Markdown, "html": d.HTML}
+	return Formats{
+		"text": func(out io.Writer) error { return d.Text(out, width) }, "markdown": d.Markdown, "html": d.HTML,
+	}
 }
 
 // FormatsOf returns a result's.
 func FormatsOf(r *result.Result, width int) Formats {
 	formats := Summary(r).Formats(width)
-	for name, write := range map[string]func(io.Writer, *result.Result) error{"html": HTML, "junit": JUnit, "csv": CSV, "hdr": HistogramLog, "benchstat": Benchmarks} {
+	for name, write := range map[string]func(io.Writer, *result.Result) error{
+		"html": HTML, "junit": JUnit, "csv": CSV, "hdr": HistogramLog, "benchstat": Benchmarks,
+	} {
 		formats[name] = func(out io.Writer) error { return write(out, r) }
 	}
 	return formats

@@ -65,10 +65,12 @@ type junit struct {
 
 // Each format is read back by the tool or the library that it is for.
 func TestAComparisonThatCannotBeJudgedSaysSoFirst(t *testing.T) {
-	before, after := released(t, "0.2.0-cassandra"), released(t, "0.2.0-cassandra")
+	before := released(t, "0.2.0-cassandra")
+	after := released(t, "0.2.0-cassandra")
 	after.Variants[0].Load.Behind = "target"
 	c, err := compare.Of(before, after, compare.Options{})
-	if finding := reports.ComparisonDocument(c, "a", "b").Finding; err != nil || !strings.Contains(finding, "4 latencies cannot be judged: the target fell behind") {
+	if finding := reports.ComparisonDocument(c, "a", "b").Finding; err != nil ||
+		!strings.Contains(finding, "4 latencies cannot be judged: the target fell behind") {
 		t.Error(finding, err)
 	}
 }
@@ -76,12 +78,15 @@ func TestAComparisonThatCannotBeJudgedSaysSoFirst(t *testing.T) {
 func TestEveryFormatHasTheSameNumbers(t *testing.T) {
 	for _, name := range []string{"xp-rollups", "leaderboards", "profiles"} {
 		r := play(t, name, scenarios.Overrides{Thresholds: []string{"read.rows_per_read < 0"}})
-		formats, shown := reports.FormatsOf(r, 0), map[string]float64{}
+		formats := reports.FormatsOf(r, 0)
+		shown := map[string]float64{}
 		note := func(format string, variant int, metric string, value float64) {
 			shown[fmt.Sprint(format, " ", variant, " ", metric)] = value
 		}
 		final := func(text string) int { // the variant whose reads at the final age have this name
-			return slices.IndexFunc(r.Variants, func(v result.Variant) bool { return text == fmt.Sprintf("Read/variant=%s/weeks=%g", v.Name, v.Weeks) })
+			return slices.IndexFunc(r.Variants, func(v result.Variant) bool {
+				return text == fmt.Sprintf("Read/variant=%s/weeks=%g", v.Name, v.Weeks)
+			})
 		}
 
 		rows, err := csv.NewReader(strings.NewReader(written(t, formats, "csv"))).ReadAll()
@@ -118,17 +123,25 @@ func TestEveryFormatHasTheSameNumbers(t *testing.T) {
 		}
 
 		for i, v := range r.Variants {
-			every := []string{"read.latency_ms.p99", "read.count", "read.rows_per_read", "audit.players_wrong", "write.latency_ms.p50", "storage.disk_bytes"}
-			for format, metrics := range map[string][]string{"csv": every, "junit": every, "hdr": every[:2], "benchstat": {every[0], every[2]}} {
+			every := []string{
+				"read.latency_ms.p99", "read.count", "read.rows_per_read", "audit.players_wrong",
+				"write.latency_ms.p50", "storage.disk_bytes",
+			}
+			for format, metrics := range map[string][]string{
+				"csv": every, "junit": every, "hdr": every[:2], "benchstat": {every[0], every[2]},
+			} {
 				for _, metric := range metrics {
-					if got, has := shown[fmt.Sprint(format, " ", i, " ", metric)]; !has || math.Abs(got-*v.Numbers()[metric]) > 1e-9*got {
-						t.Errorf("%s of %s is %g in %s, and %g in the result", metric, v.Name, got, format, *v.Numbers()[metric])
+					if got, has := shown[fmt.Sprint(format, " ", i, " ", metric)]; !has ||
+						math.Abs(got-*v.Numbers()[metric]) > 1e-9*got {
+						t.Errorf("%s of %s is %g in %s, and %g in the result", metric, v.Name, got, format,
+							*v.Numbers()[metric])
 					}
 				}
 			}
 		}
 		for format, text := range map[string]string{
-			"text": words(written(t, formats, "text")), "html": visible(written(t, formats, "html")), "markdown": visible(fromMarkdown(t, written(t, formats, "markdown"))),
+			"text": words(written(t, formats, "text")), "html": visible(written(t, formats, "html")),
+			"markdown": visible(fromMarkdown(t, written(t, formats, "markdown"))),
 		} {
 			for _, row := range append(reports.MainTable(r).Rows, []string{reports.Finding(r)}) {
 				if !strings.Contains(text, strings.Join(row, " ")) {
@@ -147,10 +160,14 @@ func released(t *testing.T, name string) *result.Result {
 
 func TestNamesStayText(t *testing.T) {
 	for _, name := range []string{
-		`=HYPERLINK("http://example.com")`, `</td><img src=x>]]>&amp;`, "a|b *c* `d` [e](f) ![g](h) ~~i~~ \\", "@someone #12 :smile: www.example.com a@b.co", "1. one", "- two", "+x", " =1", "$x$ _y_",
+		`=HYPERLINK("http://example.com")`, `</td><img src=x>]]>&amp;`, "a|b *c* `d` [e](f) ![g](h) ~~i~~ \\",
+		"@someone #12 :smile: www.example.com a@b.co", "1. one", "- two", "+x", " =1", "$x$ _y_",
 	} {
 		r := released(t, "0.2.0-cassandra")
-		r.Name, r.Variants[1].Name, r.Command, r.Notes = name, name, name, []string{name}
+		r.Name = name
+		r.Variants[1].Name = name
+		r.Command = name
+		r.Notes = []string{name}
 		r.Thresholds = []result.Verdict{{Threshold: name, Variant: name, Outcome: result.Unjudged, Reason: name}}
 		in := plan.Defaults()
 		in.Players = 1e6
@@ -161,9 +178,16 @@ func TestNamesStayText(t *testing.T) {
 		c, err := compare.Of(r, r, compare.Options{})
 		must(t, err)
 		all := reports.FormatsOf(r, 0)
-		for _, formats := range []reports.Formats{all, reports.GateFormats(r, gate.CoverageOf(r, gate.Options{Baseline: r}), nil, 0), planned.Formats(0), reports.ComparisonDocument(c, name, name).Formats(0)} {
-			for _, page := range []string{written(t, formats, "html"), fromMarkdown(t, written(t, formats, "markdown"))} {
-				if foreign := regexp.MustCompile(`<(img|a|em|del|script|ol|!--)[ >]|<ul>|<td><code|@someone|#12`).FindString(page); !strings.Contains(visible(page), words(name)) ||
+		for _, formats := range []reports.Formats{
+			all, reports.GateFormats(r, gate.CoverageOf(r, gate.Options{Baseline: r}), nil, 0), planned.Formats(0),
+			reports.ComparisonDocument(c, name, name).Formats(0),
+		} {
+			for _, page := range []string{
+				written(t, formats, "html"), fromMarkdown(t, written(t, formats, "markdown")),
+			} {
+				if foreign := regexp.MustCompile(
+					`<(img|a|em|del|script|ol|!--)[ >]|<ul>|<td><code|@someone|#12`,
+				).FindString(page); !strings.Contains(visible(page), words(name)) ||
 					foreign != "" && (!strings.HasPrefix(page, "<!doctype") || foreign[0] == '<' && foreign != "<ol ") {
 					t.Errorf("%s became %q in:\n%.600s", name, foreign, page)
 				}
@@ -173,10 +197,12 @@ func TestNamesStayText(t *testing.T) {
 		must(t, xml.Unmarshal([]byte(written(t, all, "junit")), &suites))
 		rows, err := csv.NewReader(strings.NewReader(written(t, all, "csv"))).ReadAll()
 		must(t, err)
-		if cell := rows[4][0]; suites.Suites[1].Name != name || strings.TrimPrefix(cell, "'") != name || strings.ContainsAny(strings.TrimSpace(cell)[:1], "=+-@") {
+		if cell := rows[4][0]; suites.Suites[1].Name != name || strings.TrimPrefix(cell, "'") != name ||
+			strings.ContainsAny(strings.TrimSpace(cell)[:1], "=+-@") {
 			t.Errorf("%s is %s in XML, and %s in CSV", name, suites.Suites[1].Name, cell)
 		}
-		if tags := regexp.MustCompile(`(?m)^Tag=[\w%+~./=-]+,0`).FindAllString(written(t, all, "hdr"), -1); len(tags) != 18 {
+		if tags := regexp.MustCompile(`(?m)^Tag=[\w%+~./=-]+,0`).FindAllString(written(t, all, "hdr"),
+			-1); len(tags) != 18 {
 			t.Errorf("%s leaves the tags %q", name, tags)
 		}
 	}
@@ -217,7 +243,8 @@ func TestAResultOfAnEarlierReleaseOpensWhole(t *testing.T) {
 			}
 		}
 	}
-	if other := compare.OtherScenario(released(t, "0.2.0-memory"), play(t, "xp-rollups", scenarios.Overrides{Store: "memory"})); other != "" || len(files) < 2 {
+	if other := compare.OtherScenario(released(t, "0.2.0-memory"),
+		play(t, "xp-rollups", scenarios.Overrides{Store: "memory"})); other != "" || len(files) < 2 {
 		t.Errorf("it is no longer a baseline for the same run: %s", other)
 	}
 }
@@ -241,7 +268,8 @@ func TestAPlansChartsSayWhenTheyLeaveDesignsOut(t *testing.T) {
 	for designs, said := range map[int]bool{8: false, 9: true} {
 		p.Designs = slices.Repeat(p.Designs[:1], designs)
 		planned, err := reports.PlanDocument(p)
-		if must(t, err); strings.Contains(written(t, planned.Formats(0), "html"), "for the first 8 of") != said {
+		must(t, err)
+		if strings.Contains(written(t, planned.Formats(0), "html"), "for the first 8 of") != said {
 			t.Errorf("with %d designs, the note should be there: %v", designs, said)
 		}
 	}

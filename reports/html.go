@@ -45,11 +45,15 @@ func HTML(out io.Writer, r *result.Result) error {
 		Result: r, Finding: Finding(r), Alert: Alert(r), Lateness: lateness(r.Traffic.Lateness),
 		Basis: Basis(r), Warnings: Warnings(r), Verdicts: Verdicts(r), Cases: Cases(r), Timeline: lostGrant(r),
 		Main: MainTable(r), Costs: costTable(all), Timings: timingTable(all), Undrawn: len(all) - len(all.drawn()),
-		Sections: Sections(r), Stores: storeTable(all), StoreCaption: storeCaption, Kept: Kept(r), Schemas: all.where(isOnServer),
+		Sections: Sections(r), Stores: storeTable(all), StoreCaption: storeCaption, Kept: Kept(r),
+		Schemas:    all.where(isOnServer),
 		Saturation: saturationBlock(all), Limits: limits(all), Trials: trialTable(all),
 	}
-	if p.Counted = result.Simulated; isOwn(all) {
-		p.Counted, p.Schemas, p.Timeline = result.Measured, all.where(func(v *result.Variant) bool { return v.Database != nil }), nil
+	p.Counted = result.Simulated
+	if isOwn(all) {
+		p.Counted = result.Measured
+		p.Schemas = all.where(func(v *result.Variant) bool { return v.Database != nil })
+		p.Timeline = nil
 	}
 	var failed error
 	drawn := func(c *chart, err error) *chart {
@@ -65,10 +69,14 @@ func HTML(out io.Writer, r *result.Result) error {
 	p.Faults = drawn(faultTimeline(r))
 	p.LateMessages = drawn(latenessPlot(r.Traffic).bars())
 	p.Cost = drawn(costPlot(all).bars())
-	p.LostByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 { return float64(v.Audit.XPLost) }).lines(false))
+	p.LostByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 {
+		return float64(v.Audit.XPLost)
+	}).lines(false))
 	p.RowsByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 { return *v.Read.RowsPerRead }).lines(false))
 	for _, v := range all.where(isSaturated).drawn() {
-		p.Curves = append(p.Curves, captioned(v.Name+": latency in ms against operations a second (measured; log scale)", drawn(curvePlot(v.Saturation).lines(true))))
+		p.Curves = append(p.Curves,
+			captioned(v.Name+": latency in ms against operations a second (measured; log scale)",
+				drawn(curvePlot(v.Saturation).lines(true))))
 	}
 	if failed != nil {
 		return fmt.Errorf("drawing the report's charts: %w", failed)
@@ -77,7 +85,9 @@ func HTML(out io.Writer, r *result.Result) error {
 }
 
 func fill[Data page | Document](out io.Writer, name string, data Data) error {
-	layout, err := template.New("").Funcs(template.FuncMap{"explain": Explain, "captioned": captioned}).ParseFS(templates, "*.tmpl")
+	layout, err := template.New("").Funcs(template.FuncMap{
+		"explain": Explain, "captioned": captioned,
+	}).ParseFS(templates, "*.tmpl")
 	if err != nil {
 		return err
 	}

@@ -37,12 +37,15 @@ type junitMessage struct {
 // add makes an error, and never a skip, of what could not be judged, since a skip would show as a pass.
 func (s *junitSuite) add(v result.Verdict) {
 	c := junitCase{Class: s.Name, Name: v.Threshold}
-	switch s.Tests++; v.Outcome {
+	s.Tests++
+	switch v.Outcome {
 	case result.Passed:
 	case result.Failed:
-		s.Failures, c.Failure = s.Failures+1, &junitMessage{failure(v)}
+		s.Failures++
+		c.Failure = &junitMessage{failure(v)}
 	default:
-		s.Errors, c.Error = s.Errors+1, &junitMessage{"cannot be judged: " + v.Reason}
+		s.Errors++
+		c.Error = &junitMessage{"cannot be judged: " + v.Reason}
 	}
 	s.Cases = append(s.Cases, c)
 }
@@ -58,10 +61,12 @@ func JUnit(out io.Writer, r *result.Result) error {
 	}
 	completed := result.Verdict{Threshold: "the run is complete", Outcome: result.Passed}
 	if r.Partial {
-		completed.Outcome, completed.Reason = result.Unjudged, "the run is partial"
+		completed.Outcome = result.Unjudged
+		completed.Reason = "the run is partial"
 	}
 	for _, v := range variantsOf(r) {
-		suite, numbers := suiteOf(v.Name), numbersAt(v, len(v.Ages))
+		suite := suiteOf(v.Name)
+		numbers := numbersAt(v, len(v.Ages))
 		for _, path := range slices.Sorted(maps.Keys(numbers)) {
 			suite.Properties = append(suite.Properties, junitProperty{path, exactly(*numbers[path])})
 		}

@@ -15,7 +15,8 @@ var (
 )
 
 func asMarkdown(text string) string {
-	text = markup.ReplaceAllStringFunc(mention.Replace(strings.TrimSpace(text)), func(mark string) string { return `\` + mark })
+	text = markup.ReplaceAllStringFunc(mention.Replace(strings.TrimSpace(text)),
+		func(mark string) string { return `\` + mark })
 	return pointed.ReplaceAllString(text, `$1\$2`)
 }
 
@@ -37,7 +38,10 @@ func (d Document) Markdown(out io.Writer) error {
 		}
 		if len(b.Table.Rows) > 0 {
 			left := b.leftColumns()
-			rows := []string{row(b.Table.Header), strings.Repeat("|---", left) + strings.Repeat("|---:", len(b.Table.Header)-left) + "|"}
+			rows := []string{
+				row(b.Table.Header),
+				strings.Repeat("|---", left) + strings.Repeat("|---:", len(b.Table.Header)-left) + "|",
+			}
 			for _, cells := range b.Table.Rows {
 				rows = append(rows, row(cells))
 			}

@@ -37,8 +37,10 @@ func ownColumns() []column {
 	return []column{
 		{"rows a read", func(v *result.Variant) string { return optional(v.Read.RowsPerRead) }},
 		{"round trips", func(v *result.Variant) string { return optional(v.Read.RoundTripsPerRead) }},
-		totalCost(), from("p50 ms", readLatency, p50), from("p99 ms", readLatency, p99), from("write p50", writeLatency, p50), playersWrong(),
-		audited("lost", func(a *result.OwnAudit) *float64 { return a.Lost }), audited("extra", func(a *result.OwnAudit) *float64 { return a.Extra }),
+		totalCost(), from("p50 ms", readLatency, p50), from("p99 ms", readLatency, p99),
+		from("write p50", writeLatency, p50), playersWrong(),
+		audited("lost", func(a *result.OwnAudit) *float64 { return a.Lost }),
+		audited("extra", func(a *result.OwnAudit) *float64 { return a.Extra }),
 	}
 }
 
@@ -59,42 +61,54 @@ func withReply(e result.Example) string {
 func explainOwn(e result.Example) string {
 	text := fmt.Sprintf("%s's %s is %s and should be %s. ", e.Player, e.Subject, e.Own.Actual, e.Own.Expected)
 	event := fmt.Sprintf("%s, of %s, which happened on %s UTC", e.EventID, e.Value, moment(e.OccurredAt))
-	late, events := roughly(e.DeliveredAt.Sub(e.OccurredAt)), plural(e.Events, "event")
+	late := roughly(e.DeliveredAt.Sub(e.OccurredAt))
+	events := plural(e.Events, "event")
 	switch e.Cause {
 	case result.Redelivery:
-		text += fmt.Sprintf("That is what it comes to if every delivery counts: %s came again, such as %s and came again %s later.", events, event, late)
+		text += fmt.Sprintf("That is what it comes to if every delivery counts: %s came again, "+
+			"such as %s and came again %s later.", events, event, late)
 	case result.LastArrival:
 		text += fmt.Sprintf("That is the value of the last message to arrive: %s and came %s later.", event, late)
 	case result.Collision:
-		text += fmt.Sprintf("That is what it comes to if only one of the events in a millisecond is kept, as when they share a key or race: "+
+		text += fmt.Sprintf("That is what it comes to if only one of the events in a millisecond is kept, "+
+			"as when they share a key or race: "+
 			"it lacks %s, such as %s.", events, event)
 	case result.BehindCut:
-		text += fmt.Sprintf("That is what it comes to without the %s that arrived after the job had passed, such as %s and came %s later.", events, event, late)
+		text += fmt.Sprintf("That is what it comes to without the %s that arrived after the job had passed, "+
+			"such as %s and came %s later.", events, event, late)
 	case result.MissedBucket:
-		text += fmt.Sprintf("That is what it comes to without the %s %s, as if the read missed a bucket.", events, e.Detail)
+		text += fmt.Sprintf("That is what it comes to without the %s %s, as if the read missed a bucket.", events,
+			e.Detail)
 	case result.LostWrite:
 		text += fmt.Sprintf("That is what it comes to without one acknowledged event, such as %s.", event)
 	case result.Expired:
-		text += fmt.Sprintf("That is what it comes to without the %s whose rows had expired%s, such as %s.", events, afterLifetime(e), event)
+		text += fmt.Sprintf("That is what it comes to without the %s whose rows had expired%s, such as %s.", events,
+			afterLifetime(e), event)
 	case result.ExpiredReceipt:
-		text += fmt.Sprintf("That is what it comes to if a redelivery counts once the row that would stop it has expired%s: "+
+		text += fmt.Sprintf("That is what it comes to if a redelivery counts once the row that would stop it has "+
+			"expired%s: "+
 			"%s came again too late, such as %s and came again %s later.", afterLifetime(e), events, event, late)
 	case result.Outlived:
 		text += fmt.Sprintf("That is what it comes to with %s that should have expired, such as %s.", events, event)
 	case result.EmptyAnswer:
 		text += "The answer is empty" + withReply(e) + "."
 	case result.NoCount:
-		text += "The answer is one row with no count column" + withReply(e) + ". If a column holds the count, name it, as in columns: {count: n}."
+		text += "The answer is one row with no count column" + withReply(e) +
+			". If a column holds the count, name it, as in columns: {count: n}."
 	case result.CutOff:
-		text += fmt.Sprintf("The answer stops at %s, as if it were cut off at a page or a limit.", plural(e.Events, "row"))
+		text += fmt.Sprintf("The answer stops at %s, as if it were cut off at a page or a limit.",
+			plural(e.Events, "row"))
 	case result.MissingNewest:
-		text += fmt.Sprintf("That is what it comes to without the last %s to arrive, beginning with %s. If the store needs time, set settle.", events, event)
+		text += fmt.Sprintf("That is what it comes to without the last %s to arrive, beginning with %s. "+
+			"If the store needs time, set settle.", events, event)
 	case result.MissingOldest:
 		text += fmt.Sprintf("That is what it comes to without the oldest %s, up to %s.", events, event)
 	case result.Rounding:
 		text += "That is no further off than a total that is kept in a 32-bit float can be."
 	default:
-		return text + "None of the faults that grind tries, such as a redelivery that counts or a single lost write, accounts for that exactly."
+		return text + "None of the faults that grind tries, such as a redelivery that counts or a single lost write, " +
+			"accounts for that exactly."
 	}
-	return text + fmt.Sprintf(" This fits %s of the %s looked at.", count(e.Own.Alike), plural(e.Own.LookedAt, "wrong answer"))
+	return text +
+		fmt.Sprintf(" This fits %s of the %s looked at.", count(e.Own.Alike), plural(e.Own.LookedAt, "wrong answer"))
 }

@@ -62,7 +62,8 @@ func latenessPlot(t result.Traffic) *plot {
 		if i+1 < len(buckets) {
 			label = bucket.Over.String() + " to " + buckets[i+1].Over.String()
 		}
-		p.labels, events = append(p.labels, label), append(events, float64(bucket.Events))
+		p.labels = append(p.labels, label)
+		events = append(events, float64(bucket.Events))
 	}
 	if t.Late > 0 {
 		p.add("late messages", 0, events...)
@@ -75,7 +76,9 @@ func costPlot(all variants) *plot {
 	p := &plot{labels: all.names()}
 	var reads, write, job []float64
 	for _, v := range all {
-		reads, write, job = append(reads, v.Cost.Reads), append(write, v.Cost.Write), append(job, v.Cost.Job)
+		reads = append(reads, v.Cost.Reads)
+		write = append(write, v.Cost.Write)
+		job = append(job, v.Cost.Job)
 	}
 	p.add("reads", 5, reads...)
 	p.add("write", 6, write...)
@@ -93,7 +96,8 @@ func gracePlot(all variants, value func(*result.Variant) float64) *plot {
 	}
 	var graces, periods []units.Duration
 	for _, v := range all.graced() {
-		graces, periods = append(graces, v.Job.Grace), append(periods, v.Job.Period)
+		graces = append(graces, v.Job.Grace)
+		periods = append(periods, v.Job.Period)
 	}
 	graces = slices.Compact(slices.Sorted(slices.Values(graces)))
 	for _, grace := range graces {

@@ -35,20 +35,23 @@ func byRows(a, b *result.Variant) int {
 // savingClause praises the sound variant whose reads cost least, with whatever the run measured against it.
 func savingClause(all variants, rows string) string {
 	ranked, verb := all.where(hasRows), "reads"
-	if examined := ranked.where(isExamined); len(examined.where(isSound)) > 0 { // rows that came back do not rank with these
+	// rows that came back do not rank with these
+	if examined := ranked.where(isExamined); len(examined.where(isSound)) > 0 {
 		ranked, verb = examined, "examines"
 	}
 	sound := ranked.where(isSound)
 	if len(sound) == 0 {
 		return ""
 	}
-	best, dearest := cheapest(sound), slices.MaxFunc(ranked, byRows)
+	best := cheapest(sound)
+	dearest := slices.MaxFunc(ranked, byRows)
 	least, most := readCost(best), readCost(dearest)
 	if most/least < alike {
 		if least == 1 {
 			rows = strings.TrimSuffix(rows, "s")
 		}
-		return fmt.Sprintf("%s %s %s %s a read and wrongs nobody%s", best.Name, verb, figure(least), rows, reservations(best, sound))
+		return fmt.Sprintf("%s %s %s %s a read and wrongs nobody%s", best.Name, verb, figure(least), rows,
+			reservations(best, sound))
 	}
 	return fmt.Sprintf("%s %s %sx fewer %s than %s (%s against %s) and wrongs nobody%s",
 		best.Name, verb, figure(most/least), rows, dearest.Name, figure(least), figure(most), reservations(best, sound))
@@ -66,7 +69,9 @@ func cheapest(sound variants) *result.Variant {
 
 // reservations ends a clause of praise with the first way in which another design on the same store did clearly better.
 func reservations(praised *result.Variant, sound variants) string {
-	rivals := sound.where(func(v *result.Variant) bool { return kindOf(v) != kindOf(praised) && v.Store == praised.Store })
+	rivals := sound.where(func(v *result.Variant) bool {
+		return kindOf(v) != kindOf(praised) && v.Store == praised.Store
+	})
 	for _, beats := range []func(rival, praised *result.Variant) string{holdsMore, keepsUp, costsLess, readsFaster} {
 		for _, rival := range rivals {
 			if text := beats(rival, praised); text != "" {
@@ -83,7 +88,8 @@ func holdsMore(rival, praised *result.Variant) string {
 	if ours == nil || theirs == nil || ours.IsLowerBound() || theirs.Rate <= clearly*ours.Rate {
 		return ""
 	}
-	return fmt.Sprintf("it holds %s operations a second against %s for %s", figure(ours.Rate), figure(theirs.Rate), rival.Name)
+	return fmt.Sprintf("it holds %s operations a second against %s for %s", figure(ours.Rate), figure(theirs.Rate),
+		rival.Name)
 }
 
 func keepsUp(rival, praised *result.Variant) string {
@@ -107,5 +113,6 @@ func readsFaster(rival, praised *result.Variant) string {
 	if err != nil || change.Low <= 0 || praised.Read.Latency.P50 <= rival.Read.Latency.P50 {
 		return ""
 	}
-	return fmt.Sprintf("its median read takes %s ms against %s for %s", figure(praised.Read.Latency.P50), figure(rival.Read.Latency.P50), rival.Name)
+	return fmt.Sprintf("its median read takes %s ms against %s for %s", figure(praised.Read.Latency.P50),
+		figure(rival.Read.Latency.P50), rival.Name)
 }

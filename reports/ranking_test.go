@@ -14,8 +14,13 @@ import (
 func twoDesigns(change func(ledger, sum *result.Variant)) *result.Result {
 	r := &result.Result{Traffic: result.Traffic{Players: 300, Weeks: 4}}
 	for _, name := range []string{"ledger", "sum"} {
-		v := result.Variant{Name: name, Store: "mongo", Audit: result.Audit{PlayersChecked: 300, OwnAudit: &result.OwnAudit{}}}
-		v.Read.Count, v.Read.RowsPerRead, v.Read.DocumentsExaminedPerRead, v.Load = 152, new(63.0), new(144.0), &result.Load{}
+		v := result.Variant{
+			Name: name, Store: "mongo", Audit: result.Audit{PlayersChecked: 300, OwnAudit: &result.OwnAudit{}},
+		}
+		v.Read.Count = 152
+		v.Read.RowsPerRead = new(63.0)
+		v.Read.DocumentsExaminedPerRead = new(144.0)
+		v.Load = &result.Load{}
 		r.Variants = append(r.Variants, v)
 	}
 	r.Variants[1].Read.RowsPerRead = new(2.0)
@@ -27,7 +32,8 @@ func twoDesigns(change func(ledger, sum *result.Variant)) *result.Result {
 }
 
 func takes(v *result.Variant, millis float64) {
-	v.Read.Latency, v.Read.Rounds = &result.Latency{P50: millis}, slices.Repeat([]result.Round{{P50: millis}}, 8)
+	v.Read.Latency = &result.Latency{P50: millis}
+	v.Read.Rounds = slices.Repeat([]result.Round{{P50: millis}}, 8)
 }
 
 func TestAHeadlineNeverContradictsTheMeasurements(t *testing.T) {
@@ -38,28 +44,45 @@ func TestAHeadlineNeverContradictsTheMeasurements(t *testing.T) {
 		change func(ledger, sum *result.Variant)
 	}{
 		{"ledger examines 144 rows a read and wrongs nobody", func(_, _ *result.Variant) {}},
-		{"sum examines 144 rows a read and wrongs nobody", func(ledger, sum *result.Variant) { takes(ledger, 5); takes(sum, 1) }},
+		{
+			"sum examines 144 rows a read and wrongs nobody",
+			func(ledger, sum *result.Variant) { takes(ledger, 5); takes(sum, 1) },
+		},
 		{"ledger examines 144 rows a read and wrongs nobody", func(ledger, sum *result.Variant) {
 			sum.Read.DocumentsExaminedPerRead = new(140.0)
-			ledger.Saturation, sum.Saturation = &result.Saturation{Rate: 3000}, &result.Saturation{Rate: 300}
+			ledger.Saturation = &result.Saturation{Rate: 3000}
+			sum.Saturation = &result.Saturation{Rate: 300}
 		}},
 		{praise, func(ledger, sum *result.Variant) { fewer(sum); takes(ledger, 1); takes(sum, 1.1) }},
-		{praise + ", though it holds 300 operations a second against 3,000 for ledger", func(ledger, sum *result.Variant) {
+		{praise + ", though it holds 300 operations a second against 3,000 for ledger", func(
+			ledger, sum *result.Variant,
+		) {
 			fewer(sum)
-			ledger.Saturation, sum.Saturation = &result.Saturation{Rate: 3000}, &result.Saturation{Rate: 300}
+			ledger.Saturation = &result.Saturation{Rate: 3000}
+			sum.Saturation = &result.Saturation{Rate: 300}
 		}},
-		{praise + ", though its median read takes 5 ms against 1 for ledger", func(ledger, sum *result.Variant) { fewer(sum); takes(ledger, 1); takes(sum, 5) }},
-		{praise + ", though it fell behind a rate that ledger kept", func(_, sum *result.Variant) { fewer(sum); sum.Load.Behind = "target" }},
+		{
+			praise + ", though its median read takes 5 ms against 1 for ledger",
+			func(ledger, sum *result.Variant) { fewer(sum); takes(ledger, 1); takes(sum, 5) },
+		},
+		{
+			praise + ", though it fell behind a rate that ledger kept",
+			func(_, sum *result.Variant) { fewer(sum); sum.Load.Behind = "target" },
+		},
 		{praise + ", though its total cost is 9,000 against 433 for ledger", func(ledger, sum *result.Variant) {
 			fewer(sum)
 			ledger.Cost = &result.Cost{Total: 190, Examined: &result.ExaminedCost{Total: 433}}
 			sum.Cost = &result.Cost{Total: 7, Examined: &result.ExaminedCost{Total: 9000}}
 		}},
-		{"ledger examines 144 rows a read and wrongs nobody", func(_, sum *result.Variant) { sum.Read.DocumentsExaminedPerRead = nil }},
-		{"ledger examines 144 rows a read and wrongs nobody; sum fails 149 of 152 timed operations", func(_, sum *result.Variant) {
-			fewer(sum)
-			sum.Read.Errors = 149
-		}},
+		{
+			"ledger examines 144 rows a read and wrongs nobody",
+			func(_, sum *result.Variant) { sum.Read.DocumentsExaminedPerRead = nil },
+		},
+		{"ledger examines 144 rows a read and wrongs nobody; sum fails 149 of 152 timed operations",
+			func(_, sum *result.Variant) {
+				fewer(sum)
+				sum.Read.Errors = 149
+			}},
 	} {
 		if got := reports.Finding(twoDesigns(c.change)); got != "With 300 players at 4 weeks, "+c.want+"." {
 			t.Errorf("got  %s\nwant %s", got, c.want)
@@ -74,7 +97,8 @@ func TestNoHeadlinePraisesVariantsWhoseRequestsFailed(t *testing.T) {
 			r.Variants[i].Ages[0].Read.Errors = 1
 		}
 		finding := reports.Finding(r)
-		praises := slices.ContainsFunc([]string{"wrongs nobody", "loses nothing", "under ledger"}, func(words string) bool { return strings.Contains(finding, words) })
+		praises := slices.ContainsFunc([]string{"wrongs nobody", "loses nothing", "under ledger"},
+			func(words string) bool { return strings.Contains(finding, words) })
 		if praises || !strings.Contains(finding, "fails 1 of") {
 			t.Errorf("%s: %s", name, finding)
 		}

@@ -62,9 +62,13 @@ func TestEveryFormatShowsTheSameResult(t *testing.T) {
 
 	for i, row := range reports.MainTable(&stored).Rows {
 		v := stored.Variants[i]
-		want := []float64{*v.Read.RowsPerRead, v.Cost.Total, v.Read.Latency.P50, v.Read.Latency.P99, float64(v.Audit.PlayersWrong), float64(v.Audit.XPLost), 0}
+		want := []float64{
+			*v.Read.RowsPerRead, v.Cost.Total, v.Read.Latency.P50, v.Read.Latency.P99, float64(v.Audit.PlayersWrong),
+			float64(v.Audit.XPLost), 0,
+		}
 		for j, cell := range row[1:] {
-			if shown, _ := strconv.ParseFloat(strings.ReplaceAll(cell, ",", ""), 64); shown < 0.995*want[j] || shown > 1.005*want[j] {
+			if shown, _ := strconv.ParseFloat(strings.ReplaceAll(cell, ",", ""), 64); shown < 0.995*want[j] ||
+				shown > 1.005*want[j] {
 				t.Errorf("%s: %s is shown for %g", v.Name, cell, want[j])
 			}
 		}
@@ -86,14 +90,16 @@ func TestAWrongOrFailingVariantIsNeverRecommended(t *testing.T) {
 		t.Errorf("rollup reads less but is wrong: %s", finding)
 	}
 	r.Variants[2].Ages[0].Read.Errors = 1
-	if finding := reports.Finding(r); !strings.HasPrefix(finding, "At 13 weeks, ledger reads") || len(reports.Warnings(r)) != 1 {
+	if finding := reports.Finding(r); !strings.HasPrefix(finding, "At 13 weeks, ledger reads") ||
+		len(reports.Warnings(r)) != 1 {
 		t.Errorf("rollup-safe had an error: %s %q", finding, reports.Warnings(r))
 	}
 }
 
 func TestADesignThatWasOnlyLuckyIsSaidToBe(t *testing.T) {
 	r := play(t, "xp-rollups", scenarios.Overrides{Store: "memory", Designs: []string{"ledger", "write-through"}})
-	if warnings := reports.Warnings(r); len(warnings) != 1 || !strings.HasPrefix(warnings[0], "write-through wronged nobody on this traffic, but") {
+	if warnings := reports.Warnings(r); len(warnings) != 1 ||
+		!strings.HasPrefix(warnings[0], "write-through wronged nobody on this traffic, but") {
 		t.Errorf("got %q", warnings)
 	}
 }

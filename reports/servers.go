@@ -22,15 +22,21 @@ func serverWarnings(r *result.Result) (warnings []string) {
 		return slices.ContainsFunc(v.Ages, func(a result.Age) bool { return a.Storage != nil && !a.Storage.Flushed })
 	})
 	if len(unflushed) > 0 {
-		warnings = append(warnings, "grind could not flush the server of "+list(unflushed.names())+" between weeks of history, "+
-			"so reads may have come from memory or from fewer files than in production, and the size on disk is unknown.")
+		warnings = append(warnings,
+			"grind could not flush the server of "+list(unflushed.names())+" between weeks of history, "+
+				"so reads may have come from memory or from fewer files than in production, "+
+				"and the size on disk is unknown.")
 	}
 	warnings = append(warnings, scanWarnings(r, onServers)...)
-	if slices.ContainsFunc(onServers, func(v *result.Variant) bool { return strings.HasPrefix(v.Database.Version, "ScyllaDB") }) {
-		warnings = append(warnings, "grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own.")
+	if slices.ContainsFunc(onServers, func(v *result.Variant) bool {
+		return strings.HasPrefix(v.Database.Version, "ScyllaDB")
+	}) {
+		warnings = append(warnings,
+			"grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own.")
 	}
 	if r.Dataset != nil && r.Dataset.Reused {
-		warnings = append(warnings, "an earlier run loaded the rows, so only the final age was timed, and the loading time and the sizes are that run's.")
+		warnings = append(warnings, "an earlier run loaded the rows, so only the final age was timed, "+
+			"and the loading time and the sizes are that run's.")
 	}
 	return warnings
 }

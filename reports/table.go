@@ -104,7 +104,9 @@ func MainTable(r *result.Result) Table {
 			from("demoted", changeOf, func(c *result.CurveChangeCosts) string { return count(c.PlayersDemoted) }),
 			from("left lower", changeOf, func(c *result.CurveChangeCosts) string { return count(c.PlayersLeftLower) }))
 	case isGraceSweep(all):
-		columns = append(columns, from("later than grace", jobOf, func(j *result.Job) string { return percent(j.LaterThanGrace, r.Traffic.Entries) }))
+		columns = append(columns, from("later than grace", jobOf, func(j *result.Job) string {
+			return percent(j.LaterThanGrace, r.Traffic.Entries)
+		}))
 		fallthrough
 	default:
 		columns = append(columns, totalCost())
@@ -136,7 +138,9 @@ func Sections(r *result.Result) (sections []Section) {
 	} else if isOwn(all) {
 		sections = []Section{checkSection(all)}
 	}
-	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Table.Rows) == 0 || len(s.Table.Header) == 1 })
+	return slices.DeleteFunc(sections, func(s Section) bool {
+		return len(s.Table.Rows) == 0 || len(s.Table.Header) == 1
+	})
 }
 
 func costTable(all variants) Table {
@@ -201,7 +205,10 @@ func queryTable(all variants, rows string, queries []query) Table {
 	for _, v := range all {
 		for _, q := range queries {
 			if c := q.of(v); c != nil {
-				t.Rows = append(t.Rows, []string{v.Name, q.name, figure(c.RowsPerRead), count(c.MostRows), figure(c.BytesPerRead), figure(c.RoundTripsPerRead)})
+				t.Rows = append(t.Rows, []string{
+					v.Name, q.name, figure(c.RowsPerRead), count(c.MostRows), figure(c.BytesPerRead),
+					figure(c.RoundTripsPerRead),
+				})
 			}
 		}
 	}

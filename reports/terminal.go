@@ -39,7 +39,8 @@ func (t Table) Text(leftColumns int) string {
 	layout := table.NewWriter()
 	style := layout.Style()
 	style.Options = table.OptionsNoBordersAndSeparators
-	style.Box.PaddingLeft, style.Box.PaddingRight = "  ", ""
+	style.Box.PaddingLeft = "  "
+	style.Box.PaddingRight = ""
 	layout.SuppressTrailingSpaces()
 	var numeric []table.ColumnConfig
 	for i := leftColumns; i < len(t.Header); i++ {

@@ -24,7 +24,9 @@ func lostGrant(r *result.Result) *timeline {
 		}
 		t, last := &timeline{Case: c}, c.OccurredAt
 		step := func(class, what string, at units.Time) {
-			t.Steps = append(t.Steps, timelineStep{Class: class, What: what, When: moment(at), Since: roughly(at.Sub(last))})
+			t.Steps = append(t.Steps, timelineStep{
+				Class: class, What: what, When: moment(at), Since: roughly(at.Sub(last)),
+			})
 			last = at
 		}
 		step("earned", c.Player+" earns "+count(c.Amount)+" XP for "+c.Mini, c.OccurredAt)

@@ -33,7 +33,8 @@ func timingWarnings(v *result.Variant, all variants) (warnings []string) {
 
 func stallRemark(stalls []result.Stall, sharesStore bool) string {
 	longest := slices.MaxFunc(stalls, func(a, b result.Stall) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	remark := fmt.Sprintf("a stall of %s s began %s s into the timing, in which no request was answered.", figure(longest.Seconds), figure(longest.At))
+	remark := fmt.Sprintf("a stall of %s s began %s s into the timing, in which no request was answered.",
+		figure(longest.Seconds), figure(longest.At))
 	if len(stalls) > 1 {
 		remark += fmt.Sprintf(" result.json lists %s more.", count(int64(len(stalls)-1)))
 	}
@@ -45,12 +46,14 @@ func stallRemark(stalls []result.Stall, sharesStore bool) string {
 }
 
 func behindRemark(l *result.Load) string {
-	remark := fmt.Sprintf("the %s fell behind: %s a second offered, %s achieved, %s unsent", l.Behind, figure(l.Offered), figure(l.Achieved), count(l.Unsent))
+	remark := fmt.Sprintf("the %s fell behind: %s a second offered, %s achieved, %s unsent", l.Behind,
+		figure(l.Offered), figure(l.Achieved), count(l.Unsent))
 	if l.SendLateness != nil {
 		remark += fmt.Sprintf(", sent %s ms late at p99", figure(l.SendLateness.P99))
 	}
 	if l.WorkersNeeded > 0 {
-		return fmt.Sprintf("%s. The target did not slow down, but grind had too few requests in flight for that rate: set measure.workers to %d.", remark, l.WorkersNeeded)
+		return fmt.Sprintf("%s. The target did not slow down, but grind had too few requests in flight for that "+
+			"rate: set measure.workers to %d.", remark, l.WorkersNeeded)
 	}
 	return remark + "."
 }

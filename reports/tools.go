@@ -33,8 +33,8 @@ func timings(r *result.Result) (all []timed) {
 	return all
 }
 
-// HistogramLog writes an HdrHistogram log, in nanoseconds, with one tagged interval for the reads, and one for the writes,
-// of each variant at each age. The variants took turns, so the intervals all begin at the start of the run.
+// HistogramLog writes an HdrHistogram log, in nanoseconds, with one tagged interval for the reads, and one for the
+// writes, of each variant at each age. The variants took turns, so the intervals all begin at the start of the run.
 func HistogramLog(out io.Writer, r *result.Result) error {
 	var histograms []*hdrhistogram.Histogram
 	for _, t := range timings(r) {
@@ -53,7 +53,8 @@ func HistogramLog(out io.Writer, r *result.Result) error {
 		return input.Errorf("the result has no histogram, since nothing was timed")
 	}
 	log := hdrhistogram.NewHistogramLogWriter(out)
-	err := errors.Join(log.OutputLogFormatVersion(), log.OutputComment(fmt.Sprint("[Partial: ", r.Partial, "]")), log.OutputStartTime(r.StartedAt.UnixMilli()), log.OutputLegend())
+	err := errors.Join(log.OutputLogFormatVersion(), log.OutputComment(fmt.Sprint("[Partial: ", r.Partial, "]")),
+		log.OutputStartTime(r.StartedAt.UnixMilli()), log.OutputLegend())
 	for i := 0; i < len(histograms) && err == nil; i++ {
 		err = log.OutputIntervalHistogram(histograms[i])
 	}
@@ -66,12 +67,16 @@ func Benchmarks(out io.Writer, r *result.Result) (err error) {
 	w, h := benchfmt.NewWriter(out), r.Hardware
 	write := func(record benchfmt.Record) { err = errors.Join(err, w.Write(record)) }
 	line := &benchfmt.Result{}
-	for _, setting := range [][2]string{{"goos", h.OS}, {"goarch", h.Arch}, {"cpu", h.CPU}, {"pkg", r.Name}, {"partial", fmt.Sprint(r.Partial)}} {
+	for _, setting := range [][2]string{
+		{"goos", h.OS}, {"goarch", h.Arch}, {"cpu", h.CPU}, {"pkg", r.Name}, {"partial", fmt.Sprint(r.Partial)},
+	} {
 		line.Config = append(line.Config, benchfmt.Config{Key: setting[0], Value: []byte(setting[1]), File: true})
 	}
 	exactUnits := []string{"rows/op", "B/op", "round-trips/op"}
 	for _, unit := range exactUnits {
-		write(&benchfmt.UnitMetadata{UnitMetadataKey: benchfmt.UnitMetadataKey{Key: "assume"}, OrigUnit: unit, Value: "exact"})
+		write(&benchfmt.UnitMetadata{
+			UnitMetadataKey: benchfmt.UnitMetadataKey{Key: "assume"}, OrigUnit: unit, Value: "exact",
+		})
 	}
 	latencies := func(p50, p99 float64) []benchfmt.Value {
 		return []benchfmt.Value{{Value: p50 / 1000, Unit: "p50-sec/op"}, {Value: p99 / 1000, Unit: "p99-sec/op"}}
@@ -79,9 +84,14 @@ func Benchmarks(out io.Writer, r *result.Result) (err error) {
 	for _, t := range timings(r) {
 		counted := []*float64{t.age.Read.RowsPerRead, t.age.Read.BytesPerRead, t.age.Read.RoundTripsPerRead}
 		if t.kind == "Write" {
-			counted = []*float64{t.age.Write.RowsWrittenPerWrite, t.age.Write.BytesPerWrite, t.age.Write.RoundTripsPerWrite}
+			counted = []*float64{
+				t.age.Write.RowsWrittenPerWrite, t.age.Write.BytesPerWrite, t.age.Write.RoundTripsPerWrite,
+			}
 		}
-		if line.Name, line.Iters, line.Values = benchfmt.Name(t.kind+t.name), int(max(t.Count, 1)), nil; t.Latency != nil {
+		line.Name = benchfmt.Name(t.kind + t.name)
+		line.Iters = int(max(t.Count, 1))
+		line.Values = nil
+		if t.Latency != nil {
 			line.Values = latencies(t.Latency.P50, t.Latency.P99)
 		}
 		for i, value := range counted {
@@ -93,7 +103,8 @@ func Benchmarks(out io.Writer, r *result.Result) (err error) {
 			write(line)
 		}
 		for _, round := range t.Rounds {
-			line.Name, line.Iters, line.Values = benchfmt.Name(t.kind+"Round"+t.name), int(round.Count), latencies(round.P50, round.P99)
+			line.Name, line.Iters, line.Values = benchfmt.Name(t.kind+"Round"+t.name), int(round.Count),
+				latencies(round.P50, round.P99)
 			write(line)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 // TrafficSummary says what was played, and how much of it came late or twice.
 func TrafficSummary(t result.Traffic) string {
 	size := fmt.Sprintf("%s, %s, %s", plural(t.Players, "player"), age(t.Weeks), plural(t.Entries, "entry"))
-	late, again := percent(t.Late, t.Entries), percent(t.Deliveries-t.Entries, t.Entries)
+	late := percent(t.Late, t.Entries)
+	again := percent(t.Deliveries-t.Entries, t.Entries)
 	l := t.Lateness
 	if l.Brief == 0 && l.P50 == 0 {
 		return fmt.Sprintf("%s: %s arrived late and %s again.", size, late, again)

@@ -23,7 +23,8 @@ func StarterText(name string) ([]byte, error) {
 	} else if text, err := BuiltinText(name); err == nil {
 		return text, nil
 	}
-	return nil, input.Errorf("there is no starter called %q: %s", name, input.Suggest(name, append([]string{"xp", "cql", "mongo", "http"}, BuiltinNames()...)))
+	return nil, input.Errorf("there is no starter called %q: %s", name,
+		input.Suggest(name, append([]string{"xp", "cql", "mongo", "http"}, BuiltinNames()...)))
 }
 
 // BuiltinNames lists the built-in scenarios.
@@ -39,7 +40,8 @@ func BuiltinNames() (names []string) {
 func BuiltinText(name string) ([]byte, error) {
 	text, err := builtins.ReadFile("builtin/" + name + ".yaml")
 	if err != nil {
-		return nil, input.Errorf("%q is neither a file nor a built-in scenario: %s", name, input.Suggest(name, BuiltinNames()))
+		return nil, input.Errorf("%q is neither a file nor a built-in scenario: %s", name,
+			input.Suggest(name, BuiltinNames()))
 	}
 	return text, nil
 }

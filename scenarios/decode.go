@@ -32,7 +32,8 @@ func decode(text []byte, s *Scenario, from *origins) error {
 		return input.Errorf("%s:%d: a file may hold only one scenario", from.file, documents[1].Line)
 	}
 	w := walker{from: from}
-	if w.check(documents[0], reflect.TypeFor[Scenario](), ""); len(w.faults) > 0 {
+	w.check(documents[0], reflect.TypeFor[Scenario](), "")
+	if len(w.faults) > 0 {
 		return input.Errorf("%w", errors.Join(w.faults...))
 	}
 	if err := documents[0].Decode(s); err != nil {
@@ -61,7 +62,8 @@ func (w *walker) fault(node *yaml.Node, key, reason string) {
 
 // check compares a node with the type that it must become.
 func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
-	if w.nodes++; w.nodes > maxNodes {
+	w.nodes++
+	if w.nodes > maxNodes {
 		if w.nodes == maxNodes+1 {
 			w.fault(node, key, fmt.Sprintf("the scenario has more than %d values, or an alias holds itself", maxNodes))
 		}
@@ -88,8 +90,10 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 	case t.Kind() == reflect.Map && node.Kind == yaml.MappingNode:
 		for pair := range slices.Chunk(node.Content, 2) {
 			// What is read as a name may be a piece of a credential, so it is not quoted.
-			if t == reflect.TypeFor[custom.Headers]() && (!custom.IsHeaderName(pair[0].Value) || pair[1].ShortTag() == "!!null") {
-				w.fault(pair[0], key, `a header is a name, a colon, a space and a value in quotes, such as Authorization: "Bearer ${TOKEN}"`)
+			if t == reflect.TypeFor[custom.Headers]() &&
+				(!custom.IsHeaderName(pair[0].Value) || pair[1].ShortTag() == "!!null") {
+				w.fault(pair[0], key,
+					`a header is a name, a colon, a space and a value in quotes, such as Authorization: "Bearer ${TOKEN}"`)
 				continue
 			}
 			itemKey := key + "." + pair[0].Value
@@ -127,7 +131,9 @@ func (w *walker) takeEventFiles(list *yaml.Node) {
 }
 
 func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
-	fields, keys, seen := fieldsOf(t), keysOf(t), map[string]int{}
+	fields := fieldsOf(t)
+	keys := keysOf(t)
+	seen := map[string]int{}
 	for i := 0; i < len(node.Content); i += 2 {
 		name, value := node.Content[i], node.Content[i+1]
 		if name.ShortTag() == "!!merge" {
@@ -150,7 +156,8 @@ func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 }
 
 func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
-	if t.Kind() == reflect.String && node.Kind == yaml.MappingNode && len(node.Content) == 2 && strings.HasPrefix(key, "thresholds.") {
+	if t.Kind() == reflect.String && node.Kind == yaml.MappingNode && len(node.Content) == 2 &&
+		strings.HasPrefix(key, "thresholds.") {
 		// Without quotes, `variant: metric op value` is a mapping to YAML.
 		node.SetString(node.Content[0].Value + ": " + node.Content[1].Value)
 		node.Content, node.Style = nil, 0
@@ -178,7 +185,8 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 		// Read in base 10 here: the library would cut 2.5 to 2, and take 010 for 8.
 		n, whole := new(big.Int).SetString(strings.ReplaceAll(node.Value, "_", ""), 10)
 		typed := node.Value
-		if node.Value, node.Tag = n.String(), "!!int"; !whole || node.Decode(target) != nil {
+		node.Value, node.Tag = n.String(), "!!int"
+		if !whole || node.Decode(target) != nil {
 			w.fault(node, key, fmt.Sprintf("%q is not a whole number in range", typed))
 		}
 	}
@@ -186,7 +194,9 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 
 // fieldsOf returns the fields that a file may set, with those of an inlined struct in its place.
 func fieldsOf(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool { return field.Anonymous || field.Tag.Get("yaml") == "" })
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
+		return field.Anonymous || field.Tag.Get("yaml") == ""
+	})
 }
 
 func keysOf(t reflect.Type) (keys []string) {

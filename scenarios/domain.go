@@ -61,7 +61,8 @@ func FindDesign(name string) (Design, error) {
 
 // DefaultFor returns the built-in to run when none is named: Default, unless the designs are of another domain.
 func DefaultFor(designs []string) string {
-	if design, _ := FindDesign(strings.TrimSpace(append(designs, "")[0])); design.Domain != "" && design.Domain != XPDomain {
+	if design, _ := FindDesign(strings.TrimSpace(append(designs, "")[0])); design.Domain != "" &&
+		design.Domain != XPDomain {
 		return string(design.Domain)
 	}
 	return Default
@@ -70,7 +71,8 @@ func DefaultFor(designs []string) string {
 // Domain is that of the first variant with a design that is known.
 func (s *Scenario) Domain() Domain {
 	for _, v := range s.Variants {
-		if v.fillNames(); v.Design == OwnDesign || v.IsSet() {
+		v.fillNames()
+		if v.Design == OwnDesign || v.IsSet() {
 			return Own
 		} else if design, err := FindDesign(v.Design); err == nil {
 			return design.Domain
@@ -115,7 +117,9 @@ func (s *Scenario) checkDomain(fault func(key, reason string)) {
 			fault(setting.key, fmt.Sprintf("is for the designs of %s, and these are of %s", setting.of, domain))
 		}
 	}
-	if s.XP.CurveChange != nil && slices.ContainsFunc(s.Variants, func(v Variant) bool { return cmp.Or(v.Store, s.Store).IsService() }) {
+	if s.XP.CurveChange != nil && slices.ContainsFunc(s.Variants, func(v Variant) bool {
+		return cmp.Or(v.Store, s.Store).IsService()
+	}) {
 		fault("xp.curve_change", "cannot be played on a service, which keeps one curve")
 	}
 }
@@ -129,7 +133,8 @@ const (
 // checkReading checks the options that say how profiles are read.
 func (v *Variant) checkReading(domain Domain, fault func(key, reason string)) {
 	choose := func(key string, value *string, usual, other string) {
-		if *value = strings.ToLower(strings.TrimSpace(*value)); *value != "" && *value != usual && *value != other {
+		*value = strings.ToLower(strings.TrimSpace(*value))
+		if *value != "" && *value != usual && *value != other {
 			fault(key, fmt.Sprintf("must be %s or %s", usual, other))
 		}
 	}

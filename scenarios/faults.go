@@ -63,14 +63,16 @@ func (s *Scenario) obstacle(kind FaultKind) string {
 	v := s.Variants[0] // all are on its store
 	switch {
 	case (kind.HitsNode() || kind == Election || kind == Partition) && !v.Store.IsContainer():
-		return fmt.Sprintf("hits a node, and grind did not start any of %s: it touches only its own containers", v.Store)
+		return fmt.Sprintf("hits a node, and grind did not start any of %s: it touches only its own containers",
+			v.Store)
 	case kind == Election && (v.Store != store.Mongo || v.Nodes < 3):
 		return "needs the store mongo, with 3 nodes"
 	case kind == Partition && v.Datacenters < 2:
 		return "needs the option datacenters: 2"
 	case kind.HitsConnections() && !v.Store.IsServer():
 		return "needs a server, and the embedded store has no connections"
-	case (kind == CrashJob || kind == DoubleJob || kind == Skew) && !slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Period != nil }):
+	case (kind == CrashJob || kind == DoubleJob || kind == Skew) &&
+		!slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Period != nil }):
 		return "needs a design with a job"
 	}
 	return ""
@@ -81,29 +83,36 @@ func (s *Scenario) resolveFaults(fault func(key, reason string)) {
 	if !s.takesFaults(fault) {
 		return
 	}
-	random, span := rand.New(rand.NewPCG(s.Seed, uint64(len(s.Faults)))), units.Duration(s.Traffic.Weeks)*units.Week
+	random := rand.New(rand.NewPCG(s.Seed, uint64(len(s.Faults))))
+	span := units.Duration(s.Traffic.Weeks) * units.Week
 	possible := slices.DeleteFunc(faultKinds(), func(kind FaultKind) bool { return s.obstacle(kind) != "" })
 	for i := range s.Faults {
 		f, key := &s.Faults[i], fmt.Sprint("faults.", i)
-		if f.Do = FaultKind(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(string(f.Do)))); f.Do == anyFault && len(possible) > 0 {
+		f.Do = FaultKind(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(string(f.Do))))
+		if f.Do == anyFault && len(possible) > 0 {
 			f.Do = possible[random.IntN(len(possible))]
 		}
 		if !slices.Contains(faultKinds(), f.Do) {
-			fault(key+".do", fmt.Sprintf("cannot be %q: %s", f.Do, input.Suggest(string(f.Do), strings.Fields(strings.Trim(fmt.Sprint(faultKinds()), "[]")))))
+			fault(key+".do", fmt.Sprintf("cannot be %q: %s", f.Do,
+				input.Suggest(string(f.Do), strings.Fields(strings.Trim(fmt.Sprint(faultKinds()), "[]")))))
 		} else if why := s.obstacle(f.Do); why != "" && !f.Optional {
 			fault(key+".do", fmt.Sprint(f.Do, " ", why))
 		}
 		if f.At == nil && s.Events == "" { // early in its own share of the traffic, which leaves time to recover
-			f.At = new(units.Duration((float64(i) + 0.1 + 0.3*random.Float64()) / float64(len(s.Faults)) * float64(span)))
+			f.At = new(
+				units.Duration((float64(i) + 0.1 + 0.3*random.Float64()) / float64(len(s.Faults)) * float64(span)),
+			)
 		} else if f.At == nil || s.Events == "" && *f.At >= span {
 			fault(key+".at", "must say when in the traffic it begins, such as 2d23h59m")
 		}
-		if f.Lasts = cmp.Or(f.Lasts, units.Duration(2000+random.IntN(4000))); f.Lasts > units.Hour {
+		f.Lasts = cmp.Or(f.Lasts, units.Duration(2000+random.IntN(4000)))
+		if f.Lasts > units.Hour {
 			fault(key+".lasts", "is in real time, and must be at most 1h")
 		}
 		f.resolveTarget(s.Variants[0], random, func(name, reason string) { fault(key+"."+name, reason) })
 	}
-	if s.Faults = slices.DeleteFunc(s.Faults, func(f Fault) bool { return f.Optional && s.obstacle(f.Do) != "" }); len(s.Faults) == 0 {
+	s.Faults = slices.DeleteFunc(s.Faults, func(f Fault) bool { return f.Optional && s.obstacle(f.Do) != "" })
+	if len(s.Faults) == 0 {
 		fault("faults", fmt.Sprintf("none can be done on %s", s.Variants[0].Store))
 	}
 }
@@ -124,7 +133,8 @@ func (f *Fault) resolveTarget(v Variant, random *rand.Rand, fault func(key, reas
 	}
 	// The default skew is within what rollup-safe allows for.
 	usual, takesBy := map[FaultKind]units.Duration{Delay: 200 * units.Millisecond, Skew: 9 * units.Second}[f.Do]
-	if f.By = cmp.Or(f.By, usual); f.By > 0 && !takesBy {
+	f.By = cmp.Or(f.By, usual)
+	if f.By > 0 && !takesBy {
 		fault("by", "is only for delay and skew")
 	}
 }
@@ -135,10 +145,12 @@ func (s *Scenario) takesFaults(fault func(key, reason string)) bool {
 	for i, v := range s.Variants {
 		switch first := s.Variants[0]; {
 		case v.Datacenters > 1 && (len(s.Faults) == 0 || s.Domain() != XPDomain || v.Store != store.Cassandra):
-			fault(fmt.Sprintf("variants.%d.datacenters", i), "is for XP on the store cassandra, in a scenario with faults")
+			fault(fmt.Sprintf("variants.%d.datacenters", i),
+				"is for XP on the store cassandra, in a scenario with faults")
 		case v.Store == Memory || v.Store.IsService():
 			refusal = "need a database, and not the memory store or a service"
-		case v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image || v.Version != first.Version:
+		case v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image ||
+			v.Version != first.Version:
 			refusal = "hit every variant at once, so all must be on one cluster"
 		}
 	}
@@ -152,7 +164,8 @@ func (s *Scenario) takesFaults(fault func(key, reason string)) bool {
 	case s.Saturation != nil || s.XP.CurveChange != nil || s.Measure.Ramp != nil || s.Measure.Spikes != nil:
 		refusal = "cannot go with a search, a curve change, or a ramp or spikes under measure"
 	}
-	if s.Measure.Ages = []units.Count{}; refusal != "" {
+	s.Measure.Ages = []units.Count{}
+	if refusal != "" {
 		fault("faults", refusal)
 	}
 	return refusal == ""

@@ -36,7 +36,9 @@ func (s *Scenario) moveTo(typed []string, from *origins) error {
 		for i := range s.Variants {
 			v := &s.Variants[i]
 			// A design of the user's own is written for one kind of store, and is left out on any other.
-			if v.fillNames(); !v.IsSet() || cmp.Or(v.Store, s.Store).Protocol() == stores[n].Protocol() || !cmp.Or(v.Store, s.Store).IsServer() {
+			v.fillNames()
+			if !v.IsSet() || cmp.Or(v.Store, s.Store).Protocol() == stores[n].Protocol() ||
+				!cmp.Or(v.Store, s.Store).IsServer() {
 				copies, places = append(copies, i), append(places, n)
 			}
 		}
@@ -51,9 +53,11 @@ func (s *Scenario) moveTo(typed []string, from *origins) error {
 		v.Options = isFor(v.Options, cmp.Or(v.Store, s.Store), stores[n]).For(stores[n])
 		v.Name, v.Store = v.Name+labels[n], stores[n]
 	}
-	s.Options, s.Store = isFor(s.Options, s.Store, stores[0]).For(stores...), stores[0]
+	s.Options = isFor(s.Options, s.Store, stores[0]).For(stores...)
+	s.Store = stores[0]
 	s.copyThresholds(names(originals), labels, from)
-	all, kept := slices.Clone(s.Variants), indexesOf(s.Variants)
+	all := slices.Clone(s.Variants)
+	kept := indexesOf(s.Variants)
 	for _, v := range originals { // so that the thresholds about a copy that was not made go with it
 		for _, label := range labels {
 			all = append(all, Variant{Name: v.Name + label})
@@ -114,7 +118,8 @@ func (s *Scenario) copyThresholds(names, labels []string, from *origins) {
 			continue
 		}
 		for _, label := range labels {
-			copies, texts = append(copies, i), append(texts, t.Selector+label+strings.TrimPrefix(t.Text, t.Selector))
+			copies = append(copies, i)
+			texts = append(texts, t.Selector+label+strings.TrimPrefix(t.Text, t.Selector))
 		}
 	}
 	s.Thresholds = keep(from, "thresholds", s.Thresholds, copies)

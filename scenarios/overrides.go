@@ -44,7 +44,8 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 	override(from, "--seed", "seed", &s.Seed, o.Seed)
 	if o.Saturate != nil {
 		s.Saturation = cmp.Or(s.Saturation, &Saturation{})
-		s.Saturation.Goal, from.flags["saturation.goal"] = *o.Saturate, "--saturate"
+		s.Saturation.Goal = *o.Saturate
+		from.flags["saturation.goal"] = "--saturate"
 	}
 	if o.Events != "" {
 		override(from, "--events", "events", &s.Events, &o.Events)
@@ -100,7 +101,8 @@ func (s *Scenario) pick(wanted []string, from *origins) error {
 			if _, err := FindDesign(word); err != nil {
 				return input.Errorf("--designs: %w", err)
 			}
-			matches, all = []int{len(all)}, append(all, Variant{Name: word, Design: word})
+			matches = []int{len(all)}
+			all = append(all, Variant{Name: word, Design: word})
 		}
 		kept = append(kept, slices.DeleteFunc(matches, func(i int) bool { return slices.Contains(kept, i) })...)
 	}
@@ -114,7 +116,9 @@ func (s *Scenario) keepOnly(all []Variant, kept []int, from *origins) {
 	for i, text := range s.Thresholds {
 		t, err := threshold.Parse(text)
 		about := selected(all, t)
-		if err != nil || len(about) == 0 || slices.ContainsFunc(about, func(v int) bool { return slices.Contains(kept, v) }) {
+		if err != nil || len(about) == 0 || slices.ContainsFunc(about, func(v int) bool {
+			return slices.Contains(kept, v)
+		}) {
 			keptThresholds = append(keptThresholds, i) // a faulty one stays, to be reported
 		}
 	}

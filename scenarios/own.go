@@ -40,11 +40,14 @@ type Expect struct {
 type Columns map[string]string
 
 func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect {
-	fields, expect, ops := s.Traffic.OwnFields(), &custom.Expect{}, 0
+	fields := s.Traffic.OwnFields()
+	expect := &custom.Expect{}
+	ops := 0
 	find := func(key, name string) custom.Field {
 		var names []string
 		for _, field := range fields {
-			if names = append(names, field.Name); field.Name == name {
+			names = append(names, field.Name)
+			if field.Name == name {
 				return field
 			}
 		}
@@ -52,20 +55,27 @@ func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect 
 		return custom.Field{Name: name, Kind: custom.Int}
 	}
 	given := cmp.Or(s.Expect, &Expect{})
-	for op, name := range map[custom.Op]string{custom.Sum: given.Sum, custom.Count: given.Count, custom.Max: given.Max, custom.Latest: given.Latest} {
+	for op, name := range map[custom.Op]string{
+		custom.Sum: given.Sum, custom.Count: given.Count, custom.Max: given.Max, custom.Latest: given.Latest,
+	} {
 		if name != "" {
-			if ops, expect.Op, expect.Of = ops+1, op, custom.CountColumn(); op != custom.Count {
+			ops++
+			expect.Op = op
+			expect.Of = custom.CountColumn()
+			if op != custom.Count {
 				expect.Of = find(string(op), name)
 			}
 		}
 	}
 	if ops != 1 {
-		fault("expect", "must say what a read gives, with one of sum, count, max and latest, such as {sum: amount, by: [currency]}")
+		fault("expect", "must say what a read gives, with one of sum, count, max and latest, such as {sum: amount, "+
+			"by: [currency]}")
 	} else if kind := expect.Of.Kind; expect.Op == custom.Sum && kind != custom.Int && kind != custom.Float {
 		fault("expect.sum", fmt.Sprintf("needs a number, and %s is %s", expect.Of.Name, kind))
 	}
 	for i, name := range given.By {
-		if expect.By = append(expect.By, find(fmt.Sprint("by.", i), name)); name == expect.Of.Name || slices.Contains(given.By[:i], name) {
+		expect.By = append(expect.By, find(fmt.Sprint("by.", i), name))
+		if name == expect.Of.Name || slices.Contains(given.By[:i], name) {
 			fault(fmt.Sprint("expect.by.", i), name+" is used twice")
 		}
 	}
@@ -76,7 +86,8 @@ func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect 
 		}
 		for _, field := range fields {
 			if slices.Contains(custom.WindowParams(), field.Name) {
-				fault("expect.within", fmt.Sprintf("gives a meaning to :%s, so the field of that name needs another", field.Name))
+				fault("expect.within",
+					fmt.Sprintf("gives a meaning to :%s, so the field of that name needs another", field.Name))
 			}
 		}
 	}
@@ -85,7 +96,8 @@ func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect 
 
 // OwnDesign returns a variant's, once its store and its grace are known.
 func (s *Scenario) OwnDesign(v Variant) (*custom.Design, error) {
-	design, err := custom.Compile(v.Spec, custom.Language(v.Store.Protocol()), s.Traffic.OwnFields(), s.compileExpect(func(string, string) {}))
+	design, err := custom.Compile(v.Spec, custom.Language(v.Store.Protocol()), s.Traffic.OwnFields(),
+		s.compileExpect(func(string, string) {}))
 	if err == nil {
 		design.Grace = orZero(v.Grace)
 	}
@@ -112,7 +124,8 @@ func (v *Variant) resolveOwn(fault func(key, reason string)) {
 	case v.Design != OwnDesign:
 		fault("design", "cannot go with steps of the variant's own: remove one or the other")
 	case !v.Store.IsServer():
-		fault("store", "must be a server for a design of your own: cassandra, scylla, mongo, or a cql://, mongodb:// or http:// URL")
+		fault("store", "must be a server for a design of your own: cassandra, scylla, mongo, or a cql://, "+
+			"mongodb:// or http:// URL")
 	case len(v.Write.Each()) == 0 || len(v.Read.Each()) == 0:
 		fault("name", "a design of your own needs write and read steps")
 	case v.Headers != nil && !v.Store.IsService():
@@ -124,7 +137,8 @@ func (v *Variant) resolveOwn(fault func(key, reason string)) {
 	case v.Skew != nil || v.Job == nil && (v.Period != nil || v.Grace != nil):
 		fault("name", "a design of your own takes period and grace only beside a job, and no skew")
 	case v.Job != nil:
-		if v.Period = cmp.Or(v.Period, new(units.Day)); *v.Period < units.Minute || *v.Period > maxPeriod || orZero(v.Grace) > maxPeriod {
+		v.Period = cmp.Or(v.Period, new(units.Day))
+		if *v.Period < units.Minute || *v.Period > maxPeriod || orZero(v.Grace) > maxPeriod {
 			fault("period", fmt.Sprintf("must be from 1m to %s, and grace no longer than that", maxPeriod))
 		}
 	}
@@ -166,7 +180,8 @@ func readSchemaFile(name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)),
+		maxFileBytes+1))
 	if len(text) > maxFileBytes {
 		err = fmt.Errorf("%s is larger than 1 MiB", name)
 	}

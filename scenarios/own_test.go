@@ -35,7 +35,10 @@ func TestAFaultInADesignNamesItsLineWithoutAServer(t *testing.T) {
 		{"month = :month", "month = '${TOKEN}'", ":23: a ${NAME} is bound"},
 		{"each: month", "each: mnth", `:22: each must be`},
 		{"each: month", "eech: month", `:22: unknown key "eech": did you mean "each"?`},
-		{"query: SELECT currency, amount FROM", "query: DELETE FROM", ":23: a statement here must begin with one of SELECT"},
+		{
+			"query: SELECT currency, amount FROM", "query: DELETE FROM",
+			":23: a statement here must begin with one of SELECT",
+		},
 		{"FROM wallet", "FROM other.wallet", ":23: this names the keyspace other"},
 		{"FROM wallet", `FROM "Other" /* ' */ . wallet`, ":23: this names the keyspace"},
 		{"currency, amount FROM", "other.f(amount) FROM", ":23: this names the keyspace other"},
@@ -45,13 +48,25 @@ func TestAFaultInADesignNamesItsLineWithoutAServer(t *testing.T) {
 		{table, "DROP KEYSPACE other; " + table, ":16: this names a keyspace"},
 		{table, "CREATE ROLE mine; " + table, ":16: a statement here must begin"},
 		{"- " + table, "- missing.cql\n      - " + table, ":16: open "},
-		{"- " + table, "- CREATE TABLE t (a int PRIMARY KEY) WITH caching = {'keys': NONE}\n      - " + table, ":16: a statement with a colon"},
+		{
+			"- " + table, "- CREATE TABLE t (a int PRIMARY KEY) WITH caching = {'keys': NONE}\n      - " + table,
+			":16: a statement with a colon",
+		},
 		{find, `{find: wallet, $db: other}`, ":30: this names a database"},
 		{find, `{aggregate: wallet, pipeline: [{$merge: {into: {db: other, coll: c}}}]}`, ":30: this names a database"},
-		{find, `{aggregate: wallet, pipeline: [{$facet: {a: [{$lookup: {from: {db: other, coll: c}}}]}}]}`, ":30: this names a database"},
+		{
+			find, `{aggregate: wallet, pipeline: [{$facet: {a: [{$lookup: {from: {db: other, coll: c}}}]}}]}`,
+			":30: this names a database",
+		},
 		{"FROM wallet", "FROM MUTATION_FRAGMENTS(other.wallet)", ":23: this names the keyspace other"},
-		{find, `{aggregate: wallet, pipeline: [{"$ou{player}": {db: other, coll: c}}]}`, ":30: a parameter cannot be part of an operator"},
-		{find, `{find: wallet, filter: {$where: "this.player == '{player}'"}}`, ":30: a parameter cannot be part of JavaScript"},
+		{
+			find, `{aggregate: wallet, pipeline: [{"$ou{player}": {db: other, coll: c}}]}`,
+			":30: a parameter cannot be part of an operator",
+		},
+		{
+			find, `{find: wallet, filter: {$where: "this.player == '{player}'"}}`,
+			":30: a parameter cannot be part of JavaScript",
+		},
 		{find, `{dropDatabase: 1}`, ":30: a command here must be one of"},
 		{find, `{find: ":player"}`, ":30: find takes the plain name"},
 		{find, `{find: wallet, lookup: true}`, ":30: every step is a lookup"},
@@ -71,7 +86,8 @@ func TestAFaultInADesignNamesItsLineWithoutAServer(t *testing.T) {
 		{"variants:", "variants:\n  - design: ledger", "a run plays one domain"},
 		{"read: [" + find, "read: &a [*a", "an alias that holds itself"},
 	} {
-		if _, err := loadOwn(t, strings.Replace(string(wallet), c[0], c[1], 1), scenarios.Overrides{}); !input.IsBad(err) || !strings.Contains(err.Error(), c[2]) {
+		if _, err := loadOwn(t, strings.Replace(string(wallet), c[0], c[1], 1),
+			scenarios.Overrides{}); !input.IsBad(err) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: got %v, want %q", c[1], err, c[2])
 		}
 	}
@@ -136,7 +152,10 @@ func TestTheJSONSchemaTakesEveryExampleAndRefusesASlip(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	for _, slip := range []string{"variants: [{design: ledgre}]", "variants: [{wirte: []}]", "variants: []\ntraffic: {fields: {a: {oneof: [1]}}}", "seed: 1"} {
+	for _, slip := range []string{
+		"variants: [{design: ledgre}]", "variants: [{wirte: []}]", "variants: []\ntraffic: {fields: {a: {oneof: [1]}}}",
+		"seed: 1",
+	} {
 		if validate(slip) == nil {
 			t.Errorf("it takes %q", slip)
 		}

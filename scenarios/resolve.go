@@ -41,7 +41,8 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 	var faults []error
 	fault := func(key, reason string) {
 		found := fmt.Errorf("%s: %s", locate(key), reason)
-		if !slices.ContainsFunc(faults, func(earlier error) bool { return earlier.Error() == found.Error() }) { // variants share options
+		// variants share options
+		if !slices.ContainsFunc(faults, func(earlier error) bool { return earlier.Error() == found.Error() }) {
 			faults = append(faults, found)
 		}
 	}
@@ -62,10 +63,13 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 	s.resolveSaturation(under("saturation"))
 
 	if len(s.Variants) == 0 || len(s.Variants) > maxVariants {
-		fault("variants", fmt.Sprintf("must list from 1 to %d variants, such as [{design: ledger}, {design: rollup-safe}]", maxVariants))
+		fault("variants",
+			fmt.Sprintf("must list from 1 to %d variants, such as [{design: ledger}, {design: rollup-safe}]",
+				maxVariants))
 	}
 	for i := range s.Variants {
-		v, inVariant := &s.Variants[i], under(fmt.Sprintf("variants.%d", i))
+		v := &s.Variants[i]
+		inVariant := under(fmt.Sprintf("variants.%d", i))
 		v.resolve(s.Domain(), inVariant)
 		if slices.ContainsFunc(s.Variants[:i], func(other Variant) bool { return other.Name == v.Name }) {
 			inVariant("name", fmt.Sprintf("another variant is called %q: give each a name of its own", v.Name))
@@ -79,7 +83,8 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 		if t, err := threshold.Parse(text); err != nil {
 			fault(key, err.Error())
 		} else if len(s.Variants) > 0 && len(selected(s.Variants, t)) == 0 {
-			fault(key, fmt.Sprintf("no variant is called %q: %s", t.Selector, input.Suggest(t.Selector, names(s.Variants))))
+			fault(key, fmt.Sprintf("no variant is called %q: %s", t.Selector,
+				input.Suggest(t.Selector, names(s.Variants))))
 		}
 	}
 	for i := 0; i < len(s.Variants) && len(faults) == 0 && s.Domain() == Own; i++ { // whose errors know their own lines
@@ -100,7 +105,8 @@ func printable(name string) bool {
 func (s *Scenario) checkXP(fault func(key, reason string)) {
 	checkCurve := func(key string, steps []int64) {
 		if len(steps) == 0 || len(steps) > maxSteps || slices.Min(steps) < 1 || slices.Max(steps) > maxStep {
-			fault(key, fmt.Sprintf("must list the XP from each level to the next: up to %d steps, each from 1 to 10^12", maxSteps))
+			fault(key, fmt.Sprintf("must list the XP from each level to the next: up to %d steps, each from 1 to 10^12",
+				maxSteps))
 		}
 	}
 	checkCurve("curve", s.XP.Curve)
@@ -125,7 +131,8 @@ func (m Measure) check(fault func(key, reason string)) {
 	if m.Workers < 1 || m.Workers > maxWorkers {
 		fault("workers", fmt.Sprintf("must be from 1 to %d", maxWorkers))
 	}
-	if m.Check(m.Duration, fault); m.WritesPerRead > 1e6 {
+	m.Check(m.Duration, fault)
+	if m.WritesPerRead > 1e6 {
 		fault("writes_per_read", "must be from 1 to 1M")
 	}
 	if m.ReadsPerWrite < 1 || m.ReadsPerWrite > 1e6 {
@@ -143,7 +150,8 @@ func (v *Variant) fillNames() {
 }
 
 func (v *Variant) resolve(domain Domain, fault func(key, reason string)) {
-	if v.fillNames(); !printable(v.Name) {
+	v.fillNames()
+	if !printable(v.Name) {
 		fault("name", "must be one line of at most 100 characters")
 	}
 	if isOwn := v.IsSet() || v.Design == OwnDesign; isOwn && domain == Own {
@@ -160,7 +168,8 @@ func (v *Variant) resolve(domain Domain, fault func(key, reason string)) {
 		fault("design", err.Error())
 		return
 	} else if design.Domain != domain {
-		fault("design", fmt.Sprintf("%s is a design of %s, and the first is of %s: a run plays one domain", v.Design, design.Domain, domain))
+		fault("design", fmt.Sprintf("%s is a design of %s, and the first is of %s: a run plays one domain", v.Design,
+			design.Domain, domain))
 	}
 	v.checkReading(domain, fault)
 	kind, _ := xp.FindKind(v.Design) // those of the other domains have no durations

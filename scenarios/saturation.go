@@ -38,7 +38,8 @@ func (g *Goal) UnmarshalText(text []byte) error {
 	if parts == nil || g.Under.UnmarshalText([]byte(parts[2])) != nil {
 		return fmt.Errorf("%q is not a goal: write it like p99=20ms, in whole milliseconds", text)
 	}
-	g.Percentile, _ = strconv.ParseFloat(strings.Replace(cmp.Or(parts[1], "99"), "999", "99.9", 1), 64) // it has matched
+	// it has matched
+	g.Percentile, _ = strconv.ParseFloat(strings.Replace(cmp.Or(parts[1], "99"), "999", "99.9", 1), 64)
 	return nil
 }
 
@@ -48,8 +49,10 @@ func (s *Scenario) resolveSaturation(fault func(key, reason string)) {
 		return
 	}
 	search.Goal = cmp.Or(search.Goal, Goal{99, 20 * units.Millisecond})
-	search.Step, search.MaxRate = cmp.Or(search.Step, 2*units.Second), cmp.Or(search.MaxRate, 1_000_000)
-	if g := search.Goal; g.Percentile < 50 || g.Percentile > 99.99 || g.Under < units.Millisecond || g.Under > 5*units.Second {
+	search.Step = cmp.Or(search.Step, 2*units.Second)
+	search.MaxRate = cmp.Or(search.MaxRate, 1_000_000)
+	if g := search.Goal; g.Percentile < 50 || g.Percentile > 99.99 || g.Under < units.Millisecond ||
+		g.Under > 5*units.Second {
 		fault("goal", "must be from p50 to p99.99, under from 1ms to 5s")
 	}
 	if search.Step > 10*units.Minute {

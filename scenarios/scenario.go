@@ -32,13 +32,14 @@ type Scenario struct {
 	XP           XP                        `yaml:"xp" json:"xp,omitzero"`
 	Leaderboards traffic.LeaderboardConfig `yaml:"leaderboards" json:"leaderboards,omitzero"`
 	Profiles     traffic.ProfileConfig     `yaml:"profiles" json:"profiles,omitzero"`
-	Store        store.Address             `yaml:"store" json:"store"`              // for the variants that name none
-	Options      store.Options             `yaml:"options" json:"options,omitzero"` // for the variants whose stores take them
-	Variants     []Variant                 `yaml:"variants" json:"variants"`
-	Measure      Measure                   `yaml:"measure" json:"measure"`
-	Faults       []Fault                   `yaml:"faults" json:"faults,omitempty"`
-	Saturation   *Saturation               `yaml:"saturation" json:"saturation,omitempty"`
-	Thresholds   []string                  `yaml:"thresholds" json:"thresholds"`
+	Store        store.Address             `yaml:"store" json:"store"` // for the variants that name none
+	// for the variants whose stores take them
+	Options    store.Options `yaml:"options" json:"options,omitzero"`
+	Variants   []Variant     `yaml:"variants" json:"variants"`
+	Measure    Measure       `yaml:"measure" json:"measure"`
+	Faults     []Fault       `yaml:"faults" json:"faults,omitempty"`
+	Saturation *Saturation   `yaml:"saturation" json:"saturation,omitempty"`
+	Thresholds []string      `yaml:"thresholds" json:"thresholds"`
 
 	// Chosen says what Load chose, if it fitted the size or the pace to a server.
 	Chosen string `json:"-"`
@@ -77,7 +78,8 @@ type Variant struct {
 	Grace  *units.Duration `yaml:"grace" json:"grace,omitempty"`
 	Skew   *units.Duration `yaml:"skew" json:"skew,omitempty"`
 
-	// How profiles are read: from "primary" or Secondary, through the cache "none" or Memcached, and while an index is built.
+	// How profiles are read: from "primary" or Secondary, through the cache "none" or Memcached, and while an index is
+	// built.
 	ReadFrom   string `yaml:"read_from" json:"read_from,omitempty"`
 	Cache      string `yaml:"cache" json:"cache,omitempty"`
 	BuildIndex bool   `yaml:"build_index" json:"build_index,omitempty"`
@@ -121,7 +123,9 @@ func Defaults() Scenario {
 	return Scenario{
 		Seed: 1, Traffic: traffic.Defaults(), XP: XP{Curve: xp.DefaultSteps()}, Store: Embedded,
 		Leaderboards: traffic.DefaultLeaderboards(), Profiles: traffic.DefaultProfiles(),
-		Measure:    Measure{Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: units.Second, Workers: 64, ReadsPerWrite: 3},
+		Measure: Measure{
+			Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: units.Second, Workers: 64, ReadsPerWrite: 3,
+		},
 		Thresholds: []string{},
 	}
 }

@@ -38,9 +38,11 @@ func TestEveryBuiltinRequiresTheExactDesignsToBeExact(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, design := range map[scenarios.Domain][]string{
-			scenarios.XPDomain: {"ledger", "rollup-safe"}, scenarios.Leaderboards: {"by-track", "best-safe"}, scenarios.Profiles: {""},
+			scenarios.XPDomain: {"ledger", "rollup-safe"}, scenarios.Leaderboards: {"by-track", "best-safe"},
+			scenarios.Profiles: {""},
 		}[s.Domain()] {
-			if !slices.Contains(s.Thresholds, strings.TrimPrefix(design+": audit.players_wrong == 0", ": ")) || s.Name != name {
+			if !slices.Contains(s.Thresholds, strings.TrimPrefix(design+": audit.players_wrong == 0", ": ")) ||
+				s.Name != name {
 				t.Errorf("%s does not hold %s to account", name, design)
 			}
 		}
@@ -73,12 +75,15 @@ thresholds: ["a: audit.xp_lost == 0"]
 `
 	want := mustLoad(t, clean, scenarios.Overrides{})
 	for name, text := range map[string]string{
-		"Windows":          "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"markers":          "---\n" + clean + "---\n",
-		"letter case":      strings.NewReplacer("players", "Players", "per_week", "per-week", "rollup-grace", "Rollup-Grace").Replace(clean),
-		"other spellings":  strings.NewReplacer("seed: 10", `seed: "010"`, "10000", "10k", "1%", "0.01", "90m", "1h 30m").Replace(clean),
+		"Windows": "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"markers": "---\n" + clean + "---\n",
+		"letter case": strings.NewReplacer("players", "Players", "per_week", "per-week", "rollup-grace",
+			"Rollup-Grace").Replace(clean),
+		"other spellings": strings.NewReplacer("seed: 10", `seed: "010"`, "10000", "10k", "1%", "0.01", "90m",
+			"1h 30m").Replace(clean),
 		"a bare threshold": strings.Replace(clean, `["a: audit.xp_lost == 0"]`, "\n  - a: audit.xp_lost == 0", 1),
-		"an anchor":        strings.NewReplacer("{name: a", "&a {name: a", "{name: b, design: rollup-grace, grace: 90m}", "{<<: *a, name: b}").Replace(clean),
+		"an anchor": strings.NewReplacer("{name: a", "&a {name: a",
+			"{name: b, design: rollup-grace, grace: 90m}", "{<<: *a, name: b}").Replace(clean),
 	} {
 		if diff := cmp.Diff(want, mustLoad(t, text, scenarios.Overrides{})); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -102,22 +107,26 @@ func TestFaultsNameTheLineAndTheNearestKey(t *testing.T) {
 		variants + "---\nseed: 1":  "only one scenario",
 		"&a {<<: *a}":              "an alias holds itself",
 		variants + "store: embedd": `s.yaml:2: store: unknown store "embedd": did you mean "embedded"?`,
-		variants + "traffic:\n  delivery:\n    duplicate: 1%":     `s.yaml:4: traffic.delivery: unknown key "duplicate": did you mean "duplicates"?`,
-		variants + "traffic:\n  delivery:\n    late: 5":           `s.yaml:4: traffic.delivery.late: "5" is not a share`,
-		variants + "traffic:\n  players:":                         "s.yaml:3: traffic.players: has no value",
-		variants + "traffic:\n  weeks: 1\n  players: 0":           "s.yaml:4: traffic.players: must be from 1",
-		variants + "traffic:\n  delivery: {late: 1%, min: 4d}":    "s.yaml:3: traffic.delivery.max: must be from min (4d)",
-		variants + "xp:\n  curve: [1, 0]":                         "s.yaml:3: xp.curve: must list",
-		variants + "xp:\n  curve_change: {at: 14w, curve: [2]}":   "s.yaml:3: xp.curve_change.at: is after",
-		"variants:\n  - design: ledger\n  - design: rolup":        `s.yaml:3: variants.1.design: unknown design "rolup": did you mean "rollup"?`,
-		"variants:\n  - design: ledger\n  - design: ledger":       "s.yaml:3: variants.1.name: another variant",
-		"variants:\n  - design: rollup\n    grace: 1h":            "s.yaml:3: variants.0.grace: the design rollup has no grace",
-		"variants:\n  - design: rollup-safe\n    grace: 5s":       "s.yaml:3: variants.0.grace: must be longer than the clock skew",
+		variants + "traffic:\n  delivery:\n    duplicate: 1%": `s.yaml:4: traffic.delivery: unknown key "duplicate": did you mean "duplicates"?`,
+		variants + "traffic:\n  delivery:\n    late: 5":       `s.yaml:4: traffic.delivery.late: "5" is not a share`,
+		variants + "traffic:\n  players:":                     "s.yaml:3: traffic.players: has no value",
+		variants + "traffic:\n  weeks: 1\n  players: 0":       "s.yaml:4: traffic.players: must be from 1",
+		variants + "traffic:\n  delivery: {late: 1%, min: 4d}": "s.yaml:3: traffic.delivery.max: " +
+			"must be from min (4d)",
+		variants + "xp:\n  curve: [1, 0]":                       "s.yaml:3: xp.curve: must list",
+		variants + "xp:\n  curve_change: {at: 14w, curve: [2]}": "s.yaml:3: xp.curve_change.at: is after",
+		"variants:\n  - design: ledger\n  - design: rolup":      `s.yaml:3: variants.1.design: unknown design "rolup": did you mean "rollup"?`,
+		"variants:\n  - design: ledger\n  - design: ledger":     "s.yaml:3: variants.1.name: another variant",
+		"variants:\n  - design: rollup\n    grace: 1h": "s.yaml:3: variants.0.grace: " +
+			"the design rollup has no grace",
+		"variants:\n  - design: rollup-safe\n    grace: 5s": "s.yaml:3: variants.0.grace: " +
+			"must be longer than the clock skew",
 		variants + "thresholds:\n  - audit.player_wrong == 0":     `s.yaml:3: thresholds.0: unknown metric "audit.player_wrong": did you mean "audit.players_wrong"?`,
 		variants + "thresholds:\n  - 'leger: audit.xp_lost == 0'": `s.yaml:3: thresholds.0: no variant is called "leger"`,
 		variants + "# " + strings.Repeat("x", 1<<20):              "at most 1 MiB",
 	} {
-		if _, err := load(t, text, scenarios.Overrides{}); err == nil || !input.IsBad(err) || !strings.Contains(err.Error(), want) {
+		if _, err := load(t, text, scenarios.Overrides{}); err == nil || !input.IsBad(err) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%.100q:\n got %v\nwant %s", text, err, want)
 		}
 	}
@@ -130,7 +139,10 @@ func TestDesignsPicksVariantsAndTheirThresholds(t *testing.T) {
   - {name: long, design: rollup-grace, grace: 1d, store: embedded}
 thresholds: ["ledger: audit.xp_lost == 0", "long: audit.xp_lost == 0", "audit.xp_extra == 0"]
 `
-	s := mustLoad(t, text, scenarios.Overrides{Designs: []string{"counter", "rollup-grace", "long"}, Store: "memory", Thresholds: []string{"counter: audit.xp_lost == 0"}})
+	s := mustLoad(t, text, scenarios.Overrides{
+		Designs: []string{"counter", "rollup-grace", "long"}, Store: "memory",
+		Thresholds: []string{"counter: audit.xp_lost == 0"},
+	})
 	var got []string
 	for _, v := range s.Variants {
 		got = append(got, v.Name+" on "+v.Store.String())

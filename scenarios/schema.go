@@ -22,13 +22,17 @@ func JSONSchema() ([]byte, error) {
 			case pointer.Implements(reflect.TypeFor[yaml.Unmarshaler]()):
 				return &jsonschema.Schema{Description: "See docs/own-designs.md."}
 			case pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
-				return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "number"}, {Type: "string"}}, Description: "Such as 10k, 1% or 1h30m."}
+				return &jsonschema.Schema{
+					AnyOf:       []*jsonschema.Schema{{Type: "number"}, {Type: "string"}},
+					Description: "Such as 10k, 1% or 1h30m.",
+				}
 			}
 			return nil
 		},
 	}
 	schema := reflector.Reflect(&Scenario{})
-	schema.Title, schema.Required = "A grind scenario", []string{"variants"}
+	schema.Title = "A grind scenario"
+	schema.Required = []string{"variants"}
 	for _, internal := range []string{"Chosen", "AnyDesign", "MoreEvents"} {
 		schema.Properties.Delete(internal)
 	}
@@ -40,7 +44,9 @@ func JSONSchema() ([]byte, error) {
 	schema.Properties.Set("events", &jsonschema.Schema{AnyOf: []*jsonschema.Schema{path, {Type: "array", Items: path}}})
 	// YAML lets these be written as something other than text.
 	schema.Definitions["Expect"].Properties.Value("count").Type = ""
-	schema.Properties.Value("thresholds").Items = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "object"}}}
+	schema.Properties.Value("thresholds").Items = &jsonschema.Schema{
+		AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "object"}},
+	}
 	for _, options := range []string{"Options", "Variant"} {
 		for _, key := range []string{"version", "write_concern"} {
 			schema.Definitions[options].Properties.Value(key).Type = ""

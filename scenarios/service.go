@@ -23,9 +23,13 @@ func (s *Scenario) Adopt(service store.Address, design string, settings xp.Setti
 	if _, err := FindDesign(design); err != nil {
 		return "", input.Errorf("%s runs a design that this grind does not know: %w", service, err)
 	} else if first := all[slices.IndexFunc(all, there)]; chosen < 0 && !s.AnyDesign {
-		return "", input.Errorf("%s runs %s, which is not among the variants: start it with --design %s, or pass --designs %[2]s", service, design, first.Design)
+		return "", input.Errorf("%s runs %s, which is not among the variants: start it with --design %s, "+
+			"or pass --designs %[2]s", service, design, first.Design)
 	} else if chosen < 0 {
-		chosen, all = len(all), append(all, Variant{Name: design + strings.TrimPrefix(first.Name, first.Design), Design: design, Store: service})
+		chosen = len(all)
+		all = append(all, Variant{
+			Name: design + strings.TrimPrefix(first.Name, first.Design), Design: design, Store: service,
+		})
 	}
 	if kind, err := xp.FindKind(design); err == nil {
 		v := &all[chosen]
@@ -49,8 +53,10 @@ func (s *Scenario) Adopt(service store.Address, design string, settings xp.Setti
 			dropped = append(dropped, v.Name)
 		}
 	}
-	if s.keepOnly(all, kept, &origins{}); len(dropped) > 0 {
-		note = fmt.Sprintf("%s runs %s, so these are left out, with the thresholds that were only about them: %s.", service, design, strings.Join(dropped, ", "))
+	s.keepOnly(all, kept, &origins{})
+	if len(dropped) > 0 {
+		note = fmt.Sprintf("%s runs %s, so these are left out, with the thresholds that were only about them: %s.",
+			service, design, strings.Join(dropped, ", "))
 	}
 	return note, nil
 }

@@ -31,20 +31,25 @@ func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
 	const us = time.Microsecond
 	switch protocol, domain := v.Store.Protocol(), s.Domain(); {
 	case domain == Own: // each step is a request
-		spent = time.Duration(len(v.Write.Each())) * map[store.Protocol]time.Duration{store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us}[protocol]
+		spent = time.Duration(len(v.Write.Each())) * map[store.Protocol]time.Duration{
+			store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us,
+		}[protocol]
 		diskBytes = 150
 		for _, field := range s.Traffic.Fields {
 			for _, size := range slices.Concat(field.Text, field.Bytes) {
 				diskBytes += int64(size)
 			}
 		}
-	case protocol == store.HTTP && v.Name == s.Variants[slices.IndexFunc(s.Variants, func(other Variant) bool { return other.Store == v.Store })].Name:
+	case protocol == store.HTTP && v.Name == s.Variants[slices.IndexFunc(s.Variants, func(other Variant) bool {
+		return other.Store == v.Store
+	})].Name:
 		spent = 400 * us // once for each service, which has one design
 	case protocol == store.HTTP || protocol == store.NoServer:
 	case domain == Leaderboards:
 		spent, diskBytes = 120*us, 400
 	case domain == Profiles:
-		spent, diskBytes = 35*us, 100+int64(traffic.ImageShare*float64(s.Profiles.ImageBytes))
+		spent = 35 * us
+		diskBytes = 100 + int64(traffic.ImageShare*float64(s.Profiles.ImageBytes))
 	case protocol == store.CQL:
 		spent, diskBytes = 4500*time.Nanosecond, 70 // compaction needs the room twice
 	default:
@@ -77,7 +82,8 @@ func (s *Scenario) fitPlayers(entries float64, isSet func(key string) bool) (cho
 func (s *Scenario) fitToExport(isSet func(key string) bool) {
 	const deliveries, rate = 15_000, 1000
 	if s.fitPlayers(deliveries, isSet) {
-		s.Chosen = fmt.Sprintf("grind chose %s players (--players), for about a minute of k6.", humanize.Comma(int64(s.Traffic.Players)))
+		s.Chosen = fmt.Sprintf("grind chose %s players (--players), for about a minute of k6.",
+			humanize.Comma(int64(s.Traffic.Players)))
 	}
 	if !isSet("measure.rate") {
 		s.Measure.Rate = rate
@@ -90,7 +96,8 @@ func (s *Scenario) fitToServers(isSet func(key string) bool) {
 	var turns units.Duration
 	for _, v := range s.Variants {
 		spent, _ := s.EntryCost(v)
-		if entry += spent; v.Store != Memory && (spent > 0 || !v.Store.IsService()) {
+		entry += spent
+		if v.Store != Memory && (spent > 0 || !v.Store.IsService()) {
 			turns += units.Duration(s.timedAges())
 		}
 	}

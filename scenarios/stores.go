@@ -27,7 +27,8 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 			resolve(fmt.Sprintf("variants.%d.store", i), &v.Store)
 		}
 		v.Store = cmp.Or(v.Store, s.Store)
-		if stores = append(stores, v.Store); v.Store.IsContainer() && !v.NamesImage() && !slices.Contains(sharingImage, v.Store) {
+		stores = append(stores, v.Store)
+		if v.Store.IsContainer() && !v.NamesImage() && !slices.Contains(sharingImage, v.Store) {
 			sharingImage = append(sharingImage, v.Store)
 		}
 	}
@@ -39,11 +40,13 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 		fault("options."+key, "no store of this run takes that option; docs/databases.md says which do")
 	}
 	if s.Options.NamesImage() && len(sharingImage) > 1 {
-		fault("options.image", fmt.Sprintf("cannot serve both %s and %s: set it for each variant", sharingImage[0], sharingImage[1]))
+		fault("options.image",
+			fmt.Sprintf("cannot serve both %s and %s: set it for each variant", sharingImage[0], sharingImage[1]))
 	}
 	for i := range s.Variants {
 		own := s.Variants[i].Keys()
-		if v := &s.Variants[i]; s.Domain() == Profiles && v.Store == store.Mongo { // the system modelled is a replica set
+		// the system modelled is a replica set
+		if v := &s.Variants[i]; s.Domain() == Profiles && v.Store == store.Mongo {
 			v.Nodes = cmp.Or(v.Nodes, s.Options.Nodes, 3)
 		}
 		s.Variants[i].resolveOptions(s.Options, func(key, reason string) {

@@ -47,18 +47,24 @@ func TestEachVariantTakesTheOptionsOfItsStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := map[string]store.Options{
-		"plain":     {Consistency: "LOCAL_ONE", Compression: "zstd"},
-		"windows":   {Consistency: "ALL", Compression: "zstd", Compaction: "time_window", Version: "4.10"},
-		"documents": {WriteConcern: "1", Compression: "zstd", Indexes: []store.Index{{Collection: "ledger", Keys: []string{"player", "-occurred_at"}}}},
-		"inside":    {},
+		"plain":   {Consistency: "LOCAL_ONE", Compression: "zstd"},
+		"windows": {Consistency: "ALL", Compression: "zstd", Compaction: "time_window", Version: "4.10"},
+		"documents": {
+			WriteConcern: "1", Compression: "zstd",
+			Indexes: []store.Index{{Collection: "ledger", Keys: []string{"player", "-occurred_at"}}},
+		},
+		"inside": {},
 	}
 	saved, _ := json.Marshal(s)
 	again, err := loadText(t, string(saved), scenarios.Overrides{})
-	if diff := cmp.Diff(want, optionsOf(s)); diff != "" || err != nil || !cmp.Equal(s.Variants, again.Variants) || again.Traffic.Players != s.Traffic.Players {
+	if diff := cmp.Diff(want, optionsOf(s)); diff != "" || err != nil || !cmp.Equal(s.Variants, again.Variants) ||
+		again.Traffic.Players != s.Traffic.Players {
 		t.Errorf("%s\nand from a result: %v", diff, err)
 	}
 
-	s, err = loadText(t, sideBySide, scenarios.Overrides{Options: store.Options{Consistency: "quorum", Image: "mine:1"}, Designs: []string{"windows"}})
+	s, err = loadText(t, sideBySide, scenarios.Overrides{
+		Options: store.Options{Consistency: "quorum", Image: "mine:1"}, Designs: []string{"windows"},
+	})
 	if err == nil || !strings.Contains(err.Error(), "options.write_concern") {
 		t.Errorf("an option that nothing takes: %v", err)
 	}
@@ -68,7 +74,9 @@ func TestEachVariantTakesTheOptionsOfItsStore(t *testing.T) {
 }
 
 func TestSeveralStoresEachGetEveryVariantAndItsThresholds(t *testing.T) {
-	s, err := loadText(t, sideBySide, scenarios.Overrides{Store: "memory", MoreStores: []string{"mongo", "cql://127.0.0.1:1"}, Designs: []string{"windows"}})
+	s, err := loadText(t, sideBySide, scenarios.Overrides{
+		Store: "memory", MoreStores: []string{"mongo", "cql://127.0.0.1:1"}, Designs: []string{"windows"},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +85,9 @@ func TestSeveralStoresEachGetEveryVariantAndItsThresholds(t *testing.T) {
 		"windows@mongo":  {WriteConcern: "1", Compression: "zstd"},
 		"windows@cql3":   {Consistency: "ALL", Compression: "zstd", Compaction: "time_window"},
 	}
-	thresholds := []string{"windows@memory: read.errors == 0", "windows@mongo: read.errors == 0", "windows@cql3: read.errors == 0"}
+	thresholds := []string{
+		"windows@memory: read.errors == 0", "windows@mongo: read.errors == 0", "windows@cql3: read.errors == 0",
+	}
 	if diff := cmp.Diff(want, optionsOf(s)) + cmp.Diff(thresholds, s.Thresholds); diff != "" {
 		t.Error(diff)
 	}
@@ -100,7 +110,8 @@ func TestFaultyOptionsAreNamedWithTheirLine(t *testing.T) {
 		"store: 'cql://ann:hunter2@db' oops":                           "not valid YAML",
 	} {
 		_, err := loadText(t, "variants:\n  - {design: ledger, "+variant+"}\n", scenarios.Overrides{})
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "s.yaml:2") || strings.Contains(err.Error(), "hunter2") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "s.yaml:2") ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", variant, err, want)
 		}
 	}
@@ -114,16 +125,22 @@ func TestOnlyWhatIsLeftOpenIsFittedToAServer(t *testing.T) {
 		}
 		return s
 	}
-	inside, one := load(scenarios.Overrides{}), load(scenarios.Overrides{Store: "cassandra"})
-	if inside.Chosen != "" || inside.Traffic.Players != 10_000 || one.Traffic.Players >= 10_000 || one.Measure.Rate >= inside.Measure.Rate || !strings.Contains(one.Chosen, "players") {
+	inside := load(scenarios.Overrides{})
+	one := load(scenarios.Overrides{Store: "cassandra"})
+	if inside.Chosen != "" || inside.Traffic.Players != 10_000 || one.Traffic.Players >= 10_000 ||
+		one.Measure.Rate >= inside.Measure.Rate || !strings.Contains(one.Chosen, "players") {
 		t.Errorf("%q, and on a server %q", inside.Chosen, one.Chosen)
 	}
-	if three := load(scenarios.Overrides{Store: "cassandra", Options: store.Options{Nodes: 3}}); three.Traffic.Players > one.Traffic.Players/2 {
+	if three := load(scenarios.Overrides{
+		Store: "cassandra", Options: store.Options{Nodes: 3},
+	}); three.Traffic.Players > one.Traffic.Players/2 {
 		t.Errorf("on three nodes: %s", three.Chosen)
 	}
 	given := load(scenarios.Overrides{Store: "mongo", Players: new(units.Count(7)), Rate: new(units.Count(9))})
-	file, err := loadText(t, "store: mongo\ntraffic: {players: 10k}\nvariants: [{design: ledger}]", scenarios.Overrides{})
-	if given.Traffic.Players != 7 || given.Measure.Rate != 9 || err != nil || file.Traffic.Players != 10_000 || strings.Contains(file.Chosen, "players") {
+	file, err := loadText(t, "store: mongo\ntraffic: {players: 10k}\nvariants: [{design: ledger}]",
+		scenarios.Overrides{})
+	if given.Traffic.Players != 7 || given.Measure.Rate != 9 || err != nil || file.Traffic.Players != 10_000 ||
+		strings.Contains(file.Chosen, "players") {
 		t.Errorf("%q; %q; %v", given.Chosen, file.Chosen, err)
 	}
 }

@@ -63,7 +63,8 @@ func syntaxError(file string, text []byte, problem string) error {
 	return input.Errorf("%s:%d: not valid YAML: %s", file, at+1, problem)
 }
 
-// checkNumbers refuses each whole number in a node that the library would read as another: 010 as 8, or a very long one rounded.
+// checkNumbers refuses each whole number in a node that the library would read as another: 010 as 8, or a very long one
+// rounded.
 func (w *walker) checkNumbers(node *yaml.Node, key string) {
 	for _, item := range node.Content {
 		w.checkNumbers(item, key)
@@ -76,7 +77,8 @@ func (w *walker) checkNumbers(node *yaml.Node, key string) {
 	digits := strings.TrimLeft(node.Value, "+-0")
 	switch {
 	case read != written:
-		w.fault(node, key, "a number that begins with 0 is octal to YAML: drop the 0, or put it in quotes if it is text")
+		w.fault(node, key,
+			"a number that begins with 0 is octal to YAML: drop the 0, or put it in quotes if it is text")
 	case node.ShortTag() == "!!float" && digits != strings.TrimLeft(strconv.FormatFloat(read, 'f', -1, 64), "-0"):
 		w.fault(node, key, "a whole number has more digits than can be kept: put it in quotes if it is text")
 	}

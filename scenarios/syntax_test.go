@@ -18,7 +18,8 @@ variants: [{name: s, store: "http://127.0.0.1:1", write: [{post: /, json: {zip: 
 		{"{int: [1, 010]}", "12345678901234567890123", "more digits than can be kept"},
 		{"{one_of: [007, 09, 0, '010']}", "['01234', 9007199254740993, 10000000000000000000000, -5]", ""},
 	} {
-		_, err := loadText(t, strings.NewReplacer("FIELD", c.field, "VALUE", c.value).Replace(scenario), scenarios.Overrides{})
+		_, err := loadText(t, strings.NewReplacer("FIELD", c.field, "VALUE", c.value).Replace(scenario),
+			scenarios.Overrides{})
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s and %s: got %v, want %q", c.field, c.value, err, c.want)
 		}

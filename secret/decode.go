@@ -23,7 +23,11 @@ type escaping struct {
 }
 
 var escapings = []escaping{
-	{regexp.MustCompile(`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[0-3][0-7]{2}|[^uUx])`), unbackslash},
+	{
+		regexp.MustCompile(
+			`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[0-3][0-7]{2}|[^uUx])`,
+		), unbackslash,
+	},
 	{regexp.MustCompile(`%[[:xdigit:]]{2}`), unpercent},
 	{regexp.MustCompile(`&#?\w+;`), html.UnescapeString},
 }
@@ -37,7 +41,8 @@ func viewsOf(text string) []view {
 	for i := range first.origin {
 		first.origin[i] = i
 	}
-	views, seen := []view{first}, map[string]bool{text: true}
+	views := []view{first}
+	seen := map[string]bool{text: true}
 	undecoded := 0
 	for range deepestEscaping {
 		layer := views[undecoded:]

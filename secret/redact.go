@@ -106,7 +106,8 @@ func basicLogin(value string) (login, password string, isLogin bool) {
 	decoded, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(value, "Basic "))
 	login = string(decoded)
 	_, password, isLogin = strings.Cut(login, ":")
-	return login, password, isLogin && err == nil && utf8.ValidString(login) && !strings.ContainsFunc(login, unicode.IsControl)
+	return login, password, isLogin && err == nil && utf8.ValidString(login) &&
+		!strings.ContainsFunc(login, unicode.IsControl)
 }
 
 // fold ignores letter case, and whether a space is written + as in a query. It keeps every byte in its place.

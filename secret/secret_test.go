@@ -40,7 +40,9 @@ var escapings = map[string]func(string) string{
 }
 
 func randomSecret(random *rand.Rand) string {
-	pieces := []string{"Q", "z", "7", "/", "+", "=", "&", "<", `"`, "'", `\`, "%", "%41", `\n`, "&lt;", "é", "😀", "_", "-"}
+	pieces := []string{
+		"Q", "z", "7", "/", "+", "=", "&", "<", `"`, "'", `\`, "%", "%41", `\n`, "&lt;", "é", "😀", "_", "-",
+	}
 	text := "K"
 	for range 4 + random.IntN(30) {
 		text += pieces[random.IntN(len(pieces))]
@@ -69,7 +71,8 @@ func TestASecretIsHiddenInBase64AndHexadecimal(t *testing.T) {
 	for _, user := range []string{"", "a:", "an:", "ann:"} {
 		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding} {
 			got := values.Redact(inJSON(encoding.EncodeToString([]byte(user + value))))
-			if before, after, _ := strings.Cut(got, "#"); len(before) > len(user)*8/6+1 || strings.Trim(after, "=") != "" {
+			if before, after, _ := strings.Cut(got, "#"); len(before) > len(user)*8/6+1 ||
+				strings.Trim(after, "=") != "" {
 				t.Errorf("after %q: %s", user, got)
 			}
 		}
@@ -89,7 +92,8 @@ func TestASecretIsHiddenWhereverItIsCut(t *testing.T) {
 		escaped := inJSON(value)
 		for n := len(inJSON(value[:4])); n <= len(escaped); n++ {
 			for _, format := range []string{"no %.*q", "no %.*s…", `{"no": "%.*s..."}`} {
-				if got := values.Redact(fmt.Sprintf(format, n, escaped)); strings.Contains(got, value[:2]) || strings.Contains(got, "123") {
+				if got := values.Redact(fmt.Sprintf(format, n, escaped)); strings.Contains(got, value[:2]) ||
+					strings.Contains(got, "123") {
 					t.Errorf("cut at %d: %s", n, got)
 				}
 			}
@@ -101,7 +105,10 @@ func TestASecretIsHiddenWhereverItIsCut(t *testing.T) {
 }
 
 func TestOtherWordsAreLeftAlone(t *testing.T) {
-	values := secret.Values{{Text: "my-service-token", Shown: "${A}"}, {Text: "connection-secret", Shown: "${B}"}, {Text: "1", Shown: "${C}"}, {Text: "TOKEN", Shown: "${TOKEN}"}}
+	values := secret.Values{
+		{Text: "my-service-token", Shown: "${A}"}, {Text: "connection-secret", Shown: "${B}"},
+		{Text: "1", Shown: "${C}"}, {Text: "TOKEN", Shown: "${TOKEN}"},
+	}
 	const text = `s.yaml:1: the service closed the connection: "100% \q &x; ${TOKEN}"`
 	if got := values.Redact(text); got != text {
 		t.Error(got)
@@ -109,12 +116,14 @@ func TestOtherWordsAreLeftAlone(t *testing.T) {
 }
 
 func TestWhichNamesSuggestACredential(t *testing.T) {
-	for _, name := range strings.Fields("api_key apiKey APIKEY key X-Amz-Signature sig access_token refreshToken client_secret Password pwd PHPSESSID session_id X-Auth jwt") {
+	for _, name := range strings.Fields("api_key apiKey APIKEY key X-Amz-Signature sig access_token refreshToken " +
+		"client_secret Password pwd PHPSESSID session_id X-Auth jwt") {
 		if !secret.IsName(name) {
 			t.Errorf("%s is shown", name)
 		}
 	}
-	for _, name := range strings.Fields("player monkey keyspace authSource authMechanism tlsCertificateKeyFile author design passed spin session_count") {
+	for _, name := range strings.Fields("player monkey keyspace authSource authMechanism tlsCertificateKeyFile " +
+		"author design passed spin session_count") {
 		if secret.IsName(name) {
 			t.Errorf("%s is hidden", name)
 		}

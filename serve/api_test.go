@@ -34,11 +34,13 @@ func must(t *testing.T, err error) {
 // call posts a body if there is one. Headers are names and values.
 func call(t *testing.T, url, body string, headers ...string) (int, string) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), map[bool]string{true: "GET", false: "POST"}[body == ""], url, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(t.Context(), map[bool]string{true: "GET", false: "POST"}[body == ""],
+		url, strings.NewReader(body))
 	must(t, err)
 	request.Close = true
 	for pair := range slices.Chunk(headers, 2) {
-		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
+		request.Header.Set(pair[0], pair[1])
+		if pair[0] == "Host" {
 			request.Host = pair[1]
 		}
 	}
@@ -57,12 +59,16 @@ func TestTheClientAndTheServiceKeepEveryPromiseOfAStore(t *testing.T) {
 		storetest.RunLeaderboard(t, client.Boards())
 		storetest.RunProfile(t, client.Profiles())
 		storetest.RunConcurrentProfiles(t, client.Profiles())
-		if shown, ranked, truth := storetest.Stampede(t, client.Boards()); !slices.Equal(shown, truth) || !slices.Equal(ranked, truth) {
+		if shown, ranked, truth := storetest.Stampede(t, client.Boards()); !slices.Equal(shown, truth) ||
+			!slices.Equal(ranked, truth) {
 			t.Errorf("the board is\n%v\nand the ranks\n%v\nwant\n%v", shown, ranked, truth)
 		}
 		for _, name := range storetest.AwkwardNames() {
-			must(t, client.Grant(t.Context(), name, xp.Grant{ID: uuid.NewSHA1(uuid.Nil, []byte(name)), Mini: name, Amount: 3, Time: noon}, noon))
-			if totals, err := client.Totals(t.Context(), name, nil); err != nil || !slices.Equal(totals, xp.Totals{{Mini: name, XP: 3}}) {
+			must(t, client.Grant(t.Context(), name, xp.Grant{
+				ID: uuid.NewSHA1(uuid.Nil, []byte(name)), Mini: name, Amount: 3, Time: noon,
+			}, noon))
+			if totals, err := client.Totals(t.Context(), name, nil); err != nil ||
+				!slices.Equal(totals, xp.Totals{{Mini: name, XP: 3}}) {
 				t.Errorf("%q has %v: %v", name, totals, err)
 			}
 		}
@@ -73,10 +79,11 @@ const (
 	noon       = units.Time(1_767_614_400_000)
 	id         = `"id":"0b0e3f1c-6a52-4c3e-9f10-5d2f6a7b8c9d"`
 	grant      = `{` + id + `,"player":"Andy","mini":"Gnoll Brute","amount":3,"occurred_at":"2026-01-05T12:00:00Z"}`
-	submission = `{` + id + `,"track":"t","player":"Andy","difficulty":"expert","instrument":"guitar","score":5,"played_at":"2026-01-05T12:00:00Z"}`
-	change     = `{` + id + `,"player":"Andy","battery":5}`
-	image      = `{` + id + `,"player":"Andy","magazine":"m","at":"2026-01-05T12:00:00Z","data":"AAAA"}`
-	board      = "track=t&difficulty=expert&instrument=guitar"
+	submission = `{` + id +
+		`,"track":"t","player":"Andy","difficulty":"expert","instrument":"guitar","score":5,"played_at":"2026-01-05T12:00:00Z"}`
+	change = `{` + id + `,"player":"Andy","battery":5}`
+	image  = `{` + id + `,"player":"Andy","magazine":"m","at":"2026-01-05T12:00:00Z","data":"AAAA"}`
+	board  = "track=t&difficulty=expert&instrument=guitar"
 )
 
 func TestABadRequestNamesItsFaultAndChangesNothing(t *testing.T) {
@@ -121,19 +128,24 @@ func TestABadRequestNamesItsFaultAndChangesNothing(t *testing.T) {
 		{"/v1/board/rank?" + board + "&player=Andy", "", "no score"},
 		{"/v1/submission?id=7", "", "query.id"},
 	} {
-		if status, text := call(t, url+c.path, c.body); status < 400 || status > 499 || !strings.Contains(text, c.want) {
+		if status, text := call(t, url+c.path, c.body); status < 400 || status > 499 ||
+			!strings.Contains(text, c.want) {
 			t.Errorf("%.80s %.200s: got %d %.300s, want a 4xx with %q", c.path, c.body, status, text, c.want)
 		}
 	}
 	for path, want := range map[string]string{
-		"/v1/xp?player=Andy": `{"minis":{}}`, "/v1/plays?player=Andy": `{"plays":[]}`, "/v1/board/top?" + board: `{"entries":[]}`,
-		"/v1/magazine?player=Andy&magazine=m": `{"items":[]}`, "/v1/profile?player=Andy": `{"battery":0,"pictures":0,"quest_level":0,"areas":{},"changes":0}`,
+		"/v1/xp?player=Andy": `{"minis":{}}`, "/v1/plays?player=Andy": `{"plays":[]}`,
+		"/v1/board/top?" + board:              `{"entries":[]}`,
+		"/v1/magazine?player=Andy&magazine=m": `{"items":[]}`,
+		"/v1/profile?player=Andy":             `{"battery":0,"pictures":0,"quest_level":0,"areas":{},"changes":0}`,
 	} {
 		if _, text := call(t, url+path, ""); strings.TrimSpace(text) != want {
 			t.Errorf("%s is %s", path, text)
 		}
 	}
-	for path, body := range map[string]string{"/v1/grants": grant, "/v1/submissions": submission, "/v1/profile/changes": change, "/v1/magazine/images": image} {
+	for path, body := range map[string]string{
+		"/v1/grants": grant, "/v1/submissions": submission, "/v1/profile/changes": change, "/v1/magazine/images": image,
+	} {
 		if status, text := call(t, url+path, body); status != 204 {
 			t.Errorf("the sound request to %s gave %d %s", path, status, text)
 		}
@@ -143,7 +155,8 @@ func TestABadRequestNamesItsFaultAndChangesNothing(t *testing.T) {
 func TestAFullDocumentIsRefusedWithItsLimit(t *testing.T) {
 	url, _ := servetest.Start(t, serve.Options{Store: store.Memory, Designs: []string{"nested"}})
 	for n := range 16 {
-		status, text := call(t, url+"/v1/magazine/images", strings.NewReplacer("AAAA", strings.Repeat("AAAA", 360_000), "0b0e", fmt.Sprintf("%04d", n)).Replace(image))
+		status, text := call(t, url+"/v1/magazine/images",
+			strings.NewReplacer("AAAA", strings.Repeat("AAAA", 360_000), "0b0e", fmt.Sprintf("%04d", n)).Replace(image))
 		if full := n == 15; full != (status == 409 && strings.Contains(text, "16 MiB")) || !full && status != 204 {
 			t.Errorf("image %d: %d %s", n, status, text)
 		}
@@ -193,7 +206,9 @@ func TestItDescribesEveryOperation(t *testing.T) {
 func TestTheJobRunsOnScheduleAndTheMetricsShowIt(t *testing.T) {
 	var now atomic.Int64
 	now.Store(int64(noon))
-	url, _ := servetest.Start(t, serve.Options{Store: store.Memory, Designs: []string{"rollup"}, Now: func() time.Time { return time.UnixMilli(now.Load()) }})
+	url, _ := servetest.Start(t, serve.Options{
+		Store: store.Memory, Designs: []string{"rollup"}, Now: func() time.Time { return time.UnixMilli(now.Load()) },
+	})
 	metrics := func() map[string]string {
 		_, text := call(t, url+"/metrics", "")
 		found := map[string]string{}
@@ -203,20 +218,23 @@ func TestTheJobRunsOnScheduleAndTheMetricsShowIt(t *testing.T) {
 		return found
 	}
 	call(t, url+"/v1/grants", grant)
-	if m := metrics(); m["xp_rollup_lag_seconds"] != "0" || m["xp_late_arrivals_total"] != "0" || m[`request_duration_seconds_count{operation="grant",status="204"}`] != "1" {
+	if m := metrics(); m["xp_rollup_lag_seconds"] != "0" || m["xp_late_arrivals_total"] != "0" ||
+		m[`request_duration_seconds_count{operation="grant",status="204"}`] != "1" {
 		t.Errorf("at noon: %v", m)
 	}
 
 	now.Add(int64(12*units.Hour + 90*units.Second))
 	for m := metrics(); m["xp_rollups_total"] != "1" || m["xp_rollup_lag_seconds"] != "0"; m = metrics() {
-		if lag := m["xp_rollup_lag_seconds"]; lag != "90" && m["xp_rollups_total"] == "0" && metrics()["xp_rollups_total"] == "0" {
+		if lag := m["xp_rollup_lag_seconds"]; lag != "90" && m["xp_rollups_total"] == "0" &&
+			metrics()["xp_rollups_total"] == "0" {
 			t.Fatalf("the job is 90 s overdue, and the lag is %s", lag)
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
 	// Only if the job has really moved the cut can this design lose a grant.
 	call(t, url+"/v1/grants", strings.Replace(grant, "0b0e", "0000", 1))
-	if _, text := call(t, url+"/v1/xp?player=Andy", ""); gjson.Get(text, "minis.Gnoll Brute.total").Int() != 3 || metrics()["xp_late_arrivals_total"] != "1" {
+	if _, text := call(t, url+"/v1/xp?player=Andy", ""); gjson.Get(text, "minis.Gnoll Brute.total").Int() != 3 ||
+		metrics()["xp_late_arrivals_total"] != "1" {
 		t.Errorf("after a late grant: %s, %v", text, metrics())
 	}
 }
@@ -255,8 +273,10 @@ func TestShutdownFinishesTheRequestsThatHaveBegun(t *testing.T) {
 		must(t, err)
 		return response.StatusCode
 	}
-	_, err = fmt.Fprintf(conn, "POST /v1/grants HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(grant))
-	if must(t, err); status() != 100 {
+	_, err = fmt.Fprintf(conn,
+		"POST /v1/grants HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(grant))
+	must(t, err)
+	if status() != 100 {
 		t.Fatal("the request has not begun")
 	}
 	go stop()
@@ -264,7 +284,8 @@ func TestShutdownFinishesTheRequestsThatHaveBegun(t *testing.T) {
 		must(t, other.Close())
 	}
 	_, err = io.WriteString(conn, grant)
-	if must(t, err); status() != 204 {
+	must(t, err)
+	if status() != 204 {
 		t.Error("the request was cut short")
 	}
 	stop()

@@ -64,7 +64,8 @@ func startFillable(t *testing.T, data string, files *vfs.MemFS) (fs *fillable, u
 func checkAllAreRefused(t *testing.T, client *api.Client, id uuid.UUID) {
 	t.Helper()
 	for _, w := range servetest.Writes(t, client, id) {
-		if err := w.Send(0); err == nil || !strings.Contains(err.Error(), "503") || !strings.Contains(err.Error(), "the disk is full") {
+		if err := w.Send(0); err == nil || !strings.Contains(err.Error(), "503") ||
+			!strings.Contains(err.Error(), "the disk is full") {
 			t.Errorf("a %s got %v", w.Name, err)
 		}
 	}
@@ -81,7 +82,9 @@ func expected(t *testing.T, ids ...uuid.UUID) string {
 }
 
 func TestAFullDiskGives503UntilItHasRoom(t *testing.T) {
-	data, first, second := t.TempDir(), uuid.UUID{1}, uuid.UUID{2}
+	data := t.TempDir()
+	first := uuid.UUID{1}
+	second := uuid.UUID{2}
 	fs, url, stop := startFillable(t, data, vfs.NewCrashableMem())
 	client := servetest.Connect(t, url, "")
 	servetest.SendFirst(t, client, first)
@@ -93,7 +96,8 @@ func TestAFullDiskGives503UntilItHasRoom(t *testing.T) {
 			t.Errorf("%s gave %s, with %v", path, answer.Status, answer.Header)
 		}
 	}
-	if items, err := client.Profiles().Items(t.Context(), profile.List{Kind: profile.Magazine, Player: "Andy", Name: "m"}); len(items) != 1 {
+	if items, err := client.Profiles().Items(t.Context(),
+		profile.List{Kind: profile.Magazine, Player: "Andy", Name: "m"}); len(items) != 1 {
 		t.Errorf("a read found %v: %v", items, err)
 	}
 
@@ -106,7 +110,8 @@ func TestAFullDiskGives503UntilItHasRoom(t *testing.T) {
 	stop()
 
 	_, url, _ = startFillable(t, data, crashed)
-	if got, want := servetest.Everything(t, servetest.Connect(t, url, ""), first), expected(t, first, second); got != want {
+	if got, want := servetest.Everything(t, servetest.Connect(t, url, ""), first),
+		expected(t, first, second); got != want {
 		t.Errorf("the service has\n%s\nwant\n%s", got, want)
 	}
 }
@@ -125,7 +130,8 @@ func TestARedeliveryCompletesAWriteThatWasStoppedHalfWay(t *testing.T) {
 	client := servetest.Connect(t, url, "")
 	_, logged, err := client.Boards().Submission(t.Context(), id)
 	must(t, err)
-	if board, err := client.Boards().Page(t.Context(), new(servetest.Play(id)).Board(), 0, 1); !logged || len(board) > 0 || err != nil {
+	if board, err := client.Boards().Page(t.Context(), new(servetest.Play(id)).Board(), 0, 1); !logged ||
+		len(board) > 0 || err != nil {
 		t.Fatalf("the play should be logged (%t) and not on the board %v: %v", logged, board, err)
 	}
 	other := servetest.Play(id)

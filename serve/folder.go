@@ -44,8 +44,11 @@ func adoptMarker(dir string, wanted marker) (*marker, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		files, _ := os.ReadDir(dir) // there may be no folder yet
 		// A volume begins with the one, and a crash may leave the other.
-		if slices.ContainsFunc(files, func(f fs.DirEntry) bool { return f.Name() != "lost+found" && f.Name() != markerFile+".new" }) {
-			return nil, input.Errorf("%s holds files that grind did not make: choose a new or an empty folder with --data", dir)
+		if slices.ContainsFunc(files, func(f fs.DirEntry) bool {
+			return f.Name() != "lost+found" && f.Name() != markerFile+".new"
+		}) {
+			return nil, input.Errorf("%s holds files that grind did not make: choose a new or an empty folder with "+
+				"--data", dir)
 		}
 		return nil, nil
 	} else if err != nil {
@@ -56,12 +59,16 @@ func adoptMarker(dir string, wanted marker) (*marker, error) {
 		return nil, input.Errorf("%s is damaged, or from a newer grind", filepath.Join(dir, markerFile))
 	}
 	asked := wanted.Grace
-	wanted.Format, wanted.Namespace, wanted.Grace = found.Format, found.Namespace, found.Grace
+	wanted.Format = found.Format
+	wanted.Namespace = found.Namespace
+	wanted.Grace = found.Grace
 	switch {
 	case found != wanted:
-		return nil, input.Errorf("%s was written with %s: start it so again, or choose another folder with --data", dir, found.flags())
+		return nil, input.Errorf("%s was written with %s: start it so again, or choose another folder with --data", dir,
+			found.flags())
 	case asked > found.Grace:
-		return nil, input.Errorf("%s has rollups that were made with --grace %s, and a longer one could lose XP. Keep to that: a grant that is later still costs a marker, but is never lost", dir, found.Grace)
+		return nil, input.Errorf("%s has rollups that were made with --grace %s, and a longer one could lose XP. "+
+			"Keep to that: a grant that is later still costs a marker, but is never lost", dir, found.Grace)
 	case asked < found.Grace:
 		found.Grace = asked
 		return &found, writeMarker(dir, found)

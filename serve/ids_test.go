@@ -20,7 +20,8 @@ import (
 
 func TestAKnownIDWithOtherContentIsRefusedAlsoAfterARestart(t *testing.T) {
 	for _, designs := range [][]string{nil, {"write-through", "replace", "nested"}} {
-		options, id := serve.Options{Data: t.TempDir(), Designs: designs}, uuid.UUID{1}
+		options := serve.Options{Data: t.TempDir(), Designs: designs}
+		id := uuid.UUID{1}
 		for life := range 2 {
 			url, stop := servetest.Start(t, options)
 			client := servetest.Connect(t, url, "")
@@ -44,7 +45,10 @@ func TestTheSameContentWrittenAnotherWayIsARedelivery(t *testing.T) {
 		{"/v1/grants", grant, "12:00:00Z", "13:00:00.000+01:00"},
 		{"/v1/grants", grant, "0b0e3f1c", "0B0E3F1C"},
 		{"/v1/grants", grant, "Andy", `\u0041ndy`},
-		{"/v1/submissions", strings.Replace(submission, ":5,", `:5,"modifiers":["a","b"],`, 1), `["a","b"]`, `["b","a","b"],"accuracy":-0.0`},
+		{
+			"/v1/submissions", strings.Replace(submission, ":5,", `:5,"modifiers":["a","b"],`, 1), `["a","b"]`,
+			`["b","a","b"],"accuracy":-0.0`,
+		},
 		{"/v1/profile/changes", change, ":5", `:5,"pictures":0`},
 	} {
 		for _, body := range []string{c.first, strings.Replace(c.first, c.old, c.replacement, 1)} {
@@ -71,7 +75,8 @@ func TestTheTwoConflictsCanBeToldApart(t *testing.T) {
 		must(t, profiles.Append(t.Context(), list, item))
 	}
 	item.At++
-	if err := profiles.Append(t.Context(), list, item); !errors.Is(err, receipt.ErrIDReused) || errors.Is(err, profile.ErrTooLarge) {
+	if err := profiles.Append(t.Context(), list, item); !errors.Is(err, receipt.ErrIDReused) ||
+		errors.Is(err, profile.ErrTooLarge) {
 		t.Errorf("a known id got %v", err)
 	}
 	item.ID[0]++

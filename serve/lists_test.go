@@ -50,7 +50,8 @@ func TestReadersWhoStallHoldNeitherTheMagazineNorTheShutdown(t *testing.T) {
 		must(t, profiles.Append(t.Context(), list, item))
 	}
 	path := url + "/v1/magazine?player=Andy&magazine=m"
-	if sent, err := io.Copy(io.Discard, request(t, path, "").Body); err != nil || sent < images<<20 { // which also fills the store's cache
+	// which also fills the store's cache
+	if sent, err := io.Copy(io.Discard, request(t, path, "").Body); err != nil || sent < images<<20 {
 		t.Fatalf("a quick reader got %d bytes: %v", sent, err)
 	}
 	before := heapBytes()

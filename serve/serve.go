@@ -61,7 +61,10 @@ func Run(ctx context.Context, o Options) (err error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	config := api.Config{Token: o.Token, Now: o.Now, Log: log.New(cmp.Or(o.Log, io.Discard), "", 0), Curve: xp.NewCurve(xp.DefaultSteps())}
+	config := api.Config{
+		Token: o.Token, Now: o.Now, Log: log.New(cmp.Or(o.Log, io.Discard), "", 0),
+		Curve: xp.NewCurve(xp.DefaultSteps()),
+	}
 	config.ShutdownTime = cmp.Or(o.ShutdownTime, DefaultShutdownTime)
 	chosen, err := o.choose()
 	if err != nil {
@@ -75,8 +78,10 @@ func Run(ctx context.Context, o Options) (err error) {
 
 	v := chosen[scenarios.XPDomain]
 	design, settings := v.XPDesign(config.Curve)
-	config.XP, config.Info = design, api.Info{
-		Version: o.Version, Simulation: o.Simulation, XP: v.Design, Period: settings.Period, Grace: settings.Grace, Skew: settings.Skew,
+	config.XP = design
+	config.Info = api.Info{
+		Version: o.Version, Simulation: o.Simulation, XP: v.Design, Period: settings.Period, Grace: settings.Grace,
+		Skew:         settings.Skew,
 		Leaderboards: chosen[scenarios.Leaderboards].Design, Profiles: chosen[scenarios.Profiles].Design,
 	}
 	stores := &stores{config: &config, address: v.Store, options: v.Options, files: cmp.Or(o.Files, vfs.Default)}
@@ -85,8 +90,10 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 
-	url, info := "http://"+listener.Addr().String(), config.Info
-	config.Log.Printf("Serving %s at %s, on %s.", strings.TrimSuffix(info.XP+", "+info.Leaderboards+", "+info.Profiles, ", "), url, stores.described)
+	url := "http://" + listener.Addr().String()
+	info := config.Info
+	config.Log.Printf("Serving %s at %s, on %s.",
+		strings.TrimSuffix(info.XP+", "+info.Leaderboards+", "+info.Profiles, ", "), url, stores.described)
 	if o.Ready != nil {
 		o.Ready(url)
 	}
@@ -102,16 +109,20 @@ func (o Options) choose() (map[scenarios.Domain]scenarios.Variant, error) {
 			return nil, input.Errorf("--design: %w", err)
 		}
 		if earlier, taken := chosen[design.Domain]; taken {
-			return nil, input.Errorf("--design: %s and %s are both for %s; choose one", earlier.Design, design.Name, design.Domain)
+			return nil, input.Errorf("--design: %s and %s are both for %s; choose one", earlier.Design, design.Name,
+				design.Domain)
 		}
 		chosen[design.Domain] = scenarios.Variant{Design: design.Name}
 	}
-	for domain, design := range map[scenarios.Domain]string{scenarios.XPDomain: "rollup-safe", scenarios.Leaderboards: "best-safe", scenarios.Profiles: "normalized"} {
+	for domain, design := range map[scenarios.Domain]string{
+		scenarios.XPDomain: "rollup-safe", scenarios.Leaderboards: "best-safe", scenarios.Profiles: "normalized",
+	} {
 		chosen[domain] = scenarios.Variant{Design: cmp.Or(chosen[domain].Design, design)}
 	}
 
 	s := scenarios.Defaults()
-	s.Store, s.Options = cmp.Or(o.Store, store.Embedded), o.StoreOptions
+	s.Store = cmp.Or(o.Store, store.Embedded)
+	s.Options = o.StoreOptions
 	s.Variants = []scenarios.Variant{{Design: chosen[scenarios.XPDomain].Design, Period: o.Period, Grace: o.Grace}}
 	if err := s.ResolveFlags(); err != nil {
 		return nil, err
@@ -130,10 +141,13 @@ func (o Options) listen(ctx context.Context) (net.Listener, error) {
 	switch {
 	case err != nil:
 		return nil, input.Errorf("--listen: %w; write it like %s", err, DefaultListen)
-	case o.Token != "" && (len(o.Token) < shortestToken || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' })):
-		return nil, input.Errorf("%s must be at least %d characters of ASCII, with no spaces", api.TokenVariable, shortestToken)
+	case o.Token != "" && (len(o.Token) < shortestToken ||
+		strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' })):
+		return nil, input.Errorf("%s must be at least %d characters of ASCII, with no spaces", api.TokenVariable,
+			shortestToken)
 	case o.Token == "" && !address.IP.IsLoopback():
-		return nil, input.Errorf("--listen %s is open to other machines, so it needs a token: put one in the environment variable %s", typed, api.TokenVariable)
+		return nil, input.Errorf("--listen %s is open to other machines, so it needs a token: "+
+			"put one in the environment variable %s", typed, api.TokenVariable)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
 	if err != nil {

@@ -104,7 +104,8 @@ func (s *stores) openEmbedded(files vfs.FS, dir string) error {
 		if errors.Is(err, store.ErrDiskFull) {
 			return fmt.Errorf("opening %s: %w\nMake room on it, and start the service again", dir, err)
 		} else if err != nil {
-			return fmt.Errorf("%w\nIf another grind serve is using %s, stop it, or choose another folder with --data", err, dir)
+			return fmt.Errorf("%w\nIf another grind serve is using %s, stop it, or choose another folder with --data",
+				err, dir)
 		}
 	}
 	storage := func(of *embedded.Store) api.Storage { return api.Storage{Receipts: of.Receipts(), Sync: of.Sync} }
@@ -116,7 +117,8 @@ func (s *stores) openEmbedded(files vfs.FS, dir string) error {
 	c.XPStorage, c.BoardStorage, c.ProfileStorage = storage(opened[0]), storage(opened[1]), storage(opened[2])
 	c.Writing = disk.Do
 	s.earlier = []earlierWrites{
-		{opened[0].ScanGrants, c.XPStorage}, {opened[1].ScanSubmissions, c.BoardStorage}, {opened[2].ScanProfiles, c.ProfileStorage},
+		{opened[0].ScanGrants, c.XPStorage}, {opened[1].ScanSubmissions, c.BoardStorage},
+		{opened[2].ScanProfiles, c.ProfileStorage},
 	}
 	return nil
 }
@@ -138,7 +140,10 @@ func (s *stores) connect(ctx context.Context, cluster *docker.Cluster) (store.Se
 }
 
 func (s *stores) startServer(ctx context.Context) error {
-	spec := docker.Spec{Name: store.NewName(s.config.Now()), Store: s.address, Image: docker.Image(s.address, s.options), Nodes: int(max(s.options.Nodes, 1))}
+	spec := docker.Spec{
+		Name: store.NewName(s.config.Now()), Store: s.address, Image: docker.Image(s.address, s.options),
+		Nodes: int(max(s.options.Nodes, 1)),
+	}
 	cluster, err := docker.Start(ctx, spec, func(text string) { s.config.Log.Print(text) })
 	if err != nil {
 		return err
@@ -162,7 +167,8 @@ func (s *stores) joinServer(ctx context.Context, dir string, found *marker, want
 		return err
 	}
 	if found == nil {
-		found, wanted.Namespace = &wanted, store.NewName(s.config.Now())
+		found = &wanted
+		wanted.Namespace = store.NewName(s.config.Now())
 		err := server.Create(ctx, s.variant(wanted.Namespace))
 		if err == nil {
 			err = server.SaveManifest(ctx, ours)
@@ -176,7 +182,8 @@ func (s *stores) joinServer(ctx context.Context, dir string, found *marker, want
 	} else if text, err := server.Manifest(ctx, found.Namespace); err != nil {
 		return err
 	} else if text != ours {
-		return input.Errorf("%s keeps its rows in %s, which %s does not have: check --store, or choose another folder with --data", dir, found.Namespace, s.address)
+		return input.Errorf("%s keeps its rows in %s, which %s does not have: check --store, "+
+			"or choose another folder with --data", dir, found.Namespace, s.address)
 	} else if err := server.Reopen(ctx, s.variant(found.Namespace)); err != nil {
 		return err
 	}
@@ -195,8 +202,11 @@ func (s *stores) use(ctx context.Context, server store.Server, where string) err
 	s.earlier = []earlierWrites{{scan, storage}}
 
 	c := s.config
-	c.XPStorage, c.BoardStorage, c.ProfileStorage = storage, storage, storage
-	c.Writing = func(work func() error) error { return work() } // a server reports its own full disk, as any other failure
+	c.XPStorage = storage
+	c.BoardStorage = storage
+	c.ProfileStorage = storage
+	// a server reports its own full disk, as any other failure
+	c.Writing = func(work func() error) error { return work() }
 	c.Info.Store = server.Describe(0).Version
 	s.described = c.Info.Store + ", " + where
 	c.Account = func(player string, clock xp.Clock) xp.Account { return server.Account(0, player, clock) }

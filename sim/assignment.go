@@ -40,7 +40,8 @@ type assignment struct {
 // assign returns the files of the Secret.
 func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[string][]byte, err error) {
 	a := assignment{
-		Version: Version, Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout, Chosen: s.Chosen, AnyDesign: s.AnyDesign, Store: string(s.Store),
+		Version: Version, Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout, Chosen: s.Chosen,
+		AnyDesign: s.AnyDesign, Store: string(s.Store),
 		Env: map[string]string{}, Files: map[string]string{},
 	}
 	if a.Scenario, err = json.Marshal(s); err != nil {
@@ -52,7 +53,8 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 		if err != nil {
 			return nil, err
 		}
-		a.Stores, a.Specs = append(a.Stores, string(v.Store)), append(a.Specs, spec)
+		a.Stores = append(a.Stores, string(v.Store))
+		a.Specs = append(a.Specs, spec)
 		if v.Store.IsService() && !v.IsSet() {
 			a.Env[api.TokenVariable] = os.Getenv(api.TokenVariable)
 		}
@@ -87,7 +89,10 @@ func readAssignment() (a assignment, err error) {
 func (a assignment) scenario() (*scenarios.Scenario, error) {
 	s, err := scenarios.FromJSON(a.Scenario)
 	if again, _ := json.Marshal(s); a.Version != Version || err != nil || !bytes.Equal(again, a.Scenario) {
-		return nil, errors.Join(input.Errorf("the image has grind %s, which does not read this scenario as %s does: build it again, under a new tag", Version, a.Version), err)
+		return nil, errors.Join(
+			input.Errorf("the image has grind %s, which does not read this scenario as %s does: build it again, "+
+				"under a new tag", Version, a.Version), err,
+		)
 	}
 	for i := range s.Variants {
 		s.Variants[i].Store = store.Address(a.Stores[i])
@@ -96,6 +101,8 @@ func (a assignment) scenario() (*scenarios.Scenario, error) {
 	for name, value := range a.Env {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
-	s.Store, s.Chosen, s.AnyDesign = store.Address(a.Store), a.Chosen, a.AnyDesign
+	s.Store = store.Address(a.Store)
+	s.Chosen = a.Chosen
+	s.AnyDesign = a.AnyDesign
 	return s, err
 }

@@ -35,7 +35,8 @@ func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work fu
 // Generate writes exactly the events that Run delivers, in delivery order, as csv or jsonl.
 func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out io.Writer, format string) error {
 	columns := map[scenarios.Domain]string{
-		scenarios.XPDomain: eventfile.GrantColumns(), scenarios.Leaderboards: eventfile.SubmissionColumns, scenarios.Profiles: eventfile.ActionColumns,
+		scenarios.XPDomain: eventfile.GrantColumns(), scenarios.Leaderboards: eventfile.SubmissionColumns,
+		scenarios.Profiles: eventfile.ActionColumns,
 	}
 	columns[scenarios.Own] = eventfile.OwnColumns(s.Traffic.OwnFields())
 	writer, err := eventfile.NewWriter(out, format, columns[s.Domain()])
@@ -46,11 +47,17 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 		err := site.source.Stream(ctx, nil, func(d traffic.Addressed, eventName string) error {
 			switch source := site.source.(type) {
 			case *traffic.Leaderboards:
-				return writer.Write(eventfile.SubmissionLine{Submission: source.Submission(d.Player, &d.Event), DeliveredAt: d.At})
+				return writer.Write(eventfile.SubmissionLine{
+					Submission: source.Submission(d.Player, &d.Event), DeliveredAt: d.At,
+				})
 			case *traffic.Own:
-				return writer.Write(eventfile.OwnLine{Fields: source.Fields, Player: source.Name(d.Player), EventName: eventName, Event: source.Event(&d.Event), DeliveredAt: d.At})
+				return writer.Write(eventfile.OwnLine{
+					Fields: source.Fields, Player: source.Name(d.Player), EventName: eventName,
+					Event: source.Event(&d.Event), DeliveredAt: d.At,
+				})
 			case *traffic.Profiles:
-				return writer.Write(eventfile.NewActionLine(source.Name(d.Player), source.Action(source.Name(d.Player), &d.Event), d.Delivery))
+				return writer.Write(eventfile.NewActionLine(source.Name(d.Player),
+					source.Action(source.Name(d.Player), &d.Event), d.Delivery))
 			}
 			return writer.Write(eventfile.NewGrantLine(site.source.Name(d.Player), eventName, d.Delivery))
 		})
@@ -63,7 +70,9 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 
 // Replay feeds the deliveries up to and including until through the scenario's first variant, one by one, and
 // passes on what each player then sees. With until nil it goes on to the last delivery.
-func Replay(ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error) error {
+func Replay(
+	ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error,
+) error {
 	if s.Domain() != scenarios.XPDomain || s.Store.IsService() {
 		return input.Errorf("replay is for the XP designs, on a database or in memory")
 	}
@@ -89,11 +98,13 @@ type Checked struct {
 	Own []customsim.Findings
 }
 
-// Check does what Run does before it starts, but for greeting a grind serve: it reads any event file, and sees that the run fits in memory and on the disk.
+// Check does what Run does before it starts, but for greeting a grind serve: it reads any event file, and sees that the
+// run fits in memory and on the disk.
 // It tries a design of the user's own on its real store, and says what the traffic will do to it.
 func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
 	err = onSite(ctx, s, options, func(site *site) (err error) {
-		checked.Players, checked.Deliveries = site.workload.Players(), site.source.Size()
+		checked.Players = site.workload.Players()
+		checked.Deliveries = site.source.Size()
 		if checked.Estimate, err = site.estimate(ctx, s, options.now); err != nil || site.own == nil {
 			return err
 		}
@@ -111,7 +122,8 @@ func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked
 	return checked, err
 }
 
-// ExportK6 writes the scenario's deliveries, each with its reads, for k6 to send to the service that the scenario names.
+// ExportK6 writes the scenario's deliveries, each with its reads, for k6 to send to the service that the scenario
+// names.
 // They are recorded from the very client that Run drives a service with.
 func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir string) (*k6.Plan, error) {
 	m := s.Measure
@@ -123,7 +135,11 @@ func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir s
 	return plan, onSite(ctx, s, options, func(site *site) error {
 		return k6.Write(dir, plan, pace, site.source.Size(), func(delivery func([]api.Request) error) error {
 			var requests []api.Request
-			recorder, reads := api.NewRecorder(options.Prefix, func(r api.Request) error { requests = append(requests, r); return nil }), 0
+			recorder := api.NewRecorder(options.Prefix, func(r api.Request) error {
+				requests = append(requests, r)
+				return nil
+			})
+			reads := 0
 			return site.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
 				requests = requests[:0]
 				if err := site.workload.Call(ctx, recorder, d, int(m.ReadsPerWrite), reads); err != nil {

@@ -52,8 +52,9 @@ func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[stri
 	rules, rulesErr := json.Marshal(scenario.XP)
 	variantsText, variantsErr := json.Marshal(variants)
 	made := map[string]string{
-		"seed": fmt.Sprint(scenario.Seed), "traffic generator": fmt.Sprint(traffic.Version), "traffic": string(trafficText),
-		"xp": string(rules), "variants": string(variantsText), "event file": "none",
+		"seed": fmt.Sprint(scenario.Seed), "traffic generator": fmt.Sprint(traffic.Version),
+		"traffic": string(trafficText),
+		"xp":      string(rules), "variants": string(variantsText), "event file": "none",
 	}
 	var digestErr error
 	if scenario.Events != "" {
@@ -67,7 +68,8 @@ func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[stri
 // reopen connects to a kept dataset, and refuses one that would not give the result of a fresh load.
 func (r *run) reopen(ctx context.Context) (err error) {
 	for _, p := range r.places {
-		if p.stays = true; p.address.IsContainer() {
+		p.stays = true
+		if p.address.IsContainer() {
 			if p.cluster, err = docker.Find(ctx, p.spec); errors.Is(err, docker.ErrNotFound) {
 				return r.cannotReuse("%w, or it was not kept on %s", err, p.address)
 			} else if err != nil {
@@ -109,7 +111,8 @@ func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.made)) {
 		if m.Made[key] != r.made[key] {
-			return m, r.cannotReuse("it was loaded with another %s setting:\n  then: %s\n  now:  %s", key, m.Made[key], r.made[key])
+			return m, r.cannotReuse("it was loaded with another %s setting:\n  then: %s\n  now:  %s", key, m.Made[key],
+				r.made[key])
 		}
 	}
 	// With fewer players, reads would come round to them too soon, and find them in the cache.
@@ -118,7 +121,8 @@ func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
 	case m.Writing || len(slices.Compact(texts)) > 1:
 		return m, r.cannotReuse("another run is writing to it, or stopped while it was")
 	case unspent < needed:
-		return m, r.cannotReuse("this rate and duration need %d players whose next deliveries no run has written, and it has %d left", needed, unspent)
+		return m, r.cannotReuse("this rate and duration need %d players whose next deliveries no run has written, "+
+			"and it has %d left", needed, unspent)
 	}
 	return m, nil
 }
@@ -131,7 +135,8 @@ func (r *run) resume(ctx context.Context, age int) error {
 	}
 	r.xp.Resume(m.Bookmark)
 	for i, v := range r.stored {
-		v.Ages[age].Storage, v.Loaded.Seconds = &m.Storage[i], m.Seconds[i]
+		v.Ages[age].Storage = &m.Storage[i]
+		v.Loaded.Seconds = m.Seconds[i]
 	}
 	m.Writing = true
 	return r.writeManifest(ctx, m)
@@ -141,7 +146,8 @@ func (r *run) resume(ctx context.Context, age int) error {
 func (r *run) bookmark(ctx context.Context) error {
 	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: r.xp.Bookmark()}
 	for _, v := range r.stored {
-		m.Storage, m.Seconds = append(m.Storage, *v.Ages[len(v.Ages)-1].Storage), append(m.Seconds, v.Loaded.Seconds)
+		m.Storage = append(m.Storage, *v.Ages[len(v.Ages)-1].Storage)
+		m.Seconds = append(m.Seconds, v.Loaded.Seconds)
 	}
 	return r.writeManifest(ctx, m)
 }

@@ -44,7 +44,8 @@ func (e Estimate) String() string {
 	if e.DiskBytes == 0 {
 		return fmt.Sprintf("Projected: roughly %s.", e.Time.Round(time.Second))
 	}
-	return fmt.Sprintf("Projected: up to %s of disk, and roughly %s.", humanize.Bytes(uint64(e.DiskBytes)), e.Time.Round(time.Second))
+	return fmt.Sprintf("Projected: up to %s of disk, and roughly %s.", humanize.Bytes(uint64(e.DiskBytes)),
+		e.Time.Round(time.Second))
 }
 
 // ruleOfThumb is a workload that can say what it needs without a trial.
@@ -52,8 +53,11 @@ type ruleOfThumb interface {
 	Need(embeddedVariants int) workload.Need
 }
 
-// estimate refuses a run that will not fit in memory or on the disk. For one with faults it writes the script, which says how long that lasts.
-func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now func() time.Time) (need Estimate, err error) {
+// estimate refuses a run that will not fit in memory or on the disk.
+// For one with faults it writes the script, which says how long that lasts.
+func (s *site) estimate(
+	ctx context.Context, scenario *scenarios.Scenario, now func() time.Time,
+) (need Estimate, err error) {
 	usable := usableMemory(memlimit.FromCgroup)
 	if err := requireMemory(s.memoryNeeded(0), usable); err != nil { // before a sample can be killed for it
 		return need, err
@@ -82,7 +86,8 @@ func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now f
 			if err := requireMemory(s.memoryNeeded(embedded.DiskBytes), usable); err != nil {
 				return need, err
 			}
-			need.DiskBytes, need.Time = need.DiskBytes+embedded.DiskBytes, need.Time+embedded.Time
+			need.DiskBytes += embedded.DiskBytes
+			need.Time += embedded.Time
 		}
 	}
 	return need, nil
@@ -90,10 +95,12 @@ func (s *site) estimate(ctx context.Context, scenario *scenarios.Scenario, now f
 
 // estimateServers goes by the rule that sizes a run. It knows nothing of a running cluster's disks.
 func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario) (need Estimate, _ error) {
-	entries, weeks := s.source.Size(), slices.Max(s.workload.Ages())
+	entries := s.source.Size()
+	weeks := slices.Max(s.workload.Ages())
 	for _, v := range scenario.Variants {
 		spent, bytes := scenario.EntryCost(v)
-		if need.Time += spent * time.Duration(entries); v.Store.IsContainer() {
+		need.Time += spent * time.Duration(entries)
+		if v.Store.IsContainer() {
 			need.DiskBytes += bytes * entries
 		}
 	}
@@ -112,7 +119,8 @@ func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario
 	}
 	// Where Docker is in a machine of its own, or its folder is closed to this user, there is no telling.
 	if usage, _ := disk.Usage(root); usage != nil && uint64(need.DiskBytes) > usage.Free {
-		return need, input.Errorf("this run needs about %s of disk, but Docker's folder %s has %s free: play fewer players, weeks or variants",
+		return need, input.Errorf("this run needs about %s of disk, but Docker's folder %s has %s free: "+
+			"play fewer players, weeks or variants",
 			humanize.Bytes(uint64(need.DiskBytes)), root, humanize.Bytes(usage.Free))
 	}
 	return need, nil
@@ -134,7 +142,8 @@ func (s *site) estimateEmbedded(ctx context.Context, p *place, now func() time.T
 		return need, fmt.Errorf("%w, play fewer players or weeks, or use --store memory", err)
 	}
 	if usage, err := disk.Usage(s.dir); err == nil && usage.Fstype == "tmpfs" {
-		s.notes = append(s.notes, "the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
+		s.notes = append(s.notes,
+			"the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
 	}
 	return need, nil
 }
@@ -149,7 +158,10 @@ func (s *site) sampleEmbedded(ctx context.Context, p *place, now func() time.Tim
 	began := now()
 	scale, err := s.xp.LoadSample(ctx, workload.Place{Database: group, Stored: p.stored})
 	oneLoad := float64(now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
-	need := Estimate{DiskBytes: int64(float64(group.BulkBytes()) * scale * diskMargin), Time: time.Duration(oneLoad * passesOverTraffic)}
+	need := Estimate{
+		DiskBytes: int64(float64(group.BulkBytes()) * scale * diskMargin),
+		Time:      time.Duration(oneLoad * passesOverTraffic),
+	}
 	return need, errors.Join(err, group.Close(), os.RemoveAll(dir))
 }
 

@@ -37,7 +37,12 @@ func Secret(s *scenarios.Scenario) (string, error) {
 
 // LimitOf is what a search makes of a trial that failed just above 100 a second.
 func LimitOf(address store.Address, failed result.Trial) result.Limit {
-	s := &search{run: &run{}, place: &place{address: address}, Saturation: scenarios.Saturation{Goal: scenarios.Goal{Under: 20}, MaxRate: 1000}}
+	s := &search{
+		run: &run{}, place: &place{address: address},
+		Saturation: scenarios.Saturation{Goal: scenarios.Goal{Under: 20}, MaxRate: 1000},
+	}
 	failed.Offered = 103
-	return s.limit(100, []result.Trial{{Offered: 50, GeneratorCores: 1e6}, {Offered: 100, Held: true}, failed, {Offered: 200, GeneratorCores: 1e6}})
+	return s.limit(100, []result.Trial{
+		{Offered: 50, GeneratorCores: 1e6}, {Offered: 100, Held: true}, failed, {Offered: 200, GeneratorCores: 1e6},
+	})
 }

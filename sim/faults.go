@@ -20,7 +20,9 @@ const auditAttempts, auditPause = 30, 2 * time.Second
 // playThroughFaults takes the place of loading and timing. All the variants are on one place.
 func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error {
 	p := r.places[0]
-	stage := &fault.Stage{Script: script, Faults: r.scenario.Faults, Target: fault.Target{Cluster: p.cluster, Proxies: p.proxies}}
+	stage := &fault.Stage{
+		Script: script, Faults: r.scenario.Faults, Target: fault.Target{Cluster: p.cluster, Proxies: p.proxies},
+	}
 	stage.Start, _ = r.source.Span()
 	if set, is := p.server.(*mongo.Server); is {
 		stage.Target.StepDown = set.StepDown
@@ -28,12 +30,14 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 	for i, v := range r.stored {
 		stage.Variants = append(stage.Variants, fault.Variant{Name: v.Name, Live: r.workload.Live(i)})
 	}
-	err := r.Progress.Step("Playing through faults", int64(script.Len()*len(r.stored)), func(advance progress.Advance) (err error) {
-		r.result.Faults, err = stage.Play(ctx, advance)
-		return err
-	})
+	err := r.Progress.Step("Playing through faults", int64(script.Len()*len(r.stored)),
+		func(advance progress.Advance) (err error) {
+			r.result.Faults, err = stage.Play(ctx, advance)
+			return err
+		})
 	for i, v := range r.stored {
-		v.UnderFaults, v.Ages[0].Load = stage.Variants[i].Fared, &result.Load{Offered: float64(r.scenario.Measure.Rate)}
+		v.UnderFaults = stage.Variants[i].Fared
+		v.Ages[0].Load = &result.Load{Offered: float64(r.scenario.Measure.Rate)}
 		summarise(&v.Ages[0], stage.Variants[i].Tally)
 	}
 	if err != nil {
@@ -41,7 +45,8 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 	}
 	return r.Progress.Step("Auditing", int64(r.workload.Players()), func(advance progress.Advance) error {
 		for attempt := 1; ; attempt++ {
-			if err := r.workload.Audit(ctx, advance); err == nil || attempt == auditAttempts || store.Pause(ctx, auditPause) != nil {
+			if err := r.workload.Audit(ctx, advance); err == nil || attempt == auditAttempts ||
+				store.Pause(ctx, auditPause) != nil {
 				return err
 			}
 		}
@@ -60,8 +65,8 @@ func (p *place) expectFaults(faults []scenarios.Fault) {
 	}
 }
 
-// reachBothDatacenters opens the variants' keyspaces for each of their other users. The audit hears from both datacenters,
-// and so sees what players will once hints have been handed over.
+// reachBothDatacenters opens the variants' keyspaces for each of their other users. The audit hears from both
+// datacenters, and so sees what players will once hints have been handed over.
 func (p *place) reachBothDatacenters(ctx context.Context) (err error) {
 	open := func(datacenter int, consistency func(store.Variant) string) store.Database {
 		variants := slices.Clone(p.variants)
@@ -70,7 +75,8 @@ func (p *place) reachBothDatacenters(ctx context.Context) (err error) {
 		}
 		server, failure := p.reach(ctx, p.spec.Datacenters()[datacenter])
 		if failure == nil {
-			p.others, failure = append(p.others, server), server.Reopen(ctx, variants)
+			p.others = append(p.others, server)
+			failure = server.Reopen(ctx, variants)
 		}
 		err = cmp.Or(err, failure)
 		return server

@@ -15,7 +15,8 @@ import (
 
 func withFaults(t *testing.T, text string) (*scenarios.Scenario, error) {
 	path := filepath.Join(t.TempDir(), "faults.yaml")
-	must(t, os.WriteFile(path, []byte(text+"\ntraffic: {players: 30, weeks: 1, per_week: 50}\nvariants: [{design: rollup-safe}]\nmeasure: {rate: 2000, reads_per_write: 1}"), 0o600))
+	must(t, os.WriteFile(path, []byte(text+"\ntraffic: {players: 30, weeks: 1, per_week: 50}\nvariants: [{design: "+
+		"rollup-safe}]\nmeasure: {rate: 2000, reads_per_write: 1}"), 0o600))
 	return scenarios.Load(path, scenarios.Overrides{})
 }
 
@@ -30,7 +31,8 @@ func TestRollupSafeSurvivesItsJobButNotASkewBeyondItsGrace(t *testing.T) {
 		r, err := sim.Run(t.Context(), s, sim.Options{Scratch: scratch(t)})
 		must(t, err)
 		v := r.Variants[0]
-		if (v.Audit.PlayersWrong > 0) != wrong || v.Loaded.Entries != r.Traffic.Entries || !wrong && v.UnderFaults.JobVisitsFailed == 0 || len(r.Faults) != len(s.Faults) {
+		if (v.Audit.PlayersWrong > 0) != wrong || v.Loaded.Entries != r.Traffic.Entries ||
+			!wrong && v.UnderFaults.JobVisitsFailed == 0 || len(r.Faults) != len(s.Faults) {
 			t.Errorf("%s: %+v, %d visits failed", faults, v.Audit, v.UnderFaults.JobVisitsFailed)
 		}
 	}
@@ -38,10 +40,12 @@ func TestRollupSafeSurvivesItsJobButNotASkewBeyondItsGrace(t *testing.T) {
 
 func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]":                ":2: faults.0.do: kill hits a node, and grind did not start any",
-		"store: mongodb://127.0.0.1:1\nfaults: [{do: election}]":        "grind did not start",
-		"store: cql://127.0.0.1:1\nfaults: [{do: reset, node: 1}]":      "names a node that grind did not start",
-		"store: cassandra\nfaults: [{do: pause, node: 2}]":              "names a node that grind did not start: it starts 1",
+		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]": ":2: faults.0.do: kill hits a node, " +
+			"and grind did not start any",
+		"store: mongodb://127.0.0.1:1\nfaults: [{do: election}]":   "grind did not start",
+		"store: cql://127.0.0.1:1\nfaults: [{do: reset, node: 1}]": "names a node that grind did not start",
+		"store: cassandra\nfaults: [{do: pause, node: 2}]": "names a node that grind did not start: " +
+			"it starts 1",
 		"store: cassandra\nfaults: [{do: partition}]":                   "datacenters: 2",
 		"store: cassandra\nfaults: [{do: kil}]":                         `did you mean "kill"`,
 		"store: cassandra\nfaults: [{do: kill, at: 2w}]":                "faults.0.at",
@@ -59,15 +63,18 @@ func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 
 func TestAScheduleComesFromTheSeed(t *testing.T) {
 	schedule := func(seed string) []scenarios.Fault {
-		s, err := withFaults(t, "store: cassandra\noptions: {nodes: 3}\nfaults: [{do: any}, {do: any}, {do: any}]\nseed: "+seed)
+		s, err := withFaults(t,
+			"store: cassandra\noptions: {nodes: 3}\nfaults: [{do: any}, {do: any}, {do: any}]\nseed: "+seed)
 		must(t, err)
 		first := append([]scenarios.Fault{}, s.Faults...)
-		if must(t, s.Resolve()); !cmp.Equal(first, s.Faults) {
+		must(t, s.Resolve())
+		if !cmp.Equal(first, s.Faults) {
 			t.Errorf("%+v became %+v", first, s.Faults)
 		}
 		return first
 	}
-	if one, again, other := schedule("1"), schedule("1"), schedule("2"); !cmp.Equal(one, again) || cmp.Equal(one, other) {
+	if one, again, other := schedule("1"), schedule("1"), schedule("2"); !cmp.Equal(one, again) ||
+		cmp.Equal(one, other) {
 		t.Errorf("%+v, %+v and %+v", one, again, other)
 	}
 }

@@ -46,14 +46,21 @@ func BenchmarkGateChild(b *testing.B) {
 	case "":
 		b.Skip("BenchmarkGate starts it")
 	case "neighbour": // in bursts, it keeps its core and the shared cache busy
-		memory, random := make([]byte, 256<<20), rand.New(rand.NewPCG(1, 1))
-		for end := time.Now().Add(time.Hour); time.Now().Before(end); time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond) {
-			for until := time.Now().Add(time.Duration(random.IntN(4000)) * time.Millisecond); time.Now().Before(until); {
+		memory := make([]byte, 256<<20)
+		random := rand.New(rand.NewPCG(1, 1))
+		for end := time.Now().Add(time.Hour); time.Now().Before(end); time.Sleep(
+			time.Duration(random.IntN(500)) * time.Millisecond,
+		) {
+			for until := time.Now().Add(
+				time.Duration(random.IntN(4000)) * time.Millisecond,
+			); time.Now().Before(until); {
 				copy(memory, memory[128<<20:])
 			}
 		}
 	default:
-		s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Designs: []string{"ledger", "rollup-safe"}, Players: new(units.Count(300)), Duration: new(3 * units.Second)})
+		s, err := scenarios.Load("xp-rollups", scenarios.Overrides{
+			Designs: []string{"ledger", "rollup-safe"}, Players: new(units.Count(300)), Duration: new(3 * units.Second),
+		})
 		must(b, err)
 		s.Measure.Ages = nil
 		r, err := sim.Run(b.Context(), s, sim.Around(func(variant string, turn load.Turn) load.Turn {
@@ -68,15 +75,17 @@ func BenchmarkGateChild(b *testing.B) {
 	}
 }
 
-// BenchmarkGate counts how often each gate does not pass: on the same code, and with one variant a quarter slower. Each run
-// is a process of its own on one core, with a busy neighbour on another, and has the last plain run for its baseline.
+// BenchmarkGate counts how often each gate does not pass: on the same code, and with one variant a quarter slower. Each
+// run is a process of its own on one core, with a busy neighbour on another, and has the last plain run for its
+// baseline.
 func BenchmarkGate(b *testing.B) {
 	if *gateRuns == 0 {
 		b.Skip("give -gate-runs")
 	}
 	dir := cmp.Or(*gateKeep, b.TempDir())
 	child := func(core, role, out string) *exec.Cmd {
-		command := exec.CommandContext(b.Context(), "taskset", "-c", core, os.Args[0], "-test.run=^$", "-test.bench=GateChild", "-test.benchtime=1x")
+		command := exec.CommandContext(b.Context(), "taskset", "-c", core, os.Args[0], "-test.run=^$",
+			"-test.bench=GateChild", "-test.benchtime=1x")
 		command.Env = append(os.Environ(), "GATE_ROLE="+role, "GATE_OUT="+out)
 		return command
 	}
@@ -98,7 +107,10 @@ func BenchmarkGate(b *testing.B) {
 	for n, baseline := 1, run("same", 0); n <= *gateRuns; n++ {
 		runs := map[string]*result.Result{"slow": run("slow", n), "same": run("same", n)}
 		for role, r := range runs {
-			for name, o := range map[string]gate.Options{"default": {}, "control": {Latencies: []compare.Latency{median}, Control: "rollup-safe"}, "interval": {Latencies: []compare.Latency{median}}} {
+			for name, o := range map[string]gate.Options{
+				"default": {}, "control": {Latencies: []compare.Latency{median}, Control: "rollup-safe"},
+				"interval": {Latencies: []compare.Latency{median}},
+			} {
 				o.Baseline = baseline
 				verdicts, err := gate.Judge(r, o)
 				must(b, err)

@@ -27,8 +27,11 @@ func (r *run) examine(ctx context.Context, age int) error {
 			return err
 		}
 		read := &v.Ages[age].Read
-		read.FilesPerRead, read.ServerRowsPerRead, read.TombstonesPerRead = per(cost.Files, reads), per(cost.Rows, reads), per(cost.Tombstones, reads)
-		read.KeysExaminedPerRead, read.DocumentsExaminedPerRead = per(cost.Keys, reads), per(cost.Documents, reads)
+		read.FilesPerRead = per(cost.Files, reads)
+		read.ServerRowsPerRead = per(cost.Rows, reads)
+		read.TombstonesPerRead = per(cost.Tombstones, reads)
+		read.KeysExaminedPerRead = per(cost.Keys, reads)
+		read.DocumentsExaminedPerRead = per(cost.Documents, reads)
 		if store.Address(v.Store).IsServer() {
 			v.Ages[age].Examined = &result.Examined{PerRead: read.RowsExamined()}
 		}
@@ -36,7 +39,8 @@ func (r *run) examine(ctx context.Context, age int) error {
 		if changes, ok := r.workload.(changeExaminer); ok {
 			if err := examineChanges(ctx, changes, i, v.Ages[age].Examined); err != nil && ctx.Err() == nil {
 				// The design works, as its load has shown, so a server that will not explain it does not end the run.
-				r.result.Notes = append(r.result.Notes, fmt.Sprintf("%s: its writes and job could not be examined: %v", v.Name, err))
+				r.result.Notes = append(r.result.Notes,
+					fmt.Sprintf("%s: its writes and job could not be examined: %v", v.Name, err))
 			}
 		}
 	}

@@ -17,7 +17,8 @@ func TestTimeOnTheNetworkDoesNotMakeAnExportLate(t *testing.T) {
 	var export strings.Builder
 	export.WriteString("player,mini,amount,occurred_at,delivered_at\n")
 	for i := range 100 {
-		at, delay := traffic.Start.Add(units.Duration(i)*units.Minute), 50*units.Millisecond
+		at := traffic.Start.Add(units.Duration(i) * units.Minute)
+		delay := 50 * units.Millisecond
 		if i < 3 {
 			delay = []units.Duration{units.Second, units.Minute, 2 * units.Hour}[i]
 		}
@@ -29,8 +30,10 @@ func TestTimeOnTheNetworkDoesNotMakeAnExportLate(t *testing.T) {
 	must(t, err)
 	r, _ := run(t, s)
 
-	const want = "3% arrived 1s or more late and 0% again. Delays are 50ms at p50, 50ms at p90, 1m at p99 and at most 2h."
-	if got := reports.TrafficSummary(r.Traffic); r.Traffic.Late != 3 || r.Traffic.Lateness.Buckets[0].Events != 1 || !strings.Contains(got, want) {
+	const want = "3% arrived 1s or more late and 0% again. Delays are 50ms at p50, 50ms at p90, " +
+		"1m at p99 and at most 2h."
+	if got := reports.TrafficSummary(r.Traffic); r.Traffic.Late != 3 || r.Traffic.Lateness.Buckets[0].Events != 1 ||
+		!strings.Contains(got, want) {
 		t.Errorf("%s\n%+v", got, r.Traffic)
 	}
 	// A baseline of 0.4.0 counts every delay.
@@ -40,11 +43,16 @@ func TestTimeOnTheNetworkDoesNotMakeAnExportLate(t *testing.T) {
 }
 
 func TestAMessageThatAScenarioDelaysIsLateHoweverBriefly(t *testing.T) {
-	s, err := scenarios.Load(scenarios.Default, scenarios.Overrides{Store: scenarios.Memory, Players: new(units.Count(10)), Weeks: new(units.Count(1))})
+	s, err := scenarios.Load(scenarios.Default, scenarios.Overrides{
+		Store: scenarios.Memory, Players: new(units.Count(10)), Weeks: new(units.Count(1)),
+	})
 	must(t, err)
-	s.Traffic.Delivery.Late, s.Traffic.Delivery.Min, s.Traffic.Delivery.Max = 1, 10*units.Millisecond, 500*units.Millisecond
+	s.Traffic.Delivery.Late = 1
+	s.Traffic.Delivery.Min = 10 * units.Millisecond
+	s.Traffic.Delivery.Max = 500 * units.Millisecond
 	r, _ := run(t, s)
-	if got := r.Traffic; got.Late != got.Entries || got.Lateness.Buckets[0].Events != got.Entries || got.Lateness.Brief != 0 {
+	if got := r.Traffic; got.Late != got.Entries || got.Lateness.Buckets[0].Events != got.Entries ||
+		got.Lateness.Brief != 0 {
 		t.Errorf("%+v", got)
 	}
 }

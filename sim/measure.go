@@ -58,15 +58,23 @@ func (t *timingRecord) summarise() { summarise(t.figures, t.pooled) }
 func summarise(figures *result.Age, tally *load.Tally) {
 	for kind, timing := range timingsOf(figures) {
 		t := tally.Kinds[kind]
-		timing.Count, timing.Errors, timing.Timeouts = t.Count, t.Errors, t.Timeouts
-		timing.Latency, timing.Service, timing.Failures = result.LatencyOf(t.Latency), result.LatencyOf(t.Service), result.LatencyOf(t.Failures)
+		timing.Count = t.Count
+		timing.Errors = t.Errors
+		timing.Timeouts = t.Timeouts
+		timing.Latency = result.LatencyOf(t.Latency)
+		timing.Service = result.LatencyOf(t.Service)
+		timing.Failures = result.LatencyOf(t.Failures)
 		if t.FirstError != nil {
 			timing.FirstError = t.FirstError.Error()
 		}
 	}
 	pace := figures.Load
-	pace.Achieved, pace.Seconds, pace.Unsent = tally.Achieved(), tally.Elapsed().Seconds(), tally.Unsent
-	pace.SendLateness, pace.Behind, pace.WorkersNeeded = result.LatencyOf(tally.Lateness), string(tally.Behind()), tally.WorkersNeeded()
+	pace.Achieved = tally.Achieved()
+	pace.Seconds = tally.Elapsed().Seconds()
+	pace.Unsent = tally.Unsent
+	pace.SendLateness = result.LatencyOf(tally.Lateness)
+	pace.Behind = string(tally.Behind())
+	pace.WorkersNeeded = tally.WorkersNeeded()
 	for _, stall := range tally.Stalls() {
 		pace.Stalls = append(pace.Stalls, result.Stall{At: stall.At.Seconds(), Seconds: stall.Lasts.Seconds()})
 	}

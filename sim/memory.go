@@ -37,10 +37,12 @@ func requireMemory(bytes int64, usable memoryLimit) error {
 	if usable.bytes == 0 || bytes <= usable.bytes {
 		return nil
 	}
-	needed, limit := humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(usable.bytes))
+	needed := humanize.Bytes(uint64(bytes))
+	limit := humanize.Bytes(uint64(usable.bytes))
 	if usable.isContainers {
 		return input.Errorf("this run needs about %s of memory, and its container is limited to %s: "+
 			"raise the limit, or play fewer players, weeks or variants", needed, limit)
 	}
-	return input.Errorf("this run needs about %s of memory, and the machine has %s: play fewer players or weeks", needed, limit)
+	return input.Errorf("this run needs about %s of memory, and the machine has %s: play fewer players or weeks",
+		needed, limit)
 }

@@ -58,8 +58,10 @@ func checkOptions(s *scenarios.Scenario, options Options) error {
 		return input.Errorf("--keep and --reuse are for the XP designs on a database")
 	case options.AuditOnly && (len(s.Variants) != 1 || !on(store.Address.IsService) || s.Domain() == scenarios.Own):
 		return input.Errorf("an audit by itself is for one grind serve; a design of your own is audited by grind run")
-	case options.keeps() && (!on(store.Address.IsServer) || on(func(a store.Address) bool { return a == store.Embedded })):
-		return input.Errorf("--keep and --reuse are for Cassandra, ScyllaDB and MongoDB; the embedded store is loaded afresh for each run")
+	case options.keeps() &&
+		(!on(store.Address.IsServer) || on(func(a store.Address) bool { return a == store.Embedded })):
+		return input.Errorf("--keep and --reuse are for Cassandra, ScyllaDB and MongoDB; " +
+			"the embedded store is loaded afresh for each run")
 	}
 	return nil
 }

@@ -71,7 +71,8 @@ func (l *ledger) start(t testing.TB) string {
 			return
 		}
 		key := e.ID
-		if l.writes++; l.key != nil {
+		l.writes++
+		if l.key != nil {
 			key = l.key(e, l.writes)
 		}
 		if l.players[e.Player] == nil {
@@ -106,7 +107,8 @@ variants:
 // own loads that scenario, with some texts replaced.
 func own(t testing.TB, url string, replacements ...string) (*scenarios.Scenario, error) {
 	path := filepath.Join(t.TempDir(), "own.yaml")
-	must(t, os.WriteFile(path, []byte(strings.NewReplacer(append(replacements, "URL", url)...).Replace(ownScenario)), 0o600))
+	must(t, os.WriteFile(path, []byte(strings.NewReplacer(append(replacements, "URL", url)...).Replace(ownScenario)),
+		0o600))
 	return scenarios.Load(path, scenarios.Overrides{})
 }
 
@@ -145,15 +147,21 @@ func TestEachPlantedFaultNamesTheRightPlayersAndNobodyElse(t *testing.T) {
 		harms func(d delivered, earlier []delivered) bool
 	}{
 		"": {&ledger{}, func(delivered, []delivered) bool { return false }},
-		result.Redelivery: {&ledger{key: func(_ entry, write int) string { return fmt.Sprint(write) }}, func(d delivered, earlier []delivered) bool {
+		result.Redelivery: {&ledger{
+			key: func(_ entry, write int) string { return fmt.Sprint(write) },
+		}, func(d delivered, earlier []delivered) bool {
 			return slices.Contains(earlier, d)
 		}},
-		result.Collision: {&ledger{key: func(e entry, _ int) string { return e.Kind + e.At.String() }}, func(d delivered, earlier []delivered) bool {
+		result.Collision: {&ledger{key: func(e entry, _ int) string {
+			return e.Kind + e.At.String()
+		}}, func(d delivered, earlier []delivered) bool {
 			return slices.ContainsFunc(earlier, func(e delivered) bool {
 				return e.Player == d.Player && e.Kind == d.Kind && e.OccurredAt.Equal(d.OccurredAt) && e != d
 			})
 		}},
-		result.MissingOldest: {&ledger{shown: func(e entry) bool { return !e.At.Before(february) }}, func(d delivered, _ []delivered) bool {
+		result.MissingOldest: {&ledger{shown: func(e entry) bool {
+			return !e.At.Before(february)
+		}}, func(d delivered, _ []delivered) bool {
 			return d.OccurredAt.Before(february)
 		}},
 	} {
@@ -166,13 +174,16 @@ func TestEachPlantedFaultNamesTheRightPlayersAndNobodyElse(t *testing.T) {
 		}
 		slices.Sort(want)
 		v := r.Variants[0]
-		if want = slices.Compact(want); !slices.Equal(v.Audit.WrongPlayers, want) || len(want) == 40 || (len(want) == 0) != (cause == "") {
+		want = slices.Compact(want)
+		if !slices.Equal(v.Audit.WrongPlayers, want) || len(want) == 40 || (len(want) == 0) != (cause == "") {
 			t.Errorf("%s: named %v, want %v", cause, v.Audit.WrongPlayers, want)
 		}
-		if cause != "" && v.Audit.Examples[0].Cause != cause || v.Loaded.Entries != r.Traffic.Entries || v.Write.Count == 0 || v.Read.Errors > 0 {
+		if cause != "" && v.Audit.Examples[0].Cause != cause || v.Loaded.Entries != r.Traffic.Entries ||
+			v.Write.Count == 0 || v.Read.Errors > 0 {
 			t.Errorf("%s: %+v, %+v", cause, v.Audit.Examples, v.Loaded)
 		}
-		if rows := *v.Read.RowsPerRead; cause == "" && (rows < 2**v.Ages[0].Read.RowsPerRead || math.Abs(rows*40/float64(r.Traffic.Entries)-1) > 0.15) {
+		if rows := *v.Read.RowsPerRead; cause == "" &&
+			(rows < 2**v.Ages[0].Read.RowsPerRead || math.Abs(rows*40/float64(r.Traffic.Entries)-1) > 0.15) {
 			t.Errorf("%.1f rows a read, of %d entries", rows, r.Traffic.Entries)
 		}
 	}
@@ -189,24 +200,29 @@ func TestAServiceThatDropsOneWriteInAMillionIsCaught(t *testing.T) {
 	}}
 	_, r := runOwn(t, service.start(t), "players: 40", "players: 8500", ", duplicates: 1%", "")
 	a := r.Variants[0].Audit
-	if r.Traffic.Entries < 1e6 || len(a.WrongPlayers) != 1 || !strings.HasSuffix(dropped.Player, "_"+a.WrongPlayers[0]) || *a.Lost != dropped.Amount || *a.Extra != 0 {
+	if r.Traffic.Entries < 1e6 || len(a.WrongPlayers) != 1 ||
+		!strings.HasSuffix(dropped.Player, "_"+a.WrongPlayers[0]) || *a.Lost != dropped.Amount || *a.Extra != 0 {
 		t.Fatalf("of %d writes, %+v was dropped, and the audit is %+v", r.Traffic.Entries, dropped, a.OwnAudit)
 	}
-	if e := a.Examples[0]; e.Cause != result.LostWrite || !e.OccurredAt.UTC().Equal(dropped.At) || e.EventID != dropped.ID {
+	if e := a.Examples[0]; e.Cause != result.LostWrite || !e.OccurredAt.UTC().Equal(dropped.At) ||
+		e.EventID != dropped.ID {
 		t.Errorf("%+v was dropped, and the example is %+v", dropped, e)
 	}
 }
 
 func TestEveryFoldPassesASoundServiceAndTwoRunsNeverMix(t *testing.T) {
-	sound, lastWins := (&ledger{}).start(t), (&ledger{key: func(e entry, _ int) string { return e.Kind }}).start(t)
+	sound := (&ledger{}).start(t)
+	lastWins := (&ledger{key: func(e entry, _ int) string { return e.Kind }}).start(t)
 	for seed, expect := range []string{"sum: amount", "sum: amount", "count: true", "max: amount", "latest: amount"} {
 		for _, field := range []string{"int: [1, 100000]", "float: [-5, 5]"} {
-			if _, r := runOwn(t, sound, "sum: amount", expect, "int: [1, 100000]", field, "\ntraffic:", fmt.Sprint("\nseed: ", seed, "\ntraffic:")); r.Variants[0].Audit.PlayersWrong > 0 {
+			if _, r := runOwn(t, sound, "sum: amount", expect, "int: [1, 100000]", field, "\ntraffic:",
+				fmt.Sprint("\nseed: ", seed, "\ntraffic:")); r.Variants[0].Audit.PlayersWrong > 0 {
 				t.Errorf("%s of %s: %s", expect, field, reports.Explain(r.Variants[0].Audit.Examples[0]))
 			}
 		}
 		_, r := runOwn(t, lastWins, "sum: amount", expect, "late: 5%", "late: 50%")
-		if a := r.Variants[0].Audit; a.PlayersWrong == 0 || (a.Examples[0].Cause == result.LastArrival) != (expect == "latest: amount") {
+		if a := r.Variants[0].Audit; a.PlayersWrong == 0 ||
+			(a.Examples[0].Cause == result.LastArrival) != (expect == "latest: amount") {
 			t.Errorf("%s, on a service that keeps one entry: %+v", expect, a)
 		}
 	}
@@ -218,7 +234,8 @@ func TestTheAuditWaitsForAServiceToSettle(t *testing.T) {
 		service := &ledger{}
 		service.key = func(e entry, _ int) string { written = time.Now(); return e.ID }
 		service.shown = func(entry) bool { return settle != "0s" && time.Since(written) > time.Second }
-		if _, r := runOwn(t, service.start(t), "name: service", "name: service\n    settle: "+settle); (r.Variants[0].Audit.PlayersWrong > 0) != wrong {
+		if _, r := runOwn(t, service.start(t), "name: service",
+			"name: service\n    settle: "+settle); (r.Variants[0].Audit.PlayersWrong > 0) != wrong {
 			t.Errorf("with settle %s, %d players are wrong", settle, r.Variants[0].Audit.PlayersWrong)
 		}
 	}
@@ -233,10 +250,14 @@ func TestAnOwnEventFileGivesTheSameAudit(t *testing.T) {
 		var file bytes.Buffer
 		must(t, sim.Generate(t.Context(), s, sim.Options{}, &file, format))
 		path := filepath.Join(t.TempDir(), "events")
-		must(t, os.WriteFile(path, []byte(strings.NewReplacer("player", "User ID", "amount", "Price").Replace(file.String())), 0o600))
-		_, r := runOwn(t, doubling(), "{int: [1, 100000]}", "{type: float}", "\ntraffic:", "\nevents: "+path+"\ncolumns: {player: user_id, amount: price}\ntraffic:")
-		got, want := r.Variants[0].Audit, fromSeed.Variants[0].Audit
-		if !slices.Equal(got.WrongPlayers, want.WrongPlayers) || math.Abs(*got.Extra-*want.Extra) > 1e-6 || *got.Extra == 0 {
+		must(t, os.WriteFile(path,
+			[]byte(strings.NewReplacer("player", "User ID", "amount", "Price").Replace(file.String())), 0o600))
+		_, r := runOwn(t, doubling(), "{int: [1, 100000]}", "{type: float}", "\ntraffic:",
+			"\nevents: "+path+"\ncolumns: {player: user_id, amount: price}\ntraffic:")
+		got := r.Variants[0].Audit
+		want := fromSeed.Variants[0].Audit
+		if !slices.Equal(got.WrongPlayers, want.WrongPlayers) || math.Abs(*got.Extra-*want.Extra) > 1e-6 ||
+			*got.Extra == 0 {
 			t.Errorf("%s: %+v, want %+v", format, got.OwnAudit, want.OwnAudit)
 		}
 	}
@@ -252,27 +273,33 @@ func TestASecretReachesNoResultOrMessage(t *testing.T) {
 		var all bytes.Buffer
 		must(t, reports.HTML(&all, r))
 		must(t, json.NewEncoder(&all).Encode([]any{r, checked}))
-		if strings.Contains(all.String(), "sesame") || !strings.Contains(fmt.Sprint(checked.Own), "Authorization: Bearer ${") {
+		if strings.Contains(all.String(), "sesame") ||
+			!strings.Contains(fmt.Sprint(checked.Own), "Authorization: Bearer ${") {
 			t.Errorf("%s is in %s", header, all.String())
 		}
 	}
 	t.Setenv("TOKEN", "wrong-sesame")
 	s, err := own(t, url, "store: URL", "store: "+url+"\n    headers: {Authorization: 'Bearer ${TOKEN}'}")
 	must(t, err)
-	if r, err := sim.Run(t.Context(), s, sim.Options{}); r != nil || !input.IsBad(err) || !strings.Contains(err.Error(), `own.yaml:15: the service answers POST with 401: "no such token: Bearer ${TOKEN}"`) {
+	if r, err := sim.Run(t.Context(), s, sim.Options{}); r != nil || !input.IsBad(err) ||
+		!strings.Contains(err.Error(),
+			`own.yaml:15: the service answers POST with 401: "no such token: Bearer ${TOKEN}"`) {
 		t.Error(err)
 	}
 }
 
 func TestARampAndASpikeShapeTheTiming(t *testing.T) {
-	_, r := runOwn(t, (&ledger{}).start(t), "ages: [1], duration: 100ms, rate: 1000", "ages: [], duration: 1s, rate: 400, writes_per_read: 3, ramp: {from: 0, to: 2}, spikes: [{at: 250ms, lasts: 250ms, times: 5}]")
+	_, r := runOwn(t, (&ledger{}).start(t), "ages: [1], duration: 100ms, rate: 1000", "ages: [], duration: 1s, rate: "+
+		"400, writes_per_read: 3, ramp: {from: 0, to: 2}, spikes: [{at: 250ms, lasts: 250ms, times: 5}]")
 	v := r.Variants[0]
 	var rates []float64
 	for _, round := range v.Read.Rounds {
 		rates = append(rates, round.Offered)
 	}
-	if !slices.Equal(rates, []float64{100, 1500, 500, 700}) || v.Load.Offered != 700 || v.Read.Count+v.Write.Count+v.Load.Unsent != 700 || v.Write.Count < v.Read.Count {
-		t.Errorf("rounds at %v; %d reads and %d writes at %v a second", rates, v.Read.Count, v.Write.Count, v.Load.Offered)
+	if !slices.Equal(rates, []float64{100, 1500, 500, 700}) || v.Load.Offered != 700 ||
+		v.Read.Count+v.Write.Count+v.Load.Unsent != 700 || v.Write.Count < v.Read.Count {
+		t.Errorf("rounds at %v; %d reads and %d writes at %v a second", rates, v.Read.Count, v.Write.Count,
+			v.Load.Offered)
 	}
 }
 

@@ -68,20 +68,23 @@ traffic: {players: 150, weeks: 2, per_week: 30, fields: {amount: {int: [1, 9]}}}
 expect: {sum: amount}
 measure: `+measure+`
 variants:
-  - {name: rolled, store: "`+server.URL+`", read: [{get: "/read?player={player}&now={now}"}], job: [{post: "/job?player={player}&now={now}"}],
+  - {name: rolled, store: "`+server.URL+
+		`", read: [{get: "/read?player={player}&now={now}"}], job: [{post: "/job?player={player}&now={now}"}],
      write: [{post: "/write?player={player}&now={now}&amount={amount}"}]}`), 0o600))
 	s, err := scenarios.Load(path, scenarios.Overrides{})
 	must(t, err)
 	r, err := sim.Run(t.Context(), s, sim.Options{Scratch: scratch(t)})
 	must(t, err)
 	if v := r.Variants[0]; v.Audit.PlayersWrong > 0 || v.Write.Count == 0 || len(service.outOfOrder) > 0 {
-		t.Errorf("%d players are wrong after %d timed writes, and these came too late: %q", v.Audit.PlayersWrong, v.Write.Count, service.outOfOrder)
+		t.Errorf("%d players are wrong after %d timed writes, and these came too late: %q", v.Audit.PlayersWrong,
+			v.Write.Count, service.outOfOrder)
 	}
 	return service
 }
 
 func TestADesignWithAJobIsTimedAllThroughItsPeriod(t *testing.T) {
-	busy, quiet := runRolling(t, "{ages: [1], duration: 200ms, rate: 1500, reads_per_write: 6}"), runRolling(t, "{ages: [], duration: 100ms, rate: 100}")
+	busy := runRolling(t, "{ages: [1], duration: 200ms, rate: 1500, reads_per_write: 6}")
+	quiet := runRolling(t, "{ages: [], duration: 100ms, rate: 100}")
 	var byHour [24]int
 	for _, hour := range busy.timedAt {
 		byHour[hour]++

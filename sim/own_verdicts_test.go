@@ -76,7 +76,8 @@ func listing(change func([]posted) []posted) answerer {
 // totalling answers with a running total of each kind, in numbers of some size.
 func totalling[N float32 | float64](write func(N) json.Number) answerer {
 	return func(all []posted, _ *http.Request) string {
-		totals, written := map[string]N{}, map[string]json.Number{}
+		totals := map[string]N{}
+		written := map[string]json.Number{}
 		for _, p := range distinct(all) {
 			totals[p.Kind] += N(p.amount())
 			written[p.Kind] = write(totals[p.Kind])
@@ -96,7 +97,8 @@ func sinceSent(all []posted, r *http.Request) string {
 
 // smallOwn replaces parts of ownScenario, so that a run takes a few hundredths of a second.
 func smallOwn(replacements ...string) []string {
-	return append(replacements, "players: 40", "players: 16", "weeks: 6", "weeks: 2", "ages: [1], duration: 100ms", "ages: [], duration: 10ms")
+	return append(replacements, "players: 40", "players: 16", "weeks: 6", "weeks: 2", "ages: [1], duration: 100ms",
+		"ages: [], duration: 10ms")
 }
 
 func TestAServiceIsBlamedOnlyForWhatItDoes(t *testing.T) {
@@ -130,7 +132,9 @@ func TestAServiceIsBlamedOnlyForWhatItDoes(t *testing.T) {
 			}
 			return asRows(ids)
 		}},
-		"UUIDs in lower case": {changes: []string{"gold", "0A1B2C3D-1111-4222-8333-ABCDEFABCDEF"}, answer: listing(func(all []posted) []posted {
+		"UUIDs in lower case": {changes: []string{
+			"gold", "0A1B2C3D-1111-4222-8333-ABCDEFABCDEF",
+		}, answer: listing(func(all []posted) []posted {
 			for i := range all {
 				all[i].Kind = strings.ToLower(all[i].Kind)
 			}
@@ -139,32 +143,45 @@ func TestAServiceIsBlamedOnlyForWhatItDoes(t *testing.T) {
 
 		"always empty": {cause: result.EmptyAnswer, says: `the reply was ` + "`" + `200 {"error": "try later"}`,
 			answer: func([]posted, *http.Request) string { return "{\"error\":\n \"try later\"}" }},
-		"an empty object": {cause: result.EmptyAnswer, changes: counts, answer: func([]posted, *http.Request) string { return `{"rows": {}}` }},
-		"a count under another name": {cause: result.NoCount, says: `"total":`, changes: counts, answer: func(all []posted, _ *http.Request) string {
+		"an empty object": {
+			cause: result.EmptyAnswer, changes: counts,
+			answer: func([]posted, *http.Request) string { return `{"rows": {}}` },
+		},
+		"a count under another name": {cause: result.NoCount, says: `"total":`, changes: counts, answer: func(
+			all []posted, _ *http.Request,
+		) string {
 			return asRows(map[string]int{"total": len(distinct(all))})
 		}},
 		"the first page": {cause: result.CutOff, says: "stops at 10 rows", answer: listing(func(all []posted) []posted {
 			slices.SortFunc(all, func(a, b posted) int { return cmp.Compare(a.Amount, b.Amount) })
 			return all[:min(len(all), 10)]
 		})},
-		"the first page of a count": {cause: result.CutOff, changes: counts, answer: listing(func(all []posted) []posted { return all[:min(len(all), 10)] })},
-		"stale":                     {cause: result.MissingNewest, answer: listing(func(all []posted) []posted { return all[:len(all)*2/3] })},
+		"the first page of a count": {
+			cause: result.CutOff, changes: counts,
+			answer: listing(func(all []posted) []posted { return all[:min(len(all), 10)] }),
+		},
+		"stale": {
+			cause: result.MissingNewest, answer: listing(func(all []posted) []posted { return all[:len(all)*2/3] }),
+		},
 		"lossy": {cause: result.Unexplained, answer: listing(func(all []posted) []posted {
 			return slices.DeleteFunc(all, func(p posted) bool { return int(p.amount())%2 == 0 })
 		}), changes: []string{"per_week: 20", "per_week: 60"}},
 		"a total in 32 bits": {cause: result.Rounding, answer: totalling(printed[float32]("%v")), changes: floats},
-		"a total a cent out": {cause: result.Rounding, changes: floats, answer: totalling(func(total float64) json.Number {
-			return printed[float64]("%.2f")(total + 0.01)
-		})},
+		"a total a cent out": {cause: result.Rounding, changes: floats,
+			answer: totalling(func(total float64) json.Number {
+				return printed[float64]("%.2f")(total + 0.01)
+			})},
 		"no window": {cause: result.Outlived, says: "in the last 3d", answer: asItIs, changes: windowed},
 	} {
 		_, r := runOwn(t, journal(t, c.answer), smallOwn(c.changes...)...)
 		var cause result.Cause
 		story := ""
 		if examples := r.Variants[0].Audit.Examples; len(examples) > 0 {
-			cause, story = examples[0].Cause, reports.Explain(examples[0])
+			cause = examples[0].Cause
+			story = reports.Explain(examples[0])
 		}
-		if cause != c.cause || (r.Variants[0].Audit.PlayersWrong > 0) != (c.cause != "") || !strings.Contains(story, c.says) || strings.Contains(story, "bucket") {
+		if cause != c.cause || (r.Variants[0].Audit.PlayersWrong > 0) != (c.cause != "") ||
+			!strings.Contains(story, c.says) || strings.Contains(story, "bucket") {
 			t.Errorf("%s: the cause is %q, want %q: %s", name, cause, c.cause, story)
 		}
 	}
@@ -197,7 +214,8 @@ func runOnAmounts(t *testing.T, kind string, amounts []string, answer answerer) 
 	}
 	path := filepath.Join(t.TempDir(), "events.csv")
 	must(t, os.WriteFile(path, []byte(lines+last+"2026-01-06T00:00:00Z\n"), 0o600))
-	_, r := runOwn(t, journal(t, answer), smallOwn("{int: [1, 100000]}", "{type: "+kind+"}", "\ntraffic:", "\nevents: "+path+"\ntraffic:")...)
+	_, r := runOwn(t, journal(t, answer),
+		smallOwn("{int: [1, 100000]}", "{type: "+kind+"}", "\ntraffic:", "\nevents: "+path+"\ntraffic:")...)
 	return r.Variants[0].Audit
 }
 
@@ -210,8 +228,11 @@ func TestALargeTurnoverHidesNoError(t *testing.T) {
 }
 
 func TestWholeNumbersPast53BitsAreExact(t *testing.T) {
-	for reply, lost := range map[string]float64{"9007199254740993": 0, "9007199254740993.0": 0, `"9.007199254740993e15"`: 0, "9007199254740992": 1} {
-		a := runOnAmounts(t, "int", append(slices.Repeat([]string{"1000000000000000"}, 9), "7199254740993"), func([]posted, *http.Request) string { return `{"rows": {"gold": ` + reply + `}}` })
+	for reply, lost := range map[string]float64{
+		"9007199254740993": 0, "9007199254740993.0": 0, `"9.007199254740993e15"`: 0, "9007199254740992": 1,
+	} {
+		a := runOnAmounts(t, "int", append(slices.Repeat([]string{"1000000000000000"}, 9), "7199254740993"),
+			func([]posted, *http.Request) string { return `{"rows": {"gold": ` + reply + `}}` })
 		if *a.Lost != lost || float64(a.PlayersWrong) != lost {
 			t.Errorf("%s: %d players are wrong, and %v is lost", reply, a.PlayersWrong, *a.Lost)
 		}
@@ -223,8 +244,10 @@ func TestAnEmptyReplyIsShownWithoutItsSecrets(t *testing.T) {
 	echo := func(_ []posted, r *http.Request) string {
 		return fmt.Sprintf(`{"denied": %q}`, r.Header.Get("Authorization"))
 	}
-	_, r := runOwn(t, journal(t, echo), smallOwn("name: service", "name: service\n    headers: {Authorization: 'Bearer ${TOKEN}'}")...)
-	if story := reports.Explain(r.Variants[0].Audit.Examples[0]); strings.Contains(story, "sesame") || !strings.Contains(story, "denied") {
+	_, r := runOwn(t, journal(t, echo),
+		smallOwn("name: service", "name: service\n    headers: {Authorization: 'Bearer ${TOKEN}'}")...)
+	if story := reports.Explain(r.Variants[0].Audit.Examples[0]); strings.Contains(story, "sesame") ||
+		!strings.Contains(story, "denied") {
 		t.Error(story)
 	}
 }

@@ -61,20 +61,25 @@ func placesOf(s *scenarios.Scenario, workload Workload, dataset string) (places 
 		}
 		spec := docker.Spec{Name: fmt.Sprintf("%s_%d", dataset, len(places)+1), Store: v.Store}
 		if v.Store.IsContainer() {
-			spec.Image, spec.Nodes = docker.Image(v.Store, v.Options), v.Containers()
+			spec.Image = docker.Image(v.Store, v.Options)
+			spec.Nodes = v.Containers()
 			spec.TwoDatacenters = v.Datacenters == 2
 		}
 		i := slices.IndexFunc(places, func(p *place) bool {
 			return p.address == v.Store && p.spec.Image == spec.Image && p.spec.Nodes == spec.Nodes
 		})
 		if i < 0 {
-			i, places = len(places), append(places, &place{address: v.Store, spec: spec})
+			i = len(places)
+			places = append(places, &place{address: v.Store, spec: spec})
 		}
 		p := places[i]
 		held := workload.Holds(stored)
-		held.Namespace, held.Options = fmt.Sprintf("%s_%d", p.spec.Name, len(p.variants)+1), v.Options
-		p.variants, p.stored = append(p.variants, held), append(p.stored, stored)
-		p.readsSecondaries, p.cached = p.readsSecondaries || v.ReadFrom == scenarios.Secondary, p.cached || v.Cache == scenarios.Memcached
+		held.Namespace = fmt.Sprintf("%s_%d", p.spec.Name, len(p.variants)+1)
+		held.Options = v.Options
+		p.variants = append(p.variants, held)
+		p.stored = append(p.stored, stored)
+		p.readsSecondaries = p.readsSecondaries || v.ReadFrom == scenarios.Secondary
+		p.cached = p.cached || v.Cache == scenarios.Memcached
 		stored++
 	}
 	return places
@@ -124,14 +129,18 @@ func (p *place) connect(ctx context.Context) (err error) {
 	if p.server, err = p.reach(ctx, ""); err != nil {
 		return err
 	}
-	if p.database = p.server; p.readsSecondaries && p.server.Nodes() == 1 {
+	p.database = p.server
+	if p.readsSecondaries && p.server.Nodes() == 1 {
 		return input.Errorf("read_from: %s has no secondary to read from", p.address)
 	}
 	return nil
 }
 
 func (p *place) startCache(ctx context.Context, say func(string)) (err error) {
-	spec := docker.Spec{Name: p.spec.Name + "_cache", Store: store.Memcached, Image: docker.Image(store.Memcached, store.Options{}), Nodes: 1}
+	spec := docker.Spec{
+		Name: p.spec.Name + "_cache", Store: store.Memcached, Image: docker.Image(store.Memcached, store.Options{}),
+		Nodes: 1,
+	}
 	say(fmt.Sprintf("Starting memcached in Docker, from %s.", spec.Image))
 	if p.cacheCluster, err = docker.Start(ctx, spec, say); err == nil {
 		p.cache, err = memcached.Connect(p.cacheCluster.URL(), p.cacheCluster)
@@ -141,7 +150,8 @@ func (p *place) startCache(ctx context.Context, say func(string)) (err error) {
 
 // clusters returns the containers that the place has started.
 func (p *place) clusters() []*docker.Cluster {
-	return slices.DeleteFunc([]*docker.Cluster{p.cluster, p.cacheCluster}, func(c *docker.Cluster) bool { return c == nil })
+	return slices.DeleteFunc([]*docker.Cluster{p.cluster, p.cacheCluster},
+		func(c *docker.Cluster) bool { return c == nil })
 }
 
 func (p *place) describe(slot int, v scenarios.Variant) *result.Database {
@@ -188,7 +198,8 @@ func (p *place) close() (err error) {
 		defer cancel()
 		err = p.server.Drop(ctx)
 		// A fault may only just have cut every connection.
-		for attempt := 0; err != nil && (p.proxies != nil || p.borrowed) && attempt < 15 && store.Pause(ctx, time.Second) == nil; attempt++ {
+		for attempt := 0; err != nil && (p.proxies != nil || p.borrowed) && attempt < 15 &&
+			store.Pause(ctx, time.Second) == nil; attempt++ {
 			err = p.server.Drop(ctx)
 		}
 	}

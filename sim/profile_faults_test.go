@@ -39,7 +39,8 @@ func onSomeWrites(path string, fault func(w http.ResponseWriter, body string, se
 		body, _ := io.ReadAll(r.Body)
 		withBody := func(body string) *http.Request {
 			again := r.Clone(r.Context())
-			again.Body, again.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+			again.Body = io.NopCloser(strings.NewReader(body))
+			again.ContentLength = int64(len(body))
 			return again
 		}
 		if r.Method != http.MethodPost || r.URL.Path != path || gjson.GetBytes(body, "id").Str >= "4" {
@@ -91,10 +92,15 @@ func TestEveryFaultPlantedInAServiceOfProfilesChangesTheVerdict(t *testing.T) {
 	must(t, err)
 	service := httputil.NewSingleHostReverseProxy(target)
 	runWith := func(fault serviceFault) (*result.Result, error) {
-		faulty := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fault(w, r, service) }))
+		faulty := httptest.NewServer(
+			http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fault(w, r, service) }),
+		)
 		defer faulty.Close()
 		s := builtin(t, "profiles", faulty.URL, 3, 1)
-		s.Traffic.PerWeek, s.Measure.Ages, s.Measure.Rate, s.Measure.Duration = 70, nil, 1000, 40*units.Millisecond
+		s.Traffic.PerWeek = 70
+		s.Measure.Ages = nil
+		s.Measure.Rate = 1000
+		s.Measure.Duration = 40 * units.Millisecond
 		s.Profiles.Models = 20 // so that some lists stay empty
 		return sim.Run(t.Context(), s, sim.Options{Scratch: scratch(t)})
 	}
@@ -110,8 +116,11 @@ func TestEveryFaultPlantedInAServiceOfProfilesChangesTheVerdict(t *testing.T) {
 		}
 	}
 
-	sound, err := runWith(func(w http.ResponseWriter, r *http.Request, service http.Handler) { service.ServeHTTP(w, r) })
-	if must(t, err); sound.Variants[0].Audit.PlayersWrong > 0 {
+	sound, err := runWith(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+		service.ServeHTTP(w, r)
+	})
+	must(t, err)
+	if sound.Variants[0].Audit.PlayersWrong > 0 {
 		t.Errorf("a sound service has %+v", sound.Variants[0].Audit)
 	}
 	for name, fault := range map[string]serviceFault{
@@ -123,7 +132,9 @@ func TestEveryFaultPlantedInAServiceOfProfilesChangesTheVerdict(t *testing.T) {
 		"never outdates a cache": neverOutdated(),
 		"forgets the areas":      onAnswers("/v1/profile", func(p *profile.Profile) { p.Areas = nil }),
 		"invents an area":        onAnswers("/v1/profile", func(p *profile.Profile) { p.Areas["moon"] = 1 }),
-		"cuts lists short":       onItems("/v1/encounters", func(items []profile.Item) []profile.Item { return items[:min(len(items), 2)] }),
+		"cuts lists short": onItems("/v1/encounters", func(items []profile.Item) []profile.Item {
+			return items[:min(len(items), 2)]
+		}),
 		"sorts newest first": onItems("/v1/encounters", func(items []profile.Item) []profile.Item {
 			slices.Reverse(items)
 			return items
@@ -145,7 +156,8 @@ func TestEveryFaultPlantedInAServiceOfProfilesChangesTheVerdict(t *testing.T) {
 			t.Errorf("a service that %s wrongs nobody: %v", name, err)
 		}
 	}
-	if _, err := runWith(onSomeWrites("/v1/encounters", refuse("locked"))); err == nil || !strings.Contains(err.Error(), "locked") {
+	if _, err := runWith(onSomeWrites("/v1/encounters", refuse("locked"))); err == nil ||
+		!strings.Contains(err.Error(), "locked") {
 		t.Errorf("a 409 that is not for a full document gave %v", err)
 	}
 }

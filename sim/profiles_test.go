@@ -12,7 +12,9 @@ func TestProfilesAreExactWhenHundredsOfChangesComeBeforeARedelivery(t *testing.T
 	for _, on := range []string{scenarios.Memory, scenarios.Embedded} {
 		s := builtin(t, "profiles", on, 10, 2)
 		s.Traffic.PerWeek = 1500
-		s.Traffic.Delivery.Duplicates, s.Traffic.Delivery.Min, s.Traffic.Delivery.Max = 0.1, units.Day, 6*units.Day
+		s.Traffic.Delivery.Duplicates = 0.1
+		s.Traffic.Delivery.Min = units.Day
+		s.Traffic.Delivery.Max = 6 * units.Day
 		r, _ := run(t, s)
 		for _, v := range r.Variants {
 			if v.Audit.PlayersChecked != 10 || v.Audit.PlayersWrong > 0 {

@@ -16,14 +16,17 @@ import (
 func newResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
 	text, err := json.Marshal(s)
 	r := &result.Result{
-		Format: result.Format, Name: s.Name, Seed: s.Seed, StartedAt: now, Scenario: text, Versions: versions(), Hardware: hardware(),
+		Format: result.Format, Name: s.Name, Seed: s.Seed, StartedAt: now, Scenario: text, Versions: versions(),
+		Hardware: hardware(),
 	}
 	for _, v := range s.Variants {
 		basis := result.Measured
 		if v.Store == scenarios.Memory {
 			basis = result.Simulated
 		}
-		r.Variants = append(r.Variants, result.Variant{Name: v.Name, Design: v.Design, Store: v.Store.String(), Loaded: result.Loaded{Basis: basis}})
+		r.Variants = append(r.Variants, result.Variant{
+			Name: v.Name, Design: v.Design, Store: v.Store.String(), Loaded: result.Loaded{Basis: basis},
+		})
 	}
 	return r, err
 }
@@ -38,7 +41,8 @@ func (r *run) report(ctx context.Context, s *site) error {
 		return err
 	}
 	return gather(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
-		whole, alone := &site{dataset: s.dataset, places: s.places}, r.Options
+		whole := &site{dataset: s.dataset, places: s.places}
+		alone := r.Options
 		alone.member = member{}
 		err := whole.openWorkload(ctx, r.scenario, alone)
 		if err != nil {
@@ -46,7 +50,8 @@ func (r *run) report(ctx context.Context, s *site) error {
 		}
 		whole.attachStores()
 		for i, sent := range all {
-			if err := whole.workload.(divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)), traffic.Divide(whole.source, i, len(all))); err != nil {
+			if err := whole.workload.(divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)),
+				traffic.Divide(whole.source, i, len(all))); err != nil {
 				return err
 			}
 		}
@@ -55,7 +60,8 @@ func (r *run) report(ctx context.Context, s *site) error {
 }
 
 func (r *run) conclude(partial bool) error {
-	r.result.Partial, r.result.Seconds = partial, r.Clock.Now().Sub(r.result.StartedAt).Seconds()
+	r.result.Partial = partial
+	r.result.Seconds = r.Clock.Now().Sub(r.result.StartedAt).Seconds()
 	if r.scenario.Events == "" {
 		r.result.Traffic = r.result.Traffic.WithEveryDelayLate()
 	}

@@ -77,7 +77,8 @@ func (s *strictWallet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.seen[e.ID]:
 		w.WriteHeader(http.StatusConflict)
 	default:
-		s.seen[e.ID], s.players[e.Player] = true, append(s.players[e.Player], e)
+		s.seen[e.ID] = true
+		s.players[e.Player] = append(s.players[e.Player], e)
 	}
 }
 
@@ -94,9 +95,12 @@ func TestPassingFailuresAreRedeliveredAndEachIsInTheResult(t *testing.T) {
 		for _, a := range v.Ages {
 			counted += a.Failed()
 		}
-		// What is not counted is failed reads of the warm-up, which are not sent again, and second failures of a timed write.
-		if failures := front.failures.Load(); v.Audit.PlayersWrong > 0 || v.Loaded.Entries != r.Traffic.Entries || counted > failures || counted < failures-int64(10*workers) {
-			t.Errorf("%d of %d failures are in the result, and %d players are wrong", counted, failures, v.Audit.PlayersWrong)
+		// What is not counted is failed reads of the warm-up, which are not sent again, and second failures of a timed
+		// write.
+		if failures := front.failures.Load(); v.Audit.PlayersWrong > 0 || v.Loaded.Entries != r.Traffic.Entries ||
+			counted > failures || counted < failures-int64(10*workers) {
+			t.Errorf("%d of %d failures are in the result, and %d players are wrong", counted, failures,
+				v.Audit.PlayersWrong)
 		}
 		if !strings.Contains(strings.Join(reports.Warnings(r), "\n"), "retries while nothing was being timed") {
 			t.Error(reports.Warnings(r))
@@ -108,7 +112,10 @@ func TestEveryDomainOutlastsPassingFailuresOfAService(t *testing.T) {
 	for _, name := range []string{"xp-rollups", "leaderboards", "profiles"} {
 		service, _ := servetest.Start(t, serve.Options{Simulation: true})
 		_, address := inFrontOf(t, service, 37)
-		s, err := scenarios.Load(name, scenarios.Overrides{Store: address, Players: new(units.Count(12)), Weeks: new(units.Count(1)), Duration: new(50 * units.Millisecond)})
+		s, err := scenarios.Load(name, scenarios.Overrides{
+			Store: address, Players: new(units.Count(12)), Weeks: new(units.Count(1)),
+			Duration: new(50 * units.Millisecond),
+		})
 		must(t, err)
 		r, err := sim.Run(t.Context(), s, sim.Options{})
 		must(t, err)
@@ -128,7 +135,8 @@ func TestAConflictAcknowledgesWhicheverCopyOfAnEventComesSecond(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "events.csv")
 	must(t, os.WriteFile(path, []byte(events), 0o600))
 	_, r := runOwn(t, wallet.URL, "\ntraffic:", "\nevents: "+path+"\ntraffic:", "{int: [1, 100000]}", "{type: int}")
-	if v := r.Variants[0]; v.Audit.PlayersWrong > 0 || v.Audit.PlayersChecked != 26 || v.Write.Errors+v.Loaded.Retries > 0 {
+	if v := r.Variants[0]; v.Audit.PlayersWrong > 0 || v.Audit.PlayersChecked != 26 ||
+		v.Write.Errors+v.Loaded.Retries > 0 {
 		t.Errorf("%+v, %+v", v.Audit, v.Loaded)
 	}
 }

@@ -54,7 +54,9 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 	if err := s.Resolve(); err != nil {
 		return nil, err
 	}
-	r := &run{Options: options, scenario: s, dataset: cmp.Or(options.Reuse, options.dataset, store.NewName(options.now()))}
+	r := &run{
+		Options: options, scenario: s, dataset: cmp.Or(options.Reuse, options.dataset, store.NewName(options.now())),
+	}
 	if !r.AuditOnly {
 		r.Prefix = r.dataset + "/"
 	}
@@ -82,7 +84,8 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 		} else {
 			err = site.watching(ctx, r.play)
 		}
-		if input.IsBad(err) && ctx.Err() == nil && !r.loaded { // a statement was refused, and there is nothing to report
+		// a statement was refused, and there is nothing to report
+		if input.IsBad(err) && ctx.Err() == nil && !r.loaded {
 			return nil, err
 		}
 		r.noteRetries()
@@ -103,7 +106,10 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 
 // provision readies the stores, or refuses a run that will not fit.
 func (r *run) provision(ctx context.Context, s *site) (err error) {
-	r.workload, r.source, r.xp, r.places = s.workload, s.source, s.xp, s.places
+	r.workload = s.workload
+	r.source = s.source
+	r.xp = s.xp
+	r.places = s.places
 	s.notes = append(s.notes, r.services.notes...)
 	for _, p := range r.places {
 		p.service = r.services.clients[p.address]
@@ -126,14 +132,16 @@ func (r *run) provision(ctx context.Context, s *site) (err error) {
 		r.Progress.Note(need.String())
 		err = r.createTogether(ctx, s)
 	}
-	if r.result.Notes, r.script = s.notes, s.script; err == nil {
+	r.result.Notes, r.script = s.notes, s.script
+	if err == nil {
 		s.attachStores()
 	}
 	return err
 }
 
 func (r *run) play(ctx context.Context) error {
-	ages, simulated := r.workload.Ages(), []*result.Variant{}
+	ages := r.workload.Ages()
+	simulated := []*result.Variant{}
 	for i := range r.result.Variants {
 		v := &r.result.Variants[i]
 		for _, weeks := range ages {
@@ -147,19 +155,24 @@ func (r *run) play(ctx context.Context) error {
 	}
 	for _, p := range r.places {
 		for slot, v := range r.on(p) {
-			v.Database = p.describe(slot, r.scenario.Variants[slices.IndexFunc(r.scenario.Variants, func(spec scenarios.Variant) bool { return spec.Name == v.Name })])
+			v.Database = p.describe(slot,
+				r.scenario.Variants[slices.IndexFunc(r.scenario.Variants,
+					func(spec scenarios.Variant) bool { return spec.Name == v.Name })])
 		}
 	}
 	label := "Simulating"
 	if r.scenario.Domain() == scenarios.Own {
 		label = "Trying the statements"
 	}
-	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error { return r.workload.Simulate(r.untimed(ctx), advance) })
+	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error {
+		return r.workload.Simulate(r.untimed(ctx), advance)
+	})
 	if err != nil || len(r.stored) == 0 {
 		return err
 	}
 
-	if r.loaded = true; r.script != nil {
+	r.loaded = true
+	if r.script != nil {
 		return r.playThroughFaults(ctx, r.script)
 	}
 	first, reach, finish := 0, r.backfill, r.workload.Drain
@@ -167,7 +180,9 @@ func (r *run) play(ctx context.Context) error {
 	case r.AuditOnly:
 		first, finish = len(ages), context.Context.Err
 	case r.Reuse != "": // the rows are those of the final age
-		first, reach, finish = len(ages)-1, r.resume, r.bookmark
+		first = len(ages) - 1
+		reach = r.resume
+		finish = r.bookmark
 	case r.Keep: // a dataset that is kept is never drained
 		finish = r.bookmark
 	}
@@ -175,9 +190,10 @@ func (r *run) play(ctx context.Context) error {
 		if err := reach(r.untimed(ctx), age); err != nil {
 			return err
 		}
-		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", ages[age]), r.operations()*int64(len(r.stored)), func(advance progress.Advance) error {
-			return r.measure(ctx, age, advance)
-		})
+		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", ages[age]), r.operations()*int64(len(r.stored)),
+			func(advance progress.Advance) error {
+				return r.measure(ctx, age, advance)
+			})
 		if err != nil {
 			return err
 		}
@@ -208,7 +224,8 @@ func (r *run) on(p *place) (variants []*result.Variant) {
 
 // backfill loads each store to an age, and notes what the timing will run against.
 func (r *run) backfill(ctx context.Context, age int) error {
-	ages, windowPlayers := r.workload.Ages(), (r.operations()+int64(r.others))/int64(r.workers())
+	ages := r.workload.Ages()
+	windowPlayers := (r.operations() + int64(r.others)) / int64(r.workers())
 	if r.Keep && age == len(ages)-1 {
 		windowPlayers = min(reserveRuns*windowPlayers, mostInReserve)
 	}
@@ -226,7 +243,9 @@ func (r *run) backfill(ctx context.Context, age int) error {
 }
 
 // loading runs a step and adds its time to the variants that it loads.
-func (r *run) loading(ctx context.Context, variants []*result.Variant, label string, work func(progress.Advance) error) error {
+func (r *run) loading(
+	ctx context.Context, variants []*result.Variant, label string, work func(progress.Advance) error,
+) error {
 	began := r.Clock.Now()
 	err := r.Progress.Step(label, int64(r.workload.Players()), func(advance progress.Advance) error {
 		if err := work(advance); err != nil {

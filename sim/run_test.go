@@ -33,7 +33,9 @@ func must(t testing.TB, err error) {
 
 func builtin(t *testing.T, name, store string, players, weeks units.Count) *scenarios.Scenario {
 	t.Helper()
-	s, err := scenarios.Load(name, scenarios.Overrides{Store: store, Players: &players, Weeks: &weeks, Duration: new(50 * units.Millisecond)})
+	s, err := scenarios.Load(name, scenarios.Overrides{
+		Store: store, Players: &players, Weeks: &weeks, Duration: new(50 * units.Millisecond),
+	})
 	must(t, err)
 	return s
 }
@@ -68,17 +70,20 @@ func TestRollupSafeReadsTwentyTimesFewerRowsThanLedger(t *testing.T) {
 	r, v := run(t, builtin(t, "xp-rollups", "embedded", 300, 13))
 	ledger, safe := v["ledger"], v["rollup-safe"]
 	if *ledger.Read.RowsPerRead < 20**safe.Read.RowsPerRead || v["rollup"].Audit.XPLost == 0 {
-		t.Errorf("%.1f rows against %.1f; rollup lost %d", *ledger.Read.RowsPerRead, *safe.Read.RowsPerRead, v["rollup"].Audit.XPLost)
+		t.Errorf("%.1f rows against %.1f; rollup lost %d", *ledger.Read.RowsPerRead, *safe.Read.RowsPerRead,
+			v["rollup"].Audit.XPLost)
 	}
 	if each := float64(r.Traffic.Entries) / 300; math.Abs(*ledger.Read.RowsPerRead/each-1) > 0.015 {
 		t.Errorf("a ledger read takes %.0f rows of a player's %.0f", *ledger.Read.RowsPerRead, each)
 	}
 	// The timing ran against files, a layer for each week, and says so.
-	if !ledger.Storage.Flushed || *ledger.Storage.ShareOfRAM <= 0 || *ledger.Read.FilesPerRead < 12 || *safe.Read.FilesPerRead > 6 {
+	if !ledger.Storage.Flushed || *ledger.Storage.ShareOfRAM <= 0 || *ledger.Read.FilesPerRead < 12 ||
+		*safe.Read.FilesPerRead > 6 {
 		t.Errorf("%+v; %.1f and %.1f files a read", ledger.Storage, *ledger.Read.FilesPerRead, *safe.Read.FilesPerRead)
 	}
 	for _, age := range safe.Ages {
-		if age.Read.Count+age.Write.Count != 50 || age.Write.Count == 0 || age.Read.Latency == nil || age.Load.SendLateness == nil {
+		if age.Read.Count+age.Write.Count != 50 || age.Write.Count == 0 || age.Read.Latency == nil ||
+			age.Load.SendLateness == nil {
 			t.Errorf("at %g weeks: %d reads and %d writes", age.Weeks, age.Read.Count, age.Write.Count)
 		}
 	}
@@ -101,10 +106,12 @@ func TestReadsAreCountedOverAWholePeriod(t *testing.T) {
 
 func TestRollupSafeWrongsNobodyAndStaysCheapWhenAFifthOfMessagesAreDaysLate(t *testing.T) {
 	s := builtin(t, "xp-rollups", "memory", 300, 26)
-	s.Traffic.Delivery.Late, s.Traffic.Delivery.Min = 0.2, units.Day
+	s.Traffic.Delivery.Late = 0.2
+	s.Traffic.Delivery.Min = units.Day
 	_, v := run(t, s)
 	// Without repair, fallbacks chain and reads go past this bound.
-	if safe := v["rollup-safe"]; safe.Audit.PlayersChecked != 300 || *safe.Read.RowsPerRead > 80 || v["rollup"].Audit.PlayersWrong < 290 {
+	if safe := v["rollup-safe"]; safe.Audit.PlayersChecked != 300 || *safe.Read.RowsPerRead > 80 ||
+		v["rollup"].Audit.PlayersWrong < 290 {
 		t.Errorf("%+v at %.0f rows a read; rollup: %+v", safe.Audit, *safe.Read.RowsPerRead, v["rollup"].Audit)
 	}
 }
@@ -112,26 +119,32 @@ func TestRollupSafeWrongsNobodyAndStaysCheapWhenAFifthOfMessagesAreDaysLate(t *t
 func TestEveryWeaknessInTheTableOfDesignsShows(t *testing.T) {
 	_, v := run(t, builtin(t, "xp-designs", "memory", 200, 13))
 	for name, want := range map[string][]result.Cause{
-		"ledger": nil, "rollup-safe": nil, "rollup": {result.BehindCut}, "rollup-grace": {result.BehindCut}, "write-through": {result.Race},
-		"in-place": {result.Redelivery}, "percent": {result.Drift, result.Redelivery}, "counter": {result.Redelivery},
+		"ledger": nil, "rollup-safe": nil, "rollup": {result.BehindCut}, "rollup-grace": {result.BehindCut},
+		"write-through": {result.Race},
+		"in-place":      {result.Redelivery}, "percent": {result.Drift, result.Redelivery},
+		"counter": {result.Redelivery},
 	} {
 		var got []result.Cause
 		for _, example := range v[name].Audit.Examples {
 			got = append(got, example.Cause)
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s went wrong by %v, want %v", name, got, want)
 		}
 	}
-	ledger, late := v["ledger"], v["rollup-grace"].Audit.Examples[0]
+	ledger := v["ledger"]
+	late := v["rollup-grace"].Audit.Examples[0]
 	for weakness, shows := range map[string]bool{
-		"a ledger read grows with age":       *ledger.Read.RowsPerRead > 10**ledger.Ages[0].Read.RowsPerRead,
-		"a grace loses less":                 v["rollup-grace"].Audit.XPLost < v["rollup"].Audit.XPLost,
-		"and only what is later than itself": late.DeliveredAt.Sub(late.OccurredAt) > units.Hour && late.OccurredAt < late.Cut && late.JobAt <= late.DeliveredAt,
-		"write-through reads to write":       *v["write-through"].Write.RowsReadPerWrite > 1,
-		"in-place contends":                  v["in-place"].Write.Conflicts > 0,
-		"but loses nothing by it":            v["in-place"].Audit.XPLost == 0 && v["in-place"].Audit.XPExtra == v["counter"].Audit.XPExtra,
-		"a job is part of the cost":          v["rollup"].Cost.Job > 1 && ledger.Cost.Job == 0,
+		"a ledger read grows with age": *ledger.Read.RowsPerRead > 10**ledger.Ages[0].Read.RowsPerRead,
+		"a grace loses less":           v["rollup-grace"].Audit.XPLost < v["rollup"].Audit.XPLost,
+		"and only what is later than itself": late.DeliveredAt.Sub(late.OccurredAt) > units.Hour &&
+			late.OccurredAt < late.Cut && late.JobAt <= late.DeliveredAt,
+		"write-through reads to write": *v["write-through"].Write.RowsReadPerWrite > 1,
+		"in-place contends":            v["in-place"].Write.Conflicts > 0,
+		"but loses nothing by it": v["in-place"].Audit.XPLost == 0 &&
+			v["in-place"].Audit.XPExtra == v["counter"].Audit.XPExtra,
+		"a job is part of the cost": v["rollup"].Cost.Job > 1 && ledger.Cost.Job == 0,
 	} {
 		if !shows {
 			t.Errorf("not shown: %s", weakness)
@@ -141,7 +154,10 @@ func TestEveryWeaknessInTheTableOfDesignsShows(t *testing.T) {
 
 func TestAPunctualNetworkWrongsNobody(t *testing.T) {
 	s := builtin(t, "xp-designs", "memory", 100, 4)
-	s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates, s.Traffic.Races, s.Traffic.Veterans.Players = 0, 0, 0, 0
+	s.Traffic.Delivery.Late = 0
+	s.Traffic.Delivery.Duplicates = 0
+	s.Traffic.Races = 0
+	s.Traffic.Veterans.Players = 0
 	s.Thresholds = []string{"audit.players_wrong == 0", "audit.players_checked == 100"}
 	run(t, s)
 }
@@ -151,7 +167,8 @@ func TestALongerGraceLosesLessAndReadsMore(t *testing.T) {
 	previous := v["daily-grace-0s"]
 	for _, grace := range []string{"1h", "6h", "1d", "3d"} {
 		next := v["daily-grace-"+grace]
-		if next.Audit.XPLost >= previous.Audit.XPLost || *next.Read.RowsPerRead <= *previous.Read.RowsPerRead || next.Job.LaterThanGrace >= previous.Job.LaterThanGrace {
+		if next.Audit.XPLost >= previous.Audit.XPLost || *next.Read.RowsPerRead <= *previous.Read.RowsPerRead ||
+			next.Job.LaterThanGrace >= previous.Job.LaterThanGrace {
 			t.Errorf("%s against %s: %+v, %+v", next.Name, previous.Name, next.Audit, previous.Audit)
 		}
 		previous = next
@@ -160,7 +177,8 @@ func TestALongerGraceLosesLessAndReadsMore(t *testing.T) {
 	for _, bucket := range r.Traffic.Lateness.Buckets {
 		bucketed += bucket.Events
 	}
-	if previous.Audit.XPLost != 0 || bucketed != r.Traffic.Late || v["daily-grace-0s"].Job.LaterThanGrace != r.Traffic.Late {
+	if previous.Audit.XPLost != 0 || bucketed != r.Traffic.Late ||
+		v["daily-grace-0s"].Job.LaterThanGrace != r.Traffic.Late {
 		t.Errorf("a grace of 3d lost %d; %d late, %d in buckets", previous.Audit.XPLost, r.Traffic.Late, bucketed)
 	}
 }
@@ -173,16 +191,21 @@ func TestACurveChangeAndItsCompensation(t *testing.T) {
 		t.Fatalf("%+v", truth)
 	}
 	for _, name := range []string{"ledger", "rollup-safe"} {
-		if want := (result.CurveChangeCosts{PlayersPromoted: truth.PlayersPromoted, PlayersDemoted: truth.PlayersDemoted}); *v[name].CurveChange != want {
+		if want := (result.CurveChangeCosts{
+			PlayersPromoted: truth.PlayersPromoted, PlayersDemoted: truth.PlayersDemoted,
+		}); *v[name].CurveChange != want {
 			t.Errorf("%s: %+v, want %+v", name, v[name].CurveChange, want)
 		}
 	}
-	if rows := v["in-place"].CurveChange.RowsRewritten; rows < 200*10 || rows > 200*12 || v["in-place"].Audit.XPExtra != v["counter"].Audit.XPExtra {
+	if rows := v["in-place"].CurveChange.RowsRewritten; rows < 200*10 || rows > 200*12 ||
+		v["in-place"].Audit.XPExtra != v["counter"].Audit.XPExtra {
 		t.Errorf("in-place rewrote %d rows, and ended with %+v", rows, v["in-place"].Audit)
 	}
 
-	s.XP.CurveChange.Compensate, s.Thresholds = false, s.Thresholds[:2]
-	if r, v := run(t, s); v["ledger"].CurveChange.PlayersLeftLower != truth.PlayersDemoted || r.CurveChange.CompensatingXP != 0 {
+	s.XP.CurveChange.Compensate = false
+	s.Thresholds = s.Thresholds[:2]
+	if r, v := run(t, s); v["ledger"].CurveChange.PlayersLeftLower != truth.PlayersDemoted ||
+		r.CurveChange.CompensatingXP != 0 {
 		t.Errorf("without compensation: %+v, %+v", v["ledger"].CurveChange, r.CurveChange)
 	}
 }
@@ -194,7 +217,8 @@ func exact(r *result.Result) (figures []any) {
 		figures = append(figures, v.Audit, v.Loaded.Entries, v.Loaded.Players, v.Job, v.Cost, v.CurveChange)
 		for _, age := range v.Ages {
 			age.Write.Timing = result.Timing{}
-			figures = append(figures, age.Read.RowsPerRead, age.Read.BytesPerRead, age.Read.RoundTripsPerRead, age.Write)
+			figures = append(figures, age.Read.RowsPerRead, age.Read.BytesPerRead, age.Read.RoundTripsPerRead,
+				age.Write)
 		}
 	}
 	return append(figures, r.Traffic, r.CurveChange)
@@ -205,7 +229,9 @@ func TestOneSeedGivesOneAuditWhateverTheStoreRateOrCores(t *testing.T) {
 	play := func(store string, rate units.Count, cores int, seed uint64) []any {
 		runtime.GOMAXPROCS(cores)
 		s := builtin(t, "xp-designs", store, 300, 2)
-		s.Measure.Rate, s.Measure.Duration, s.Seed = rate, 20*units.Millisecond, seed
+		s.Measure.Rate = rate
+		s.Measure.Duration = 20 * units.Millisecond
+		s.Seed = seed
 		r, _ := run(t, s)
 		return exact(r)
 	}
@@ -241,14 +267,17 @@ func TestGenerateIsExactlyWhatRunDelivers(t *testing.T) {
 }
 
 func TestAnInterruptAtAnyStepLeavesAPartialResultAndNoScratchData(t *testing.T) {
-	for _, after := range []string{"", "Projected", "Simulating", "Loading to week 1", "Timing at week 1", "Loading to week 2", "Timing at week 2"} {
+	for _, after := range []string{
+		"", "Projected", "Simulating", "Loading to week 1", "Timing at week 1", "Loading to week 2", "Timing at week 2",
+	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		if after == "" {
 			cancel()
 		}
 		options := sim.Options{Scratch: scratch(t), Progress: progresstest.After(after, cancel)}
 		r, err := sim.Run(ctx, builtin(t, "xp-rollups", "embedded", 50, 2), options)
-		if !errors.Is(err, context.Canceled) || r == nil || !r.Partial || threshold.Overall(r.Thresholds) != result.Unjudged {
+		if !errors.Is(err, context.Canceled) || r == nil || !r.Partial ||
+			threshold.Overall(r.Thresholds) != result.Unjudged {
 			t.Errorf("after %q: %v, %+v", after, err, r)
 		}
 		cancel()
@@ -256,7 +285,8 @@ func TestAnInterruptAtAnyStepLeavesAPartialResultAndNoScratchData(t *testing.T) 
 }
 
 func TestARunThatCannotFitIsRefusedBeforeItStarts(t *testing.T) {
-	r, err := sim.Run(t.Context(), builtin(t, "xp-rollups", "embedded", 100_000_000, 520), sim.Options{Scratch: scratch(t)})
+	r, err := sim.Run(t.Context(), builtin(t, "xp-rollups", "embedded", 100_000_000, 520),
+		sim.Options{Scratch: scratch(t)})
 	if r != nil || !input.IsBad(err) || !strings.Contains(err.Error(), "TB of disk") {
 		t.Errorf("got %v", err)
 	}
@@ -264,11 +294,13 @@ func TestARunThatCannotFitIsRefusedBeforeItStarts(t *testing.T) {
 
 func TestTheDiskEstimateCoversTheRun(t *testing.T) {
 	s := builtin(t, "xp-rollups", "embedded", 4000, 4)
-	s.Variants, s.Thresholds = s.Variants[2:], s.Thresholds[1:]
+	s.Variants = s.Variants[2:]
+	s.Thresholds = s.Thresholds[1:]
 	checked, err := sim.Check(t.Context(), s, sim.Options{Scratch: scratch(t)})
 	must(t, err)
 	r, _ := run(t, s)
-	if used := *r.Variants[0].Storage.DiskBytes; checked.Estimate.DiskBytes < used || checked.Estimate.DiskBytes > 2*used {
+	if used := *r.Variants[0].Storage.DiskBytes; checked.Estimate.DiskBytes < used ||
+		checked.Estimate.DiskBytes > 2*used {
 		t.Errorf("estimated %d bytes, used %d", checked.Estimate.DiskBytes, used)
 	}
 }

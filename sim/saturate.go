@@ -40,10 +40,13 @@ func trialLength(s scenarios.Saturation) time.Duration {
 
 // saturate finds the highest rate that each stored variant holds at the open window, one variant at a time.
 func (r *run) saturate(ctx context.Context) error {
-	guests, err := traffic.NewGuests(r.source, uint64(r.result.StartedAt.UnixNano())) // a kept dataset has earlier runs' guests
+	// a kept dataset has earlier runs' guests
+	guests, err := traffic.NewGuests(r.source, uint64(r.result.StartedAt.UnixNano()))
 	for i := 0; i < len(r.stored) && err == nil; i++ {
 		err = r.Progress.Step("Saturating "+r.stored[i].Name, usualTrials, func(advance progress.Advance) (err error) {
-			s := &search{run: r, Saturation: *r.scenario.Saturation, variant: r.stored[i], guests: guests, advance: advance}
+			s := &search{
+				run: r, Saturation: *r.scenario.Saturation, variant: r.stored[i], guests: guests, advance: advance,
+			}
 			s.writes = r.index * guestWritesAWorker
 			s.place = r.places[slices.IndexFunc(r.places, func(p *place) bool { return slices.Contains(p.stored, i) })]
 			if s.extra, err = r.workload.Extra(ctx, i); err == nil && s.extra.Read != nil {
@@ -70,30 +73,36 @@ type search struct {
 
 func (s *search) find(ctx context.Context) (*result.Saturation, error) {
 	found := &result.Saturation{Percentile: s.Goal.Percentile, GoalMillis: float64(s.Goal.Under)}
-	step, mixed := trialLength(s.Saturation), s.scenario.Measure.WritesAmong
-	rate, err := load.Search(float64(s.scenario.Measure.Rate), float64(s.MaxRate), func(rate float64, long bool) (load.Outcome, error) {
-		lasts := step
-		if long {
-			lasts *= longTrial
-		}
-		t, err := s.try(ctx, rate, lasts, mixed)
-		switch found.Trials = append(found.Trials, t); {
-		case t.Held:
-			return load.Held, err
-		case t.Achieved < 0.9*t.Offered:
-			return load.Overwhelmed, err
-		}
-		return load.Missed, err
-	})
+	step := trialLength(s.Saturation)
+	mixed := s.scenario.Measure.WritesAmong
+	rate, err := load.Search(float64(s.scenario.Measure.Rate), float64(s.MaxRate),
+		func(rate float64, long bool) (load.Outcome, error) {
+			lasts := step
+			if long {
+				lasts *= longTrial
+			}
+			t, err := s.try(ctx, rate, lasts, mixed)
+			found.Trials = append(found.Trials, t)
+			switch {
+			case t.Held:
+				return load.Held, err
+			case t.Achieved < 0.9*t.Offered:
+				return load.Overwhelmed, err
+			}
+			return load.Missed, err
+		})
 	if err != nil {
 		return nil, err
 	}
-	if found.Rate, found.LimitedBy = rate, s.limit(rate, found.Trials); rate == 0 {
+	found.Rate = rate
+	found.LimitedBy = s.limit(rate, found.Trials)
+	if rate == 0 {
 		return found, nil
 	}
 
 	last := found.Trials[len(found.Trials)-1]
-	found.GeneratorMicros, found.ServerMicros = micros(&last.GeneratorCores, last), micros(last.ServerCores, last)
+	found.GeneratorMicros = micros(&last.GeneratorCores, last)
+	found.ServerMicros = micros(last.ServerCores, last)
 	if last.ServerCores == nil {
 		return found, nil
 	}
@@ -103,9 +112,11 @@ func (s *search) find(ctx context.Context) (*result.Saturation, error) {
 	return found, err
 }
 
-// costAlone is the server's CPU for one kind of operation. A server with time to spare spins, which would be billed to that, so
-// the rate is raised until it is about as busy as it was at the limit.
-func (s *search) costAlone(ctx context.Context, limit result.Trial, step time.Duration, writesAmong func(int) int) (*float64, error) {
+// costAlone is the server's CPU for one kind of operation. A server with time to spare spins, which would be billed to
+// that, so the rate is raised until it is about as busy as it was at the limit.
+func (s *search) costAlone(
+	ctx context.Context, limit result.Trial, step time.Duration, writesAmong func(int) int,
+) (*float64, error) {
 	const attempts = 4
 	for rate, n := 0.75*limit.Offered, 1; ; n++ {
 		t, err := s.try(ctx, rate, step, writesAmong)
@@ -129,9 +140,13 @@ func micros(cores *float64, t result.Trial) *float64 {
 }
 
 // try offers a rate for a while. writesAmong gives the mix.
-func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, writesAmong func(operations int) int) (result.Trial, error) {
+func (s *search) try(
+	ctx context.Context, rate float64, lasts time.Duration, writesAmong func(operations int) int,
+) (result.Trial, error) {
 	defer s.advance(1)
-	operations, firstRead, firstWrite := int(math.Ceil(rate*lasts.Seconds()/float64(s.workers()))), s.reads, s.writes
+	operations := int(math.Ceil(rate * lasts.Seconds() / float64(s.workers())))
+	firstRead := s.reads
+	firstWrite := s.writes
 	turn := workload.Turn{
 		Operations: operations, Writes: writesAmong(operations), Place: s.extra.Place,
 		Player: func(step workload.Step) int { return -s.guests.Guest(firstWrite + step.Index) },
@@ -142,10 +157,13 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 			return s.extra.Write(ctx, new(s.guests.Delivery(firstWrite+step.Index)))
 		},
 	}.Ready()
-	s.reads, s.writes = s.reads+operations-turn.Writes, s.writes+turn.Writes
+	s.reads = s.reads + operations - turn.Writes
+	s.writes += turn.Writes
 
 	// With this many workers, operations that meet the goal never wait for one.
-	goal, clock, tally := s.Goal.Under.Std(), s.Clock, load.NewTally()
+	goal := s.Goal.Under.Std()
+	clock := s.Clock
+	tally := load.NewTally()
 	inFlight := max(min(int(2*rate*goal.Seconds())/s.workers(), mostInFlight), int(s.scenario.Measure.Workers))
 	if wall, is := clock.(*load.WallClock); is {
 		clock = wall.Relaxed(min(goal/100, time.Millisecond))
@@ -155,7 +173,9 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 		return result.Trial{}, err
 	}
 	before, beforeErr := s.cpu(ctx)
-	began := load.Run(ctx, clock, s.pace(load.Config{Rate: rate, Workers: inFlight, Timeout: trialTimeout, Patience: trialPatience}), turn, tally)
+	began := load.Run(ctx, clock, s.pace(load.Config{
+		Rate: rate, Workers: inFlight, Timeout: trialTimeout, Patience: trialPatience,
+	}), turn, tally)
 	after, afterErr := s.cpu(ctx)
 	if err := cmp.Or(ctx.Err(), beforeErr, afterErr); err != nil {
 		return result.Trial{}, err
@@ -166,22 +186,24 @@ func (s *search) try(ctx context.Context, rate float64, lasts time.Duration, wri
 		CPUSeconds float64
 		Began      time.Time
 	}
-	return pool(ctx, s.member, "tried", tried{tally, after.generator - before.generator, began}, func(all []tried) (result.Trial, error) {
-		tallies, used := make([]*load.Tally, len(all)), 0.0
-		var starts []time.Time
-		for i, worker := range all {
-			starts = append(starts, worker.Began)
-			tallies[i], used = worker.Tally, used+worker.CPUSeconds
-		}
-		s.noteStarts(starts, lasts)
-		together := joinTallies(tallies)
-		s.Progress.Live.Timed(s.variant.Name, rate, together)
-		t := s.judge(rate, together)
-		if t.GeneratorCores = used / t.Seconds; after.server > before.server {
-			t.ServerCores = new((after.server - before.server) / t.Seconds)
-		}
-		return t, nil
-	})
+	return pool(ctx, s.member, "tried", tried{tally, after.generator - before.generator, began},
+		func(all []tried) (result.Trial, error) {
+			tallies, used := make([]*load.Tally, len(all)), 0.0
+			var starts []time.Time
+			for i, worker := range all {
+				starts = append(starts, worker.Began)
+				tallies[i], used = worker.Tally, used+worker.CPUSeconds
+			}
+			s.noteStarts(starts, lasts)
+			together := joinTallies(tallies)
+			s.Progress.Live.Timed(s.variant.Name, rate, together)
+			t := s.judge(rate, together)
+			t.GeneratorCores = used / t.Seconds
+			if after.server > before.server {
+				t.ServerCores = new((after.server - before.server) / t.Seconds)
+			}
+			return t, nil
+		})
 }
 
 // judge holds reads and writes each to the goal, so that the commoner kind cannot hide the other.
@@ -191,8 +213,10 @@ func (s *search) judge(rate float64, tally *load.Tally) result.Trial {
 		SentLate: result.Millis(tally.Lateness, s.Goal.Percentile),
 	}
 	for _, kind := range tally.Kinds {
-		t.P50, t.AtGoal = max(t.P50, result.Millis(kind.Latency, 50)), max(t.AtGoal, result.Millis(kind.Latency, s.Goal.Percentile))
-		if t.Errors += kind.Errors; kind.FirstError != nil {
+		t.P50 = max(t.P50, result.Millis(kind.Latency, 50))
+		t.AtGoal = max(t.AtGoal, result.Millis(kind.Latency, s.Goal.Percentile))
+		t.Errors += kind.Errors
+		if kind.FirstError != nil {
 			t.FirstError = kind.FirstError.Error()
 		}
 	}

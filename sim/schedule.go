@@ -62,12 +62,15 @@ func newSchedule(m scenarios.Measure, shared bool) *schedule {
 	for n := range rounds {
 		next, rate := (n+1)*operations/rounds, float64(m.Rate)
 		if m.Ramp != nil || m.Spikes != nil { // rounds are then of equal length, and not of equal size
-			from, to := m.Duration*units.Duration(n)/units.Duration(rounds), m.Duration*units.Duration(n+1)/units.Duration(rounds)
+			from := m.Duration * units.Duration(n) / units.Duration(rounds)
+			to := m.Duration * units.Duration(n+1) / units.Duration(rounds)
 			next = int64(operationsDueBy(m, to))
 			rate = float64(next-first) / (to - from).Std().Seconds()
 		}
 		if next > first {
-			s.rounds = append(s.rounds, scheduledRound{first: first, size: next - first, rate: rate, from: s.due(first), to: s.due(next)})
+			s.rounds = append(s.rounds, scheduledRound{
+				first: first, size: next - first, rate: rate, from: s.due(first), to: s.due(next),
+			})
 			first = next
 		}
 	}
@@ -107,7 +110,8 @@ func (s *schedule) due(op int64) time.Duration {
 // It is at least the next one.
 func (s *schedule) reach(from int, length time.Duration, operations int64) int {
 	start, next := s.rounds[from], from+1
-	for next < len(s.rounds) && s.rounds[next].from < start.from+length && s.rounds[next].first < start.first+operations {
+	for next < len(s.rounds) && s.rounds[next].from < start.from+length &&
+		s.rounds[next].first < start.first+operations {
 		next++
 	}
 	return next

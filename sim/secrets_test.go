@@ -17,12 +17,14 @@ func TestAWorkerGetsTheCredentialsThatAResultHides(t *testing.T) {
 	sent, err := sim.Sent(s)
 	must(t, err)
 	want, _ := json.Marshal(s.Variants[0].Spec)
-	if got, _ := json.Marshal(sent.Variants[0].Spec); string(got) != string(want) || strings.Count(string(got), "typed-") != 3 {
+	if got, _ := json.Marshal(sent.Variants[0].Spec); string(got) != string(want) ||
+		strings.Count(string(got), "typed-") != 3 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	saved, _ := json.Marshal(sent)
 	carrier, _ := sim.Secret(s)
-	if strings.Contains(string(saved), "typed-") || strings.Contains(string(saved), "123456") || strings.Contains(carrier, "not-to-be-sent") {
+	if strings.Contains(string(saved), "typed-") || strings.Contains(string(saved), "123456") ||
+		strings.Contains(carrier, "not-to-be-sent") {
 		t.Error(string(saved), carrier)
 	}
 }

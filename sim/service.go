@@ -37,7 +37,9 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 		client.Redeliver()
 		found.clients[v.Store] = client
 		info := client.Info
-		design := map[scenarios.Domain]string{scenarios.XPDomain: info.XP, scenarios.Leaderboards: info.Leaderboards, scenarios.Profiles: info.Profiles}[s.Domain()]
+		design := map[scenarios.Domain]string{
+			scenarios.XPDomain: info.XP, scenarios.Leaderboards: info.Leaderboards, scenarios.Profiles: info.Profiles,
+		}[s.Domain()]
 		note, err := s.Adopt(v.Store, design, xp.Settings{Period: info.Period, Grace: info.Grace, Skew: info.Skew})
 		if err != nil {
 			return found, err
@@ -50,11 +52,16 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 }
 
 func webSettings() map[string]string {
-	return map[string]string{"client": "fasthttp " + store.ModuleVersion("github.com/valyala/fasthttp"), "retries": "none"}
+	return map[string]string{
+		"client": "fasthttp " + store.ModuleVersion("github.com/valyala/fasthttp"), "retries": "none",
+	}
 }
 
 func describeService(client *api.Client) *result.Database {
-	described := &result.Database{Version: fmt.Sprintf("grind serve %s, over %s", client.Info.Version, client.Info.Store), Settings: webSettings()}
+	described := &result.Database{
+		Version:  fmt.Sprintf("grind serve %s, over %s", client.Info.Version, client.Info.Store),
+		Settings: webSettings(),
+	}
 	described.Settings["simulation"] = fmt.Sprint(client.Info.Simulation)
 	return described
 }

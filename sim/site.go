@@ -70,7 +70,8 @@ func setUp(ctx context.Context, s *scenarios.Scenario, options Options, dataset 
 }
 
 func (s *site) openWorkload(ctx context.Context, scenario *scenarios.Scenario, options Options) (err error) {
-	if s.source = traffic.NewGenerator(scenario.Traffic, scenario.Seed); scenario.Events != "" {
+	s.source = traffic.NewGenerator(scenario.Traffic, scenario.Seed)
+	if scenario.Events != "" {
 		if s.source, err = s.importEvents(ctx, scenario, options); err != nil {
 			return err
 		}
@@ -99,7 +100,9 @@ func (s *site) openWorkload(ctx context.Context, scenario *scenarios.Scenario, o
 	return nil
 }
 
-func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, options Options) (traffic.Source, error) {
+func (s *site) importEvents(
+	ctx context.Context, scenario *scenarios.Scenario, options Options,
+) (traffic.Source, error) {
 	paths := scenario.EventFiles()
 	size, err := eventfile.Size(paths)
 	if err != nil {
@@ -108,7 +111,10 @@ func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, o
 	if err := requireSpace(s.dir, "sorting "+eventfile.Describe(paths), 2*size); err != nil {
 		return nil, err
 	}
-	reading := eventfile.Options{Scratch: s.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress, Headings: scenario.Columns}
+	reading := eventfile.Options{
+		Scratch: s.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
+		Headings: scenario.Columns,
+	}
 	if len(scenario.Traffic.Fields) > 0 {
 		reading.Own = scenario.Traffic.OwnFields()
 	}
@@ -116,7 +122,8 @@ func (s *site) importEvents(ctx context.Context, scenario *scenarios.Scenario, o
 	if err != nil {
 		return nil, err
 	}
-	s.notes, s.closers = spool.Notes, append(s.closers, spool.Close)
+	s.notes = spool.Notes
+	s.closers = append(s.closers, spool.Close)
 	return spool, nil
 }
 
@@ -132,7 +139,9 @@ func (s *site) createStores(ctx context.Context, say func(string)) error {
 
 func (s *site) attachStores() {
 	for _, p := range s.places {
-		s.workload.Attach(workload.Place{Database: p.database, Service: p.service, Web: p.web, Cache: p.cache, Stored: p.stored, Across: p.across})
+		s.workload.Attach(workload.Place{
+			Database: p.database, Service: p.service, Web: p.web, Cache: p.cache, Stored: p.stored, Across: p.across,
+		})
 	}
 }
 

@@ -10,10 +10,11 @@ import (
 	"grind/sim/wire"
 )
 
-// team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever one must not
-// get ahead. The first, the leader, also makes the keyspaces, and its result is that of them all.
+// team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever
+// one must not get ahead. The first, the leader, also makes the keyspaces, and its result is that of them all.
 type team interface {
-	// Meet returns to every worker at once, when all have called it. The leader has lead turn their messages into the answer for all.
+	// Meet returns to every worker at once, when all have called it.
+	// The leader has lead turn their messages into the answer for all.
 	Meet(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) ([]byte, error)
 	// Fail comes before any clean-up.
 	Fail(cause error)
@@ -52,7 +53,9 @@ func (m member) pace(config load.Config) load.Config {
 }
 
 // pool gives the leader every worker's message, and every worker what the leader makes of them.
-func pool[Message, Answer any](ctx context.Context, m member, about string, mine Message, lead func(all []Message) (Answer, error)) (answer Answer, err error) {
+func pool[Message, Answer any](
+	ctx context.Context, m member, about string, mine Message, lead func(all []Message) (Answer, error),
+) (answer Answer, err error) {
 	if m.team == nil {
 		return lead([]Message{mine})
 	}
@@ -79,7 +82,9 @@ func pool[Message, Answer any](ctx context.Context, m member, about string, mine
 }
 
 // gather is pool with no answer.
-func gather[Message any](ctx context.Context, m member, about string, mine Message, lead func(all []Message) error) error {
+func gather[Message any](
+	ctx context.Context, m member, about string, mine Message, lead func(all []Message) error,
+) error {
 	_, err := pool(ctx, m, about, mine, func(all []Message) (bool, error) { return true, lead(all) })
 	return err
 }
@@ -89,7 +94,8 @@ func (m member) meet(ctx context.Context, about string) error {
 	return gather(ctx, m, about, true, func([]bool) error { return nil })
 }
 
-const outOfStep = "the workers began a turn more than a tenth of it apart, so the store met less than the whole rate; or else their clocks differ."
+const outOfStep = "the workers began a turn more than a tenth of it apart, so the store met less than the whole " +
+	"rate; or else their clocks differ."
 
 // noteStarts notes how far apart the workers began something that was planned to take so long.
 func (r *run) noteStarts(starts []time.Time, planned time.Duration) {
@@ -133,7 +139,8 @@ func (r *run) createTogether(ctx context.Context, s *site) error {
 	return s.createStores(ctx, r.Progress.Note)
 }
 
-// leave closes the site, if there is one. After a run that went well only the leader drops the keyspaces, and otherwise everyone does.
+// leave closes the site, if there is one. After a run that went well only the leader drops the keyspaces, and otherwise
+// everyone does.
 func (m member) leave(ctx context.Context, s *site, err error) error {
 	if m.team != nil && err != nil && ctx.Err() == nil {
 		m.team.Fail(err)
@@ -143,7 +150,8 @@ func (m member) leave(ctx context.Context, s *site, err error) error {
 	}
 	drops := m.leads() || err != nil
 	for _, p := range s.places {
-		if p.stays = p.stays || !m.leads() && err == nil; !m.leads() && p.server == nil && !p.address.IsService() {
+		p.stays = p.stays || !m.leads() && err == nil
+		if !m.leads() && p.server == nil && !p.address.IsService() {
 			drops = false // not all of them
 		}
 	}

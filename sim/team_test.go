@@ -32,7 +32,9 @@ func (*seat) Fail(error)      {}
 func (*seat) Creating() error { return nil }
 func (*seat) Dropped(error)   {}
 
-func (s *seat) Meet(ctx context.Context, about string, message []byte, lead func([][]byte) ([]byte, error)) ([]byte, error) {
+func (s *seat) Meet(
+	ctx context.Context, about string, message []byte, lead func([][]byte) ([]byte, error),
+) ([]byte, error) {
 	receive := func(from chan []byte) []byte {
 		select {
 		case message := <-from:
@@ -41,7 +43,8 @@ func (s *seat) Meet(ctx context.Context, about string, message []byte, lead func
 			return nil
 		}
 	}
-	if s.up[s.index] <- message; s.index == 0 {
+	s.up[s.index] <- message
+	if s.index == 0 {
 		var all [][]byte
 		for _, up := range s.up {
 			all = append(all, receive(up))
@@ -64,7 +67,8 @@ func (s *seat) Meet(ctx context.Context, about string, message []byte, lead func
 func onWorkers(t *testing.T, s *scenarios.Scenario, workers int) (*result.Result, *hdrhistogram.Histogram) {
 	first := seat{reads: load.NewTally().Lateness}
 	for range workers {
-		first.up, first.down = append(first.up, make(chan []byte, 1)), append(first.down, make(chan []byte, 1))
+		first.up = append(first.up, make(chan []byte, 1))
+		first.down = append(first.down, make(chan []byte, 1))
 	}
 	results := make([]*result.Result, workers)
 	group, ctx := errgroup.WithContext(t.Context())
@@ -72,7 +76,8 @@ func onWorkers(t *testing.T, s *scenarios.Scenario, workers int) (*result.Result
 		sent, err := sim.Sent(s)
 		must(t, err)
 		group.Go(func() (err error) {
-			results[i], err = sim.Run(ctx, sent, sim.AsWorker(&seat{i, first.up, first.down, first.reads}, i, len(first.up), "grind_team"))
+			results[i], err = sim.Run(ctx, sent,
+				sim.AsWorker(&seat{i, first.up, first.down, first.reads}, i, len(first.up), "grind_team"))
 			return err
 		})
 	}
@@ -95,7 +100,8 @@ func TestWorkersFindWhatOneProcessDoes(t *testing.T) {
 				r.Variants[i].Loaded.Seconds = 0
 			}
 		}
-		if a, b := asJSON(one.Traffic, one.CurveChange, one.Variants), asJSON(four.Traffic, four.CurveChange, four.Variants); a != b {
+		if a, b := asJSON(one.Traffic, one.CurveChange, one.Variants),
+			asJSON(four.Traffic, four.CurveChange, four.Variants); a != b {
 			t.Errorf("%s\none:  %s\nfour: %s", name, a, b)
 		}
 	}
@@ -103,28 +109,33 @@ func TestWorkersFindWhatOneProcessDoes(t *testing.T) {
 
 func TestWorkersPoolEverySampleOfADesignOfYourOwn(t *testing.T) {
 	service := &ledger{shown: func(e entry) bool { return int(e.Amount)%100 != 0 }}
-	s, err := own(t, service.start(t), "ages: [1], duration: 100ms", "ages: [], duration: 600ms", "weeks: 6", "weeks: 2")
+	s, err := own(t, service.start(t), "ages: [1], duration: 100ms", "ages: [], duration: 600ms", "weeks: 6",
+		"weeks: 2")
 	must(t, err)
 	one, err := sim.Run(t.Context(), s, sim.Options{})
 	must(t, err)
 	three, reads := onWorkers(t, s, 3)
 	a, b := one.Variants[0], three.Variants[0]
-	if asJSON(one.Traffic, a.Audit.OwnAudit, a.Loaded.Entries) != asJSON(three.Traffic, b.Audit.OwnAudit, b.Loaded.Entries) || b.Audit.PlayersWrong == 0 ||
+	if asJSON(one.Traffic, a.Audit.OwnAudit, a.Loaded.Entries) != asJSON(three.Traffic, b.Audit.OwnAudit,
+		b.Loaded.Entries) || b.Audit.PlayersWrong == 0 ||
 		b.Audit.PlayersChecked != 40 || a.Audit.Examples[0].Player != b.Audit.Examples[0].Player {
 		t.Errorf("one:   %s\nthree: %s", asJSON(a.Audit), asJSON(b.Audit))
 	}
-	if *b.Read.Latency != *result.LatencyOf(reads) || b.Read.Count != reads.TotalCount() || b.Read.Count+b.Write.Count+b.Load.Unsent != 600 || b.Load.Seconds > three.Seconds {
+	if *b.Read.Latency != *result.LatencyOf(reads) || b.Read.Count != reads.TotalCount() ||
+		b.Read.Count+b.Write.Count+b.Load.Unsent != 600 || b.Load.Seconds > three.Seconds {
 		t.Errorf("%+v and %+v, from %+v", b.Read, b.Load, result.LatencyOf(reads))
 	}
 }
 
 func TestWorkersSearchTogether(t *testing.T) {
-	s, err := own(t, new(ledger).start(t), "ages: [1]", "ages: []", "weeks: 6", "weeks: 1", "expect:", "saturation: {goal: p99=10ms, step: 100ms, max_rate: 1200}\nexpect:")
+	s, err := own(t, new(ledger).start(t), "ages: [1]", "ages: []", "weeks: 6", "weeks: 1", "expect:",
+		"saturation: {goal: p99=10ms, step: 100ms, max_rate: 1200}\nexpect:")
 	must(t, err)
 	s.Measure.Duration = 20 * units.Millisecond
 	r, _ := onWorkers(t, s, 2)
 	v := r.Variants[0]
-	if first := v.Saturation.Trials[0]; v.Audit.PlayersWrong > 0 || first.Errors > 0 || int(first.Achieved*first.Seconds+0.5)+int(first.Unsent) != 330 {
+	if first := v.Saturation.Trials[0]; v.Audit.PlayersWrong > 0 || first.Errors > 0 ||
+		int(first.Achieved*first.Seconds+0.5)+int(first.Unsent) != 330 {
 		t.Errorf("%+v", v.Saturation)
 	}
 }
@@ -137,7 +148,8 @@ func TestEveryScenarioReachesAWorkerAsItIs(t *testing.T) {
 		must(t, err)
 		sent, err := sim.Sent(s)
 		must(t, err)
-		if must(t, sent.Resolve()); asJSON(s) != asJSON(sent) {
+		must(t, sent.Resolve())
+		if asJSON(s) != asJSON(sent) {
 			t.Errorf("%s\nbecame %s", asJSON(s), asJSON(sent))
 		}
 	}
@@ -149,7 +161,8 @@ func TestWorkersGetOnlyTheVariablesThatTheScenarioNames(t *testing.T) {
 		s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Store: "cql://player:" + password + "@127.0.0.1:1"})
 		must(t, err)
 		secret, err := sim.Secret(s)
-		if must(t, err); strings.Contains(secret, "of-production") != sent {
+		must(t, err)
+		if strings.Contains(secret, "of-production") != sent {
 			t.Errorf("with %s: %s", password, secret)
 		}
 	}

@@ -17,12 +17,13 @@ const (
 	// backlogPatience is how long after its end a schedule may take to clear its backlog.
 	backlogPatience = 30 * time.Second
 
-	// Rounds are planned between turns, so that a turn which has to go on loses no time to planning. These bound the memory
-	// for that. They also bound the turns that are meant to be long.
+	// Rounds are planned between turns, so that a turn which has to go on loses no time to planning. These bound the
+	// memory for that. They also bound the turns that are meant to be long.
 	longestPlanned, mostPlanned = 30 * time.Second, 200_000
 )
 
-// turns has the stored variants play an age's schedule. Each has a clock of its own, which stops during the others' turns.
+// turns has the stored variants play an age's schedule. Each has a clock of its own, which stops during the others'
+// turns.
 // A turn ends only when it leaves no backlog, so a variant's latencies are those of one unbroken run.
 type turns struct {
 	*run
@@ -44,7 +45,8 @@ type turnPlayer struct {
 	unpooled []*load.Tally
 }
 
-// takeTurns lets a different variant go first in each round. One whose turn has gone on waits for the others to catch up.
+// takeTurns lets a different variant go first in each round.
+// One whose turn has gone on waits for the others to catch up.
 func (r *run) takeTurns(ctx context.Context, age int, advance progress.Advance) error {
 	t := &turns{run: r, schedule: newSchedule(r.scenario.Measure, r.team != nil), advance: advance}
 	for i, v := range r.stored {
@@ -60,7 +62,9 @@ func (r *run) takeTurns(ctx context.Context, age int, advance progress.Advance) 
 				}
 			}
 		}
-		slowest := slices.MinFunc(t.players, func(a, b *turnPlayer) int { return cmp.Compare(a.playedByAll, b.playedByAll) })
+		slowest := slices.MinFunc(t.players, func(a, b *turnPlayer) int {
+			return cmp.Compare(a.playedByAll, b.playedByAll)
+		})
 		clear(t.planned[n:slowest.playedByAll])
 		n = slowest.playedByAll
 	}
@@ -108,7 +112,8 @@ func (t *turns) turnAt(n int, p *turnPlayer) load.Turn {
 
 // partAt spaces the workers' operations out among each other's.
 func (t *turns) partAt(n int, plan load.Plan) load.Part {
-	round, workers := t.schedule.rounds[n], int64(t.workers())
+	round := t.schedule.rounds[n]
+	workers := int64(t.workers())
 	first := round.first + t.firstOfPortion(int64(n))
 	return load.Part{
 		Plan: plan, From: round.from, To: round.to,
@@ -159,7 +164,10 @@ func (t *turns) prepare(ctx context.Context, p *turnPlayer) (rounds []load.Turn,
 // play sends some rounds, and then more for as long as there is a backlog. It returns them all, and when it began.
 func (t *turns) play(ctx context.Context, p *turnPlayer, rounds []load.Turn) (_ []load.Turn, began time.Time, _ error) {
 	scheduled, finished := t.schedule.rounds, p.played
-	limits := load.Limits{Workers: int(t.scenario.Measure.Workers), Timeout: operationTimeout, GiveUpAt: scheduled[len(scheduled)-1].to + backlogPatience}
+	limits := load.Limits{
+		Workers: int(t.scenario.Measure.Workers), Timeout: operationTimeout,
+		GiveUpAt: scheduled[len(scheduled)-1].to + backlogPatience,
+	}
 	sender := load.NewSender(ctx, t.Clock, limits, func(tally *load.Tally) {
 		t.finishRound(p, finished, tally)
 		finished++
@@ -219,7 +227,8 @@ func (t *turns) poolTurn(ctx context.Context, p *turnPlayer, mine turnEnd) error
 	var starts []time.Time
 	for _, end := range all {
 		starts = append(starts, end.Began)
-		p.playedByAll, p.playedByAny = min(p.playedByAll, end.Played), max(p.playedByAny, end.Played)
+		p.playedByAll = min(p.playedByAll, end.Played)
+		p.playedByAny = max(p.playedByAny, end.Played)
 		p.record.figures.Load.UntimedWrites += end.UntimedWrites
 	}
 	t.noteStarts(starts, t.schedule.rounds[p.playedByAny-1].to-t.schedule.rounds[pooled].from)

@@ -101,7 +101,9 @@ type chanTeam struct {
 	up, down []chan []byte
 }
 
-func (c chanTeam) Meet(_ context.Context, _ string, message []byte, lead func([][]byte) ([]byte, error)) ([]byte, error) {
+func (c chanTeam) Meet(
+	_ context.Context, _ string, message []byte, lead func([][]byte) ([]byte, error),
+) ([]byte, error) {
 	c.up[c.index] <- message
 	if c.index == 0 {
 		var all [][]byte
@@ -124,12 +126,16 @@ func timeServers(t *testing.T, m scenarios.Measure, processes int, servers ...*q
 	synctest.Test(t, func(t *testing.T) {
 		var seat chanTeam
 		for range processes {
-			seat.up, seat.down = append(seat.up, make(chan []byte, 1)), append(seat.down, make(chan []byte, 1))
+			seat.up = append(seat.up, make(chan []byte, 1))
+			seat.down = append(seat.down, make(chan []byte, 1))
 		}
 		var group errgroup.Group
 		runs := make([]*run, processes)
 		for seat.index = range runs {
-			r := &run{scenario: &scenarios.Scenario{Measure: m}, workload: serversWorkload{servers: servers}, result: &result.Result{}}
+			r := &run{
+				scenario: &scenarios.Scenario{Measure: m}, workload: serversWorkload{servers: servers},
+				result: &result.Result{},
+			}
 			r.Clock, runs[seat.index] = sleepClock{}, r
 			if processes > 1 {
 				r.member = member{team: seat, index: seat.index, others: processes - 1}
@@ -187,7 +193,9 @@ func randomMeasure(random *rand.Rand) scenarios.Measure {
 	}
 	for range random.IntN(3) {
 		at := units.Duration(random.Int64N(int64(m.Duration)))
-		m.Spikes = append(m.Spikes, traffic.Spike{At: at, Lasts: units.Duration(logUniform(random, 30, 1000)), Times: logUniform(random, 2, 8)})
+		m.Spikes = append(m.Spikes, traffic.Spike{
+			At: at, Lasts: units.Duration(logUniform(random, 30, 1000)), Times: logUniform(random, 2, 8),
+		})
 	}
 	if random.IntN(4) == 0 {
 		m.Ramp = &traffic.Ramp{From: random.Float64(), To: 1 + random.Float64()/2}
@@ -198,13 +206,16 @@ func randomMeasure(random *rand.Rand) scenarios.Measure {
 func TestLatenciesAreThoseOfOneUnbrokenSchedule(t *testing.T) {
 	for seed := range uint64(*scheduleSeeds) {
 		random := rand.New(rand.NewPCG(seed, 14))
-		m, processes := randomMeasure(random), []int{1, 1, 1, 3}[random.IntN(4)]
+		m := randomMeasure(random)
+		processes := []int{1, 1, 1, 3}[random.IntN(4)]
 		var servers []*queueServer
 		for range 1 + random.IntN(4) {
-			server, busy := &queueServer{cores: 1 << random.IntN(4)}, logUniform(random, 0.02, 0.9)
+			server := &queueServer{cores: 1 << random.IntN(4)}
+			busy := logUniform(random, 0.02, 0.9)
 			server.service = seconds(min(busy*float64(server.cores)/float64(m.Rate), 0.05))
 			if random.IntN(4) > 0 {
-				server.stallsAt, server.stall = 1+random.IntN(int(timedOperations(m))), seconds(logUniform(random, 0.1, 20))
+				server.stallsAt = 1 + random.IntN(int(timedOperations(m)))
+				server.stall = seconds(logUniform(random, 0.1, 20))
 			}
 			servers = append(servers, server)
 		}
@@ -232,20 +243,24 @@ func steady(rate units.Count, duration units.Duration, workers units.Count) scen
 }
 
 func TestAStallIsSeenWhereverInARoundItBeginsAndIsNamed(t *testing.T) {
-	for _, service := range []time.Duration{time.Millisecond, 12 * time.Millisecond} { // with a round's last request answered, or in flight
+	// with a round's last request answered, or in flight
+	for _, service := range []time.Duration{time.Millisecond, 12 * time.Millisecond} {
 		for request := 148; request <= 152; request++ {
 			stalled := &queueServer{cores: 16, service: service, stallsAt: request, stall: 200 * time.Millisecond}
-			figures := timeServers(t, steady(200, 2*units.Second, 64), 1, stalled, &queueServer{cores: 16, service: service})
+			figures := timeServers(t, steady(200, 2*units.Second, 64), 1, stalled,
+				&queueServer{cores: 16, service: service})
 			want := modelLatencies(steady(200, 2*units.Second, 64), stalled.fresh())
 			if got := figures[0].Read.Latency.P95; math.Abs(got/want[379]-1) > 0.01 {
 				t.Errorf("from request %d of %s each: p95 is %g ms, want %g", request, service, got, want[379])
 			}
 			stalls := figures[0].Load.Stalls
-			if len(stalls) != 1 || math.Abs(stalls[0].At-float64(request-1)/200) > 0.015 || math.Abs(stalls[0].Seconds-0.2) > 0.015 {
+			if len(stalls) != 1 || math.Abs(stalls[0].At-float64(request-1)/200) > 0.015 ||
+				math.Abs(stalls[0].Seconds-0.2) > 0.015 {
 				t.Errorf("from request %d of %s each: the stalls are %+v", request, service, stalls)
 			}
 			if sound := figures[1]; sound.Load.Stalls != nil || sound.Read.Latency.Max > 1.01*service.Seconds()*1000 {
-				t.Errorf("the other variant has the stalls %+v and a slowest read of %g ms", sound.Load.Stalls, sound.Read.Latency.Max)
+				t.Errorf("the other variant has the stalls %+v and a slowest read of %g ms", sound.Load.Stalls,
+					sound.Read.Latency.Max)
 			}
 		}
 	}
@@ -267,13 +282,16 @@ func TestOneSlowRequestDelaysNoOther(t *testing.T) {
 		server := &queueServer{cores: 16, service: 3 * time.Millisecond, slowAt: request, slow: time.Second}
 		figures := timeServers(t, steady(1000, 2*units.Second, 64), 1, server, server.fresh())[0]
 		if latency := figures.Read.Latency; latency.P999 > 3.01 || latency.Max < 1000 || figures.Load.Stalls != nil {
-			t.Errorf("with request %d slow, p99.9 is %g ms and the slowest %g; stalls: %v", request, latency.P999, latency.Max, figures.Load.Stalls)
+			t.Errorf("with request %d slow, p99.9 is %g ms and the slowest %g; stalls: %v", request, latency.P999,
+				latency.Max, figures.Load.Stalls)
 		}
 	}
 }
 
 func TestVariantsTakeTurnsThoughNeitherIsEverIdle(t *testing.T) {
-	for service, fewest := range map[time.Duration]int{100 * time.Microsecond: 16, 4 * time.Millisecond: 16, 18 * time.Millisecond: 4} {
+	for service, fewest := range map[time.Duration]int{
+		100 * time.Microsecond: 16, 4 * time.Millisecond: 16, 18 * time.Millisecond: 4,
+	} {
 		var mu sync.Mutex
 		var order []int
 		servers := make([]*queueServer, 2)
@@ -285,8 +303,10 @@ func TestVariantsTakeTurnsThoughNeitherIsEverIdle(t *testing.T) {
 			}}
 		}
 		figures := timeServers(t, steady(1000, 4*units.Second, 64), 1, servers...)
-		if changes := len(slices.Compact(order)) - 1; changes < fewest || len(figures[0].Read.Rounds) != 16 || figures[0].Load.Behind != "" {
-			t.Errorf("at %s a request the turn passed %d times in %d rounds; %+v", service, changes, len(figures[0].Read.Rounds), figures[0].Load)
+		if changes := len(slices.Compact(order)) - 1; changes < fewest || len(figures[0].Read.Rounds) != 16 ||
+			figures[0].Load.Behind != "" {
+			t.Errorf("at %s a request the turn passed %d times in %d rounds; %+v", service, changes,
+				len(figures[0].Read.Rounds), figures[0].Load)
 		}
 	}
 }
@@ -297,10 +317,18 @@ func TestAMissedRateIsBlamedOnTheRightSide(t *testing.T) {
 		workers units.Count
 		behind  string
 	}{
-		"a stall that clears":            {&queueServer{cores: 4, service: time.Millisecond, stallsAt: 200, stall: time.Second}, 2, ""},
-		"a stall at the very end":        {&queueServer{cores: 4, service: time.Millisecond, stallsAt: 795, stall: time.Second}, 64, "target"},
-		"a stall that two workers meet":  {&queueServer{cores: 4, service: time.Millisecond, stallsAt: 700, stall: time.Second}, 2, "target"},
-		"a stall past all patience":      {&queueServer{cores: 4, service: time.Millisecond, stallsAt: 300, stall: time.Minute}, 64, "target"},
+		"a stall that clears": {
+			&queueServer{cores: 4, service: time.Millisecond, stallsAt: 200, stall: time.Second}, 2, "",
+		},
+		"a stall at the very end": {
+			&queueServer{cores: 4, service: time.Millisecond, stallsAt: 795, stall: time.Second}, 64, "target",
+		},
+		"a stall that two workers meet": {
+			&queueServer{cores: 4, service: time.Millisecond, stallsAt: 700, stall: time.Second}, 2, "target",
+		},
+		"a stall past all patience": {
+			&queueServer{cores: 4, service: time.Millisecond, stallsAt: 300, stall: time.Minute}, 64, "target",
+		},
 		"an overloaded target":           {&queueServer{cores: 4, service: 40 * time.Millisecond}, 64, "target"},
 		"a distant target":               {&queueServer{cores: 999, service: 300 * time.Millisecond}, 64, ""},
 		"too few workers for such a one": {&queueServer{cores: 999, service: 400 * time.Millisecond}, 64, "generator"},
@@ -311,8 +339,10 @@ func TestAMissedRateIsBlamedOnTheRightSide(t *testing.T) {
 				m.Workers /= 2
 			}
 			figures := timeServers(t, m, processes, c.server.fresh(), &queueServer{cores: 1, service: time.Millisecond})
-			got, name := figures[0].Load, fmt.Sprint(name, ", on ", processes)
-			if got.Behind != c.behind || (got.WorkersNeeded > 80) != (c.behind == "generator") || figures[1].Load.Behind != "" {
+			got := figures[0].Load
+			name := fmt.Sprint(name, ", on ", processes)
+			if got.Behind != c.behind || (got.WorkersNeeded > 80) != (c.behind == "generator") ||
+				figures[1].Load.Behind != "" {
 				t.Errorf("%s: behind is %q, and %d workers are needed", name, got.Behind, got.WorkersNeeded)
 			}
 			if figures[0].Read.Count+got.Unsent != 800 || c.behind != "" && got.Achieved > 190 {

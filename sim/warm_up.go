@@ -26,7 +26,8 @@ func (r *run) warmUp(ctx context.Context) error {
 	if !slices.ContainsFunc(r.places, func(p *place) bool { return p.address.IsServer() }) {
 		return nil
 	}
-	// A server prepares each statement when it is first sent. These are the traffic's own next writes, of which the window has some to spare.
+	// A server prepares each statement when it is first sent.
+	// These are the traffic's own next writes, of which the window has some to spare.
 	writes := min(r.scenario.Measure.WritesAmong(int(r.operations()))/r.workers()/4, mostWarmUpWrites)
 	round, err := r.workload.NextRound(ctx, writes, writes)
 	for stored := 0; stored < len(r.stored) && err == nil; stored++ {
@@ -49,15 +50,18 @@ func (r *run) warmWrites(ctx context.Context, variant string, turn load.Turn) er
 	return err
 }
 
-// warmReads opens each variant's files with a few reads. On a server it repeats them for a while, to let a JVM compile its read path,
-// and to open the connections that the rate needs at a millisecond each. They are of the same few players, so the rest stay cold.
+// warmReads opens each variant's files with a few reads. On a server it repeats them for a while, to let a JVM compile
+// its read path, and to open the connections that the rate needs at a millisecond each.
+// They are of the same few players, so the rest stay cold.
 func (r *run) warmReads(ctx context.Context, p *place) {
 	readers, lasts := 1, time.Duration(0)
 	if m := r.scenario.Measure; p.address.IsServer() {
-		readers, lasts = max(int(min(m.Rate/1000, m.Workers)), fewestWarmUpReaders), min(m.Duration.Std()/2, longestWarmUp)
+		readers = max(int(min(m.Rate/1000, m.Workers)), fewestWarmUpReaders)
+		lasts = min(m.Duration.Std()/2, longestWarmUp)
 	}
 	for _, stored := range p.stored {
-		reads, began := r.workload.WarmUp(warmUpReads)(stored), r.Clock.Now()
+		reads := r.workload.WarmUp(warmUpReads)(stored)
+		began := r.Clock.Now()
 		goesOn := func(op int) bool {
 			spent := r.Clock.Now().Sub(began)
 			return reads.Len() > 0 && spent < longestWarmUp && (op < reads.Len() || spent < lasts)

@@ -29,14 +29,17 @@ func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error 
 	switch domain := s.Domain(); {
 	case pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players):
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
-	case slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool { return v.Store != scenarios.Memory && !v.Store.IsURL() }):
+	case slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool {
+		return v.Store != scenarios.Memory && !v.Store.IsURL()
+	}):
 		return input.Errorf("workers share one store: give --store a URL that their pods can reach, or memory")
 	case domain != scenarios.XPDomain && domain != scenarios.Own:
 		return input.Errorf("--workers is for XP and for designs of your own")
 	case s.Events != "" || len(s.Faults) > 0 || options.keeps():
 		return input.Errorf("--workers cannot go with an event file, faults, --keep or --reuse")
 	case pods.Image == "":
-		return input.Errorf("--workers needs --worker-image: build one with docker/Dockerfile, and push it where the cluster can pull it")
+		return input.Errorf("--workers needs --worker-image: build one with docker/Dockerfile, " +
+			"and push it where the cluster can pull it")
 	}
 	return nil
 }
@@ -63,9 +66,12 @@ func PrintWorkers(out io.Writer, s *scenarios.Scenario, options Options, pods ku
 	return job.Print(out)
 }
 
-// RunOnWorkers is Run on Kubernetes, with the players and the rate divided among the workers. This process never reaches the store.
+// RunOnWorkers is Run on Kubernetes, with the players and the rate divided among the workers.
+// This process never reaches the store.
 // If a worker fails or is lost once they have begun, the result is partial and has no figures.
-func RunOnWorkers(ctx context.Context, s *scenarios.Scenario, options Options, pods kube.Pods) (_ *result.Result, err error) {
+func RunOnWorkers(
+	ctx context.Context, s *scenarios.Scenario, options Options, pods kube.Pods,
+) (_ *result.Result, err error) {
 	job, dataset, err := jobFor(s, options, pods)
 	if err != nil {
 		return nil, err
@@ -77,7 +83,9 @@ func RunOnWorkers(ctx context.Context, s *scenarios.Scenario, options Options, p
 	defer func() {
 		rowsLeft, left := launch.Remove()
 		if rowsLeft {
-			left = errors.Join(left, fmt.Errorf("the workers may not have cleaned up: drop any keyspaces or databases whose names begin with %s", dataset))
+			left = errors.Join(left,
+				fmt.Errorf("the workers may not have cleaned up: drop any keyspaces or databases whose names begin "+
+					"with %s", dataset))
 		}
 		if left != nil {
 			err = errors.Join(err, fmt.Errorf("%w: %w", ErrLeftBehind, left))
@@ -99,7 +107,9 @@ func RunOnWorkers(ctx context.Context, s *scenarios.Scenario, options Options, p
 		return nil, err
 	default:
 		found, _ = newResult(s, began) // the scenario has been encoded before
-		found.Partial, found.Seconds, found.Workers = true, options.now().Sub(began).Seconds(), &result.Workers{Count: int64(pods.Workers)}
+		found.Partial = true
+		found.Seconds = options.now().Sub(began).Seconds()
+		found.Workers = &result.Workers{Count: int64(pods.Workers)}
 		if ctx.Err() == nil {
 			found.Notes = []string{"the run is invalid: " + err.Error()}
 		}
@@ -120,7 +130,8 @@ func Work(ctx context.Context, job string, options Options) error {
 		return err
 	}
 	options.member = member{team: worker, others: a.Workers - 1, dataset: a.Dataset, files: a.Files}
-	if options.index = worker.Index(); options.leads() {
+	options.index = worker.Index()
+	if options.leads() {
 		options.Progress.Out = io.MultiWriter(cmp.Or(options.Progress.Out, io.Discard), worker)
 	}
 	s, err := a.scenario()

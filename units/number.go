@@ -65,7 +65,8 @@ func (b Bytes) String() string { return humanize.Bytes(uint64(b)) }
 // UnmarshalText reads a size. It refuses a comma, which the library would drop from 1,5TB.
 func (b *Bytes) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if *b = Bytes(n); err != nil || *b < 0 || strings.Contains(string(text), ",") {
+	*b = Bytes(n)
+	if err != nil || *b < 0 || strings.Contains(string(text), ",") {
 		return fmt.Errorf("%q is not a size: write it like 500GB or 1.5TB", text)
 	}
 	return nil

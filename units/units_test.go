@@ -9,7 +9,8 @@ import (
 
 func TestCount(t *testing.T) {
 	for text, want := range map[string]units.Count{
-		"0": 0, "250": 250, "010": 10, "10k": 10_000, "10K": 10_000, "1M": 1e6, "1m": 1e6, "1.5M": 1_500_000, "1.1k": 1100,
+		"0": 0, "250": 250, "010": 10, "10k": 10_000, "10K": 10_000, "1M": 1e6, "1m": 1e6, "1.5M": 1_500_000,
+		"1.1k":      1100,
 		"1,000,000": 1e6, "1_000": 1000, "1e6": 1e6, "12.0": 12,
 	} {
 		var got units.Count
@@ -40,7 +41,8 @@ func TestShare(t *testing.T) {
 
 func TestDuration(t *testing.T) {
 	for text, want := range map[string]units.Duration{
-		"0": 0, "500ms": 500, "1h30m": 90 * units.Minute, "3d": 3 * units.Day, "2w 1d": 15 * units.Day, "1.5H": 90 * units.Minute,
+		"0": 0, "500ms": 500, "1h30m": 90 * units.Minute, "3d": 3 * units.Day, "2w 1d": 15 * units.Day,
+		"1.5H": 90 * units.Minute,
 	} {
 		var got, again units.Duration
 		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {

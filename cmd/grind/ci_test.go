@@ -32,9 +32,11 @@ func TestTheCIExamples(t *testing.T) {
 			shell := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", `
 echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: rollup-safe}], thresholds: [cost.total <= baseline * 999]}' > scenario.yaml
 grind run scenario.yaml --out first || cp first/result.json baseline.json
-echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: `+design+`}], thresholds: [cost.total <= baseline * 999]}' > scenario.yaml
+echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: `+design+
+				`}], thresholds: [cost.total <= baseline * 999]}' > scenario.yaml
 `+strings.Join(commands, "\n"))
-			shell.Dir, shell.Env = dir, append(os.Environ(), "GITHUB_STEP_SUMMARY=summary")
+			shell.Dir = dir
+			shell.Env = append(os.Environ(), "GITHUB_STEP_SUMMARY=summary")
 			said, err := shell.CombinedOutput()
 			written, _ := os.ReadFile(filepath.Join(dir, writes))
 			if exitCode(err) != want || !strings.Contains(string(written), "cost.total") {

@@ -28,14 +28,17 @@ func addServiceFlags(command *cobra.Command) *serviceFlags {
 	f := &serviceFlags{scenarioFlags: addTrafficFlags(command)}
 	f.External = true
 	f.set.StringArrayVar(&f.stores, "store", []string{"http://" + serve.DefaultListen}, "the service's `URL`")
-	f.set.StringVar(&f.prefix, "prefix", "", "put this `text` before the names of players and tracks, to keep them apart from others")
+	f.set.StringVar(&f.prefix, "prefix", "",
+		"put this `text` before the names of players and tracks, to keep them apart from others")
 	return f
 }
 
 func (f *serviceFlags) load(args []string) (*scenarios.Scenario, sim.Options, error) {
 	options := simOptions(f.scratch)
-	if options.Prefix = f.prefix; len(f.stores) != 1 || !store.Address(f.stores[0]).IsService() {
-		return nil, options, input.Errorf("--store must be the URL of one service, such as http://%s", serve.DefaultListen)
+	options.Prefix = f.prefix
+	if len(f.stores) != 1 || !store.Address(f.stores[0]).IsService() {
+		return nil, options, input.Errorf("--store must be the URL of one service, such as http://%s",
+			serve.DefaultListen)
 	}
 	scenario, err := f.scenarioFlags.load(args)
 	return scenario, options, err
@@ -63,7 +66,8 @@ func exportCommand() *cobra.Command {
 		if m := scenario.Measure; m.Ramp != nil || len(m.Spikes) > 0 {
 			pace += fmt.Sprintf(", with any ramp and spikes in the first %s", m.Duration)
 		}
-		_, err = fmt.Printf("Wrote %s deliveries to %s, which take %s at %s. With grind serve --simulation running:\n  k6 run %s\n  %s\n",
+		_, err = fmt.Printf("Wrote %s deliveries to %s, which take %s at %s. "+
+			"With grind serve --simulation running:\n  k6 run %s\n  %s\n",
 			humanize.Comma(plan.Deliveries), *dir, time.Duration(plan.Seconds)*time.Second, pace,
 			shellescape.Quote(filepath.Join(*dir, k6.ScriptFile)), flags.repeat("audit", args, scenario.Seed, "rate"))
 		return err
@@ -93,11 +97,13 @@ player is wrong; --threshold replaces that rule.`,
 		if err != nil {
 			return err
 		}
-		if scenario.Thresholds = slices.Clone(flags.Thresholds); len(flags.Thresholds) == 0 {
+		scenario.Thresholds = slices.Clone(flags.Thresholds)
+		if len(flags.Thresholds) == 0 {
 			scenario.Thresholds = []string{"audit.players_wrong == 0"}
 		}
 		options.AuditOnly = true
-		return runAndReport(command.Context(), sim.Run, scenario, options, *folder, flags.repeat("audit", args, scenario.Seed))
+		return runAndReport(command.Context(), sim.Run, scenario, options, *folder,
+			flags.repeat("audit", args, scenario.Seed))
 	}
 	return command
 }

@@ -68,7 +68,8 @@ func addTrafficFlags(command *cobra.Command) *scenarioFlags {
 	f.set.Var(optional(&f.Weeks, "count"), "weeks", "how many weeks they play")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the seed of all randomness (default: the scenario's, or 1)")
 	f.set.StringSliceVar(&f.Designs, "designs", nil, "the variants or designs to run, such as ledger,rollup-safe")
-	f.set.StringArrayVar(&f.events, "events", nil, "play this CSV or JSON Lines `file` in place of generated traffic; repeat it for several")
+	f.set.StringArrayVar(&f.events, "events", nil,
+		"play this CSV or JSON Lines `file` in place of generated traffic; repeat it for several")
 	addFileFlags(f.set, &f.DateOrder, &f.scratch)
 	command.Args = cobra.MaximumNArgs(1)
 	return f
@@ -76,20 +77,24 @@ func addTrafficFlags(command *cobra.Command) *scenarioFlags {
 
 func addScenarioFlags(command *cobra.Command) *scenarioFlags {
 	f := addTrafficFlags(command)
-	f.set.StringArrayVar(&f.stores, "store", nil, storeUsage+", or a service's http:// one; repeat it to compare stores")
+	f.set.StringArrayVar(&f.stores, "store", nil,
+		storeUsage+", or a service's http:// one; repeat it to compare stores")
 	f.set.Var(optional(&f.Rate, "count"), "rate", "operations a second while timing")
 	f.set.Var(optional(&f.Duration, "duration"), "duration", "how long to time each variant at each age, such as 5s")
-	f.set.Var(optional(&f.Saturate, "goal"), "saturate", "also find the highest rate that each variant holds within a goal, such as p99=20ms")
+	f.set.Var(optional(&f.Saturate, "goal"), "saturate",
+		"also find the highest rate that each variant holds within a goal, such as p99=20ms")
 	f.addThresholdFlag()
 	addServerFlags(f.set, &f.Options)
 	return f
 }
 
 func (f *scenarioFlags) addThresholdFlag() {
-	f.set.StringArrayVar(&f.Thresholds, "threshold", nil, "require `EXPR`, such as 'rollup-safe: read.latency_ms.p99 < 5'")
+	f.set.StringArrayVar(&f.Thresholds, "threshold", nil,
+		"require `EXPR`, such as 'rollup-safe: read.latency_ms.p99 < 5'")
 }
 
-const storeUsage = "embedded; memory (no timing); cassandra, scylla or mongo (in Docker); or a cql:// or mongodb:// `URL`"
+const storeUsage = "embedded; memory (no timing); cassandra, scylla or mongo (in Docker); " +
+	"or a cql:// or mongodb:// `URL`"
 
 // textFlag sets a quantity in place.
 type textFlag struct {
@@ -109,10 +114,12 @@ func addServerFlags(set *pflag.FlagSet, o *store.Options) {
 	set.StringVar(&o.Image, "image", "", "the container's image, such as cassandra:4.1")
 	set.Var(textFlag{&o.Nodes, "count"}, "nodes", "how many containers: 1 (the default) or 3")
 	set.StringVar(&o.Consistency, "consistency", "", "CQL: such as ONE or ALL (default LOCAL_QUORUM)")
-	set.Var(textFlag{&o.Replication, "count"}, "replication", "CQL: copies of each row (default: one on each node, up to 3)")
+	set.Var(textFlag{&o.Replication, "count"}, "replication",
+		"CQL: copies of each row (default: one on each node, up to 3)")
 	set.StringVar(&o.Compaction, "compaction", "", "CQL: size_tiered, leveled, time_window, unified or incremental")
 	set.StringVar(&o.Compression, "compression", "", "such as zstd, snappy or none")
-	set.StringVar(&o.ReadConcern, "read-concern", "", "MongoDB: local, available, majority (the default) or linearizable")
+	set.StringVar(&o.ReadConcern, "read-concern", "",
+		"MongoDB: local, available, majority (the default) or linearizable")
 	set.StringVar(&o.WriteConcern, "write-concern", "", "MongoDB: 1, 2, 3 or majority (the default)")
 }
 
@@ -161,5 +168,9 @@ func (f *scenarioFlags) repeat(command string, args []string, seed uint64, witho
 }
 
 func simOptions(scratch string) sim.Options {
-	return sim.Options{Scratch: scratch, Progress: progress.Reporter{Out: os.Stderr, Live: progress.NewLive(), Terminal: term.IsTerminal(int(os.Stderr.Fd()))}}
+	return sim.Options{
+		Scratch: scratch, Progress: progress.Reporter{
+			Out: os.Stderr, Live: progress.NewLive(), Terminal: term.IsTerminal(int(os.Stderr.Fd())),
+		},
+	}
 }

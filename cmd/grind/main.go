@@ -55,8 +55,10 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
-	root.AddCommand(runCommand(), generateCommand(), replayCommand(), initCommand(), listCommand(), checkCommand(), schemaCommand(),
-		reportCommand(), compareCommand(), gateCommand(), planCommand(), serveCommand(), exportCommand(), auditCommand(), workerCommand())
+	root.AddCommand(runCommand(), generateCommand(), replayCommand(), initCommand(), listCommand(), checkCommand(),
+		schemaCommand(),
+		reportCommand(), compareCommand(), gateCommand(), planCommand(), serveCommand(), exportCommand(),
+		auditCommand(), workerCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -24,7 +24,8 @@ import (
 )
 
 func TestOnlyABrokenStdoutIsNoFailure(t *testing.T) {
-	toReader, toServer := &os.PathError{Op: "write", Path: os.Stdout.Name(), Err: syscall.EPIPE}, &net.OpError{Op: "write", Err: os.NewSyscallError("write", syscall.EPIPE)}
+	toReader := &os.PathError{Op: "write", Path: os.Stdout.Name(), Err: syscall.EPIPE}
+	toServer := &net.OpError{Op: "write", Err: os.NewSyscallError("write", syscall.EPIPE)}
 	if !readerHasLeft(fmt.Errorf("printing: %w", toReader)) || readerHasLeft(toServer) {
 		t.Error("they are not told apart")
 	}
@@ -65,7 +66,8 @@ func TestScripts(t *testing.T) {
 
 func TestTheWorkedExampleAndTheWinAtAMinuteToMidnight(t *testing.T) {
 	replay := func(args ...string) map[string]xp.Progress {
-		out, err := exec.CommandContext(t.Context(), "grind", append([]string{"replay", "../../docs/examples/late-win.csv", "--json"}, args...)...).Output()
+		out, err := exec.CommandContext(t.Context(), "grind",
+			append([]string{"replay", "../../docs/examples/late-win.csv", "--json"}, args...)...).Output()
 		var seen struct {
 			Players map[string]map[string]xp.Progress
 		}
@@ -82,7 +84,8 @@ func TestTheWorkedExampleAndTheWinAtAMinuteToMidnight(t *testing.T) {
 				"S.A.F.E. Pilot":  {Total: 6, Level: 3, XP: 2, ToNext: 4},
 				"Chain Lightning": {Total: 3, Level: 2, XP: 2, ToNext: 1},
 			}
-			if diff := cmp.Diff(want, replay("--design", kind.Name, "--store", store, "--until", "2026-01-07T12:10:00Z")); diff != "" {
+			if diff := cmp.Diff(want,
+				replay("--design", kind.Name, "--store", store, "--until", "2026-01-07T12:10:00Z")); diff != "" {
 				t.Errorf("%s on %s, on Wednesday:\n%s", kind.Name, store, diff)
 			}
 			if kind.Name != "rollup" {
@@ -100,7 +103,8 @@ func TestCtrlCLeavesAPartialResultAndNoScratchData(t *testing.T) {
 		t.Skip("Windows cannot send an interrupt to one process")
 	}
 	scratch, out := t.TempDir(), t.TempDir()
-	run := exec.CommandContext(t.Context(), "grind", "run", "--players", "200", "--duration", "1m", "--scratch", scratch, "--out", out)
+	run := exec.CommandContext(t.Context(), "grind", "run", "--players", "200", "--duration", "1m", "--scratch",
+		scratch, "--out", out)
 	progress, _ := run.StderrPipe()
 	if err := run.Start(); err != nil {
 		t.Fatal(err)
@@ -115,7 +119,8 @@ func TestCtrlCLeavesAPartialResultAndNoScratchData(t *testing.T) {
 	saved, _ := os.ReadFile(filepath.Join(out, "result.json"))
 	page, _ := os.ReadFile(filepath.Join(out, "report.html"))
 	left, _ := os.ReadDir(scratch)
-	if code != 130 || !gjson.GetBytes(saved, "partial").Bool() || !strings.Contains(string(page), "This result is partial") || len(left) > 0 {
+	if code != 130 || !gjson.GetBytes(saved, "partial").Bool() ||
+		!strings.Contains(string(page), "This result is partial") || len(left) > 0 {
 		t.Errorf("exit code %d, partial: %s, left behind: %v", code, gjson.GetBytes(saved, "partial").Raw, left)
 	}
 }
@@ -137,7 +142,8 @@ func TestASecondCtrlCExitsWhateverIsGoingOn(t *testing.T) {
 			time.Sleep(200 * time.Millisecond)
 		}
 	}()
-	if code := exitCode(report.Wait()); code != 130 || !strings.Contains(said.String(), "the clean-up was not finished") {
+	if code := exitCode(report.Wait()); code != 130 ||
+		!strings.Contains(said.String(), "the clean-up was not finished") {
 		t.Errorf("exit code %d after %q", code, said.String())
 	}
 }

@@ -16,12 +16,16 @@ import (
 
 func planCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "plan RESULT --players N", Short: "Project the servers, disk and cost that each design needs, month by month", Args: cobra.ExactArgs(1),
+		Use:   "plan RESULT --players N",
+		Short: "Project the servers, disk and cost that each design needs, month by month", Args: cobra.ExactArgs(1),
 		Long: `Project the servers, disk and cost that each design needs, month by month, and write a page that shows every input and formula.
 RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with --saturate.`,
-		Example: "  grind run --store cassandra --saturate 20ms --out result\n  grind plan result --players 5M --months 12",
+		Example: "  grind run --store cassandra --saturate 20ms --out result\n  grind plan result --players 5M " +
+			"--months 12",
 	}
-	in, set, folder := plan.Defaults(), command.Flags(), reports.Folder{}
+	in := plan.Defaults()
+	set := command.Flags()
+	folder := reports.Folder{}
 	set.Var(textFlag{&in.Players, "count"}, "players", "how many players, such as 5M")
 	set.Var(textFlag{&in.Months, "count"}, "months", "how long they play")
 	set.Float64Var(&in.Entries, "entries", 0, "entries a player a week (default: the scenario's)")
@@ -35,10 +39,12 @@ RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with
 	set.Var(textFlag{&in.NodeDisk, "size"}, "node-disk", "its disk")
 	set.Float64Var(&in.NodePrice, "node-price", in.NodePrice, "its price a month, in any currency")
 	format := addFormatFlag(command, "")
-	set.StringVar(&folder.Path, "out", "", "the `folder` for plan.html and plan.json (default: a new one in grind-results)")
+	set.StringVar(&folder.Path, "out", "",
+		"the `folder` for plan.html and plan.json (default: a new one in grind-results)")
 	set.BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier plan in that folder")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		if set.Changed("entries") && in.Entries == 0 || set.Changed("reads") && in.Reads == 0 { // which would stand for the scenario's
+		// which would stand for the scenario's
+		if set.Changed("entries") && in.Entries == 0 || set.Changed("reads") && in.Reads == 0 {
 			return input.Errorf("--entries and --reads must be above 0: for next to none, give 0.001")
 		}
 		found, err := result.Open(args[0])
@@ -50,7 +56,8 @@ RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with
 			return err
 		}
 		document, err := reports.PlanDocument(projected)
-		if err = cmp.Or(err, document.Formats(proseWidth()).Write(os.Stdout, *format)); err != nil && !readerHasLeft(err) {
+		if err = cmp.Or(err, document.Formats(proseWidth()).Write(os.Stdout, *format)); err != nil &&
+			!readerHasLeft(err) {
 			return err
 		}
 		folder.Path = cmp.Or(folder.Path, freshFolder(found.Name+"-plan", time.Now()))

@@ -45,7 +45,8 @@ func replayCommand() *cobra.Command {
 		if variant.Design == "" {
 			return input.Errorf(`replay needs a --design, such as rollup-safe; "grind list" shows them all`)
 		}
-		scenario.Events, scenario.MoreEvents = args[0], args[1:]
+		scenario.Events = args[0]
+		scenario.MoreEvents = args[1:]
 		scenario.Variants = []scenarios.Variant{variant}
 		if err := scenario.ResolveFlags(); err != nil {
 			return err
@@ -95,7 +96,8 @@ func printViews(views []xpsim.View) error {
 			table.Rows = append(table.Rows, row)
 		}
 		for _, m := range view.Mistakes {
-			fmt.Fprintf(&wrong, "\nWrong: %s has %d XP on %s and should have %d.", view.Player, m.Actual, m.Mini, m.Expected)
+			fmt.Fprintf(&wrong, "\nWrong: %s has %d XP on %s and should have %d.", view.Player, m.Actual, m.Mini,
+				m.Expected)
 		}
 	}
 	_, err := fmt.Printf("%s\n%s\n", table.Text(2), cmp.Or(wrong.String(), "\nEvery total is right."))

@@ -51,13 +51,17 @@ func reportCommand() *cobra.Command {
 
 func compareCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "compare A B", Short: "Say how two results differ, and which differences are clear", Args: cobra.ExactArgs(2),
-		Example: "  grind compare before after\n  grind compare before after --control ledger\n  grind compare result result --variants ledger,rollup-safe",
+		Use: "compare A B", Short: "Say how two results differ, and which differences are clear",
+		Args: cobra.ExactArgs(2),
+		Example: "  grind compare before after\n  grind compare before after --control ledger\n  grind compare " +
+			"result result --variants ledger,rollup-safe",
 	}
 	var options compare.Options
 	format := addFormatFlag(command, "")
-	command.Flags().StringSliceVar(&options.Variants, "variants", nil, "one variant of A and one of B, to compare in place of namesakes")
-	command.Flags().StringVar(&options.Control, "control", "", "take each latency as a ratio to that of this `variant`, which has not changed")
+	command.Flags().StringSliceVar(&options.Variants, "variants", nil,
+		"one variant of A and one of B, to compare in place of namesakes")
+	command.Flags().StringVar(&options.Control, "control", "",
+		"take each latency as a ratio to that of this `variant`, which has not changed")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a, firstErr := result.Open(args[0])
 		b, err := result.Open(args[1])
@@ -75,19 +79,24 @@ func compareCommand() *cobra.Command {
 
 func gateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "gate RESULT", Short: "Pass or fail a result, against its thresholds and a baseline", Args: cobra.ExactArgs(1),
+		Use: "gate RESULT", Short: "Pass or fail a result, against its thresholds and a baseline",
+		Args: cobra.ExactArgs(1),
 		Long: `Pass or fail a result. Beside its scenario's thresholds, every figure that repeats on any machine must be no worse than
 the baseline's: errors, the audit, the cost of reads, writes and jobs, what the store examined, scans, partitions and disk.
 Latency is gated only on request. The output names what was held, and what could not be.
 Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
-		Example: "  grind gate result --baseline baseline.json\n  grind gate result --baseline baseline.json --control ledger --format markdown",
+		Example: "  grind gate result --baseline baseline.json\n  grind gate result --baseline baseline.json " +
+			"--control ledger --format markdown",
 	}
 	var options gate.Options
-	tolerance, set := units.Share(gate.DefaultTolerance), command.Flags()
+	tolerance := units.Share(gate.DefaultTolerance)
+	set := command.Flags()
 	baseline := set.String("baseline", "", "the `result` to hold it to")
-	set.StringArrayVar(&options.Thresholds, "threshold", nil, "require `EXPR` in place of the default checks, such as 'read.rows_per_read <= baseline * 1.05'")
+	set.StringArrayVar(&options.Thresholds, "threshold", nil,
+		"require `EXPR` in place of the default checks, such as 'read.rows_per_read <= baseline * 1.05'")
 	latencies := set.StringSlice("latency", nil, "also gate these: read.p50, read.p99, write.p50 or write.p99")
-	set.StringVar(&options.Control, "control", "", "gate latency (by default read.p50) as a ratio to that of this `variant`, which has not changed")
+	set.StringVar(&options.Control, "control", "",
+		"gate latency (by default read.p50) as a ratio to that of this `variant`, which has not changed")
 	set.Var(textFlag{&tolerance, "share"}, "tolerance", "how much slower a latency may be")
 	format := addFormatFlag(command, " or junit")
 	command.RunE = func(_ *cobra.Command, args []string) (err error) {
@@ -101,7 +110,8 @@ Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 			}
 			options.Latencies = append(options.Latencies, compare.Latencies()[slices.Index(names, name)])
 		}
-		options.Tolerance = max(float64(tolerance), math.SmallestNonzeroFloat64) // since none at all would mean the default
+		// since none at all would mean the default
+		options.Tolerance = max(float64(tolerance), math.SmallestNonzeroFloat64)
 		found, err := result.Open(args[0])
 		if err != nil {
 			return err
@@ -118,7 +128,8 @@ Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 		if options.Baseline != nil {
 			warnings = compare.Warnings(options.Baseline, found, compare.ByName(options.Baseline, found))
 		}
-		err = reports.GateFormats(found, gate.CoverageOf(found, options), warnings, proseWidth()).Write(os.Stdout, *format)
+		err = reports.GateFormats(found, gate.CoverageOf(found, options), warnings, proseWidth()).Write(os.Stdout,
+			*format)
 		if input.IsBad(err) {
 			return err
 		}

@@ -30,7 +30,8 @@ func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [SCENARIO]",
 		Short: "Play a scenario, audit every player, and report what each design costs",
-		Long:  "Play a scenario, audit every player, and report what each design costs.\nSCENARIO is a built-in (see \"grind list\") or a YAML file; the default is xp-rollups.",
+		Long: "Play a scenario, audit every player, and report what each design costs.\nSCENARIO is a built-in (see " +
+			"\"grind list\") or a YAML file; the default is xp-rollups.",
 		Example: `  grind run
   grind run --players 1M --store memory
   grind run --store cassandra --store mongo
@@ -42,9 +43,11 @@ func runCommand() *cobra.Command {
 	flags := addScenarioFlags(command)
 	folder := addFolderFlags(flags.set)
 	keep := command.Flags().Bool("keep", false, "leave the rows on their servers, for --reuse")
-	reuse := command.Flags().String("reuse", "", "time and audit the kept dataset of this `name`, in place of loading one")
+	reuse := command.Flags().String("reuse", "",
+		"time and audit the kept dataset of this `name`, in place of loading one")
 	baseline := flags.set.String("baseline", "", "the `result` that thresholds mean by baseline")
-	metrics := flags.set.String("metrics", "", "serve Prometheus metrics during the run at this `address`, such as :9464 (loopback, unless it names a host)")
+	metrics := flags.set.String("metrics", "",
+		"serve Prometheus metrics during the run at this `address`, such as :9464 (loopback, unless it names a host)")
 	workers := addWorkerFlags(flags.set)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -76,14 +79,16 @@ func runCommand() *cobra.Command {
 			}
 			defer func() { _ = server.Close() }()
 		}
-		return runAndReport(command.Context(), play, scenario, options, *folder, flags.repeat("run", args, scenario.Seed))
+		return runAndReport(command.Context(), play, scenario, options, *folder,
+			flags.repeat("run", args, scenario.Seed))
 	}
 	return command
 }
 
 func addFolderFlags(set *pflag.FlagSet) *reports.Folder {
 	folder := &reports.Folder{}
-	set.StringVar(&folder.Path, "out", "", "the `folder` for result.json and report.html (default: a new one in grind-results)")
+	set.StringVar(&folder.Path, "out", "",
+		"the `folder` for result.json and report.html (default: a new one in grind-results)")
 	set.BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier result in that folder")
 	return folder
 }
@@ -91,7 +96,10 @@ func addFolderFlags(set *pflag.FlagSet) *reports.Folder {
 // player is sim.Run, or what stands for it.
 type player func(context.Context, *scenarios.Scenario, sim.Options) (*result.Result, error)
 
-func runAndReport(ctx context.Context, play player, scenario *scenarios.Scenario, options sim.Options, folder reports.Folder, repeat string) error {
+func runAndReport(
+	ctx context.Context, play player, scenario *scenarios.Scenario, options sim.Options, folder reports.Folder,
+	repeat string,
+) error {
 	if folder.Path == "" {
 		folder.Path = freshFolder(scenario.Name, time.Now())
 	}
@@ -112,7 +120,9 @@ func runAndReport(ctx context.Context, play player, scenario *scenarios.Scenario
 }
 
 func verdictOf(judged *result.Result) error {
-	return map[result.Outcome]error{result.Failed: errFailed, result.Unjudged: errUnjudged}[threshold.Overall(judged.Thresholds)]
+	return map[result.Outcome]error{
+		result.Failed: errFailed, result.Unjudged: errUnjudged,
+	}[threshold.Overall(judged.Thresholds)]
 }
 
 // proseWidth is 0 when the output is not a terminal, where lines are left whole.
@@ -134,7 +144,8 @@ func printSummary(found *result.Result, saved string, saveErr error) error {
 	fmt.Fprintln(os.Stderr)
 	err := reports.Terminal(os.Stdout, found, proseWidth())
 	if err == nil && saveErr == nil {
-		_, err = fmt.Printf("Saved %s and %s\n", filepath.Join(saved, reports.ResultFile), filepath.Join(saved, reports.ReportFile))
+		_, err = fmt.Printf("Saved %s and %s\n", filepath.Join(saved, reports.ResultFile),
+			filepath.Join(saved, reports.ReportFile))
 	}
 	return err
 }

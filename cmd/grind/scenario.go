@@ -26,7 +26,8 @@ func initCommand() *cobra.Command {
 		Short: "Write a scenario to start from (default: scenario.yaml)",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	builtin := command.Flags().String("from", "", "start from this `name`: cql, mongo or http for a design of your own, or a built-in scenario")
+	builtin := command.Flags().String("from", "",
+		"start from this `name`: cql, mongo or http for a design of your own, or a built-in scenario")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		text, err := scenarios.StarterText(cmp.Or(*builtin, "xp"))
 		if err != nil {
@@ -40,7 +41,8 @@ func initCommand() *cobra.Command {
 		}
 		if bytes.Contains(text, []byte(scenarios.SchemaFile)) {
 			schema, err := scenarios.JSONSchema()
-			if err = cmp.Or(err, writeNew(filepath.Join(filepath.Dir(path), scenarios.SchemaFile), schema)); err != nil && !errors.Is(err, fs.ErrExist) {
+			if err = cmp.Or(err, writeNew(filepath.Join(filepath.Dir(path), scenarios.SchemaFile),
+				schema)); err != nil && !errors.Is(err, fs.ErrExist) {
 				return err
 			}
 		}
@@ -90,7 +92,9 @@ func listCommand() *cobra.Command {
 			}
 			designs := reports.Table{Header: []string{"DESIGN", "DOMAIN", "WRITE", "READ", "WEAKNESS"}}
 			for _, kind := range scenarios.Designs() {
-				designs.Rows = append(designs.Rows, []string{kind.Name, string(kind.Domain), kind.Write, kind.Read, kind.Weakness})
+				designs.Rows = append(designs.Rows, []string{
+					kind.Name, string(kind.Domain), kind.Write, kind.Read, kind.Weakness,
+				})
 			}
 			_, err := fmt.Printf("%s\n\n%s\n", builtins.Text(2), designs.Text(5))
 			return err
@@ -113,8 +117,10 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text := fmt.Sprintf("%s is valid. Players: %s. Deliveries: about %s. Variants: %d. Thresholds: %d.", scenario.Name,
-			humanize.Comma(int64(checked.Players)), humanize.Comma(checked.Deliveries), len(scenario.Variants), len(scenario.Thresholds))
+		text := fmt.Sprintf("%s is valid. Players: %s. Deliveries: about %s. Variants: %d. Thresholds: %d.",
+			scenario.Name,
+			humanize.Comma(int64(checked.Players)), humanize.Comma(checked.Deliveries), len(scenario.Variants),
+			len(scenario.Thresholds))
 		if checked.Estimate.DiskBytes > 0 {
 			text += "\n" + checked.Estimate.String()
 		}
@@ -122,7 +128,8 @@ func checkCommand() *cobra.Command {
 			text += "\n\n" + found.Variant
 			for i, lines := range [][]string{found.Write, found.Read, found.Warnings} {
 				for _, line := range lines {
-					text += fmt.Sprintf("\n  %-8s %s", [...]string{"write", "read", "WARNING"}[i], strings.ReplaceAll(line, "\n", "\n         "))
+					text += fmt.Sprintf("\n  %-8s %s", [...]string{"write", "read", "WARNING"}[i],
+						strings.ReplaceAll(line, "\n", "\n         "))
 				}
 			}
 		}

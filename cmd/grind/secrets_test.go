@@ -39,7 +39,8 @@ func echoOf(r *http.Request) string {
 	_ = json.NewDecoder(r.Body).Decode(&body) // a read has none
 	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	return strings.Join([]string{
-		token, url.QueryEscape(token), html.EscapeString(token), base64.StdEncoding.EncodeToString([]byte("ann:" + token)),
+		token, url.QueryEscape(token), html.EscapeString(token),
+		base64.StdEncoding.EncodeToString([]byte("ann:" + token)),
 		r.Header.Get("X-Mine"), r.URL.Query().Get("api_key"), r.URL.Query().Get("token"), body.Password,
 	}, " ")
 }
@@ -77,7 +78,8 @@ func TestNoOutputHasASecretThatAServiceRepeats(t *testing.T) {
 			text := fmt.Sprintf(scenarioWithSecrets, service.URL)
 			switch name {
 			case "has it as a group":
-				text = strings.NewReplacer("{latest: kind, by: [amount]}", "{count: true, by: [kind]}", `-read"`, `-read", columns: {kind: amount}`).Replace(text)
+				text = strings.NewReplacer("{latest: kind, by: [amount]}", "{count: true, by: [kind]}", `-read"`,
+					`-read", columns: {kind: amount}`).Replace(text)
 			case "has no rows":
 				text = strings.Replace(text, `-read"`, `-read", rows: /rows`, 1)
 			}
@@ -107,7 +109,8 @@ func everyOutput(t *testing.T, scenario, variable string) string {
 		"report out --format markdown", "report out --format junit", "report out --format csv",
 	} {
 		command := exec.CommandContext(t.Context(), "grind", strings.Fields(args)...)
-		command.Dir, command.Env = dir, append(os.Environ(), variable)
+		command.Dir = dir
+		command.Env = append(os.Environ(), variable)
 		output, _ := command.CombinedOutput() // most of these services make it fail
 		all.Write(output)
 	}

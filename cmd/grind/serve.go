@@ -24,11 +24,14 @@ With ` + api.TokenVariable + ` set, callers must send that as a bearer token. Of
 	options := serve.Options{Version: sim.Version, Log: os.Stderr}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&options.Designs, "design", nil, "at most one for each domain (default rollup-safe,best-safe,normalized)")
-	flags.StringVar((*string)(&options.Store), "store", store.Embedded, "embedded, or a cql:// or mongodb:// `URL`; or, to keep nothing, memory, cassandra, scylla or mongo")
+	flags.StringSliceVar(&options.Designs, "design", nil,
+		"at most one for each domain (default rollup-safe,best-safe,normalized)")
+	flags.StringVar((*string)(&options.Store), "store", store.Embedded,
+		"embedded, or a cql:// or mongodb:// `URL`; or, to keep nothing, memory, cassandra, scylla or mongo")
 	flags.StringVar(&options.Listen, "listen", serve.DefaultListen, "the `address` to serve at")
 	flags.StringVar(&options.Data, "data", serve.DefaultData, "the `folder` that the service keeps as its own")
-	flags.BoolVar(&options.Simulation, "simulation", false, "let callers set the clock, as grind run and an exported script do")
+	flags.BoolVar(&options.Simulation, "simulation", false,
+		"let callers set the clock, as grind run and an exported script do")
 	flags.Var(optional(&options.Period, "duration"), "period", "between runs of the rollup job (default 1d)")
 	flags.Var(optional(&options.Grace, "duration"), "grace", "how far its cut is held back (default 1h)")
 	addServerFlags(flags, &options.StoreOptions)

@@ -28,7 +28,8 @@ import (
 )
 
 func startService(t *testing.T, args ...string) (url string, _ *exec.Cmd) {
-	service := exec.CommandContext(t.Context(), "grind", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+	service := exec.CommandContext(t.Context(), "grind",
+		append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 	said, _ := service.StderrPipe()
 	if err := service.Start(); err != nil {
 		t.Fatal(err)
@@ -37,7 +38,8 @@ func startService(t *testing.T, args ...string) (url string, _ *exec.Cmd) {
 	lines := bufio.NewReader(said)
 	line, _ := lines.ReadString('\n')
 	go func() { _, _ = io.Copy(io.Discard, lines) }()
-	if url = regexp.MustCompile(`http://[\d.:]+`).FindString(line); url == "" {
+	url = regexp.MustCompile(`http://[\d.:]+`).FindString(line)
+	if url == "" {
 		t.Fatal(line)
 	}
 	return url, service
@@ -57,11 +59,15 @@ func (w *writer) write(t *testing.T, client *api.Client, kind int) error {
 	case 0:
 		return client.Grant(t.Context(), w.name, xp.Grant{ID: id, Mini: "m", Amount: 1, Time: traffic.Start}, 0)
 	case 1:
-		return client.Boards().Submit(t.Context(), leaderboard.Submission{ID: id, Track: "t", Player: w.name, Difficulty: "d", Instrument: "i", Score: 100 * n, PlayedAt: traffic.Start})
+		return client.Boards().Submit(t.Context(), leaderboard.Submission{
+			ID: id, Track: "t", Player: w.name, Difficulty: "d", Instrument: "i", Score: 100 * n,
+			PlayedAt: traffic.Start,
+		})
 	case 2:
 		return client.Profiles().Change(t.Context(), w.name, profile.Change{ID: id, Pictures: 1})
 	}
-	return client.Profiles().Append(t.Context(), profile.List{Kind: profile.Encounters, Player: w.name, Name: "m"}, profile.Item{ID: id, At: traffic.Start})
+	return client.Profiles().Append(t.Context(), profile.List{Kind: profile.Encounters, Player: w.name, Name: "m"},
+		profile.Item{ID: id, At: traffic.Start})
 }
 
 // stored returns how many of the writes of a kind the service has.
@@ -92,23 +98,28 @@ func TestKill9UnderLoadLosesNoAcknowledgedWrite(t *testing.T) {
 		client := servetest.Connect(t, url, "")
 		for i := range writers {
 			w := &writers[i]
-			if has := w.stored(t, client, i%kinds); has != w.acked && has != w.acked+1 { // the one in flight may have landed
-				t.Fatalf("after %d kills, player %d has %d of %d acknowledged writes of kind %d", life, i, has, w.acked, i%kinds)
+			// the one in flight may have landed
+			if has := w.stored(t, client, i%kinds); has != w.acked && has != w.acked+1 {
+				t.Fatalf("after %d kills, player %d has %d of %d acknowledged writes of kind %d", life, i, has, w.acked,
+					i%kinds)
 			}
 			if err := w.write(t, client, i%kinds); err != nil { // and it comes again
 				t.Fatal(err)
 			}
-			if w.acked++; w.stored(t, client, i%kinds) != w.acked {
+			w.acked++
+			if w.stored(t, client, i%kinds) != w.acked {
 				t.Fatalf("player %d's redelivery of kind %d did not count once", i, i%kinds)
 			}
 		}
 		shown, _ := client.Boards().Page(t.Context(), leaderboard.NewBoard("t", "d", "i", nil), 0, leaderboard.Top)
-		last, _ := client.Boards().Around(t.Context(), leaderboard.NewBoard("t", "d", "i", nil), shown[len(shown)-1].Player, 0)
+		last, _ := client.Boards().Around(t.Context(), leaderboard.NewBoard("t", "d", "i", nil),
+			shown[len(shown)-1].Player, 0)
 		if len(shown) != len(writers)/kinds || !slices.Equal(last, shown[len(shown)-1:]) {
 			t.Fatalf("after %d kills the board is %v, and its last player is told %v", life, shown, last)
 		}
 		if life == kills && runtime.GOOS != "windows" {
-			if _ = service.Process.Signal(syscall.SIGTERM); service.Wait() != nil {
+			_ = service.Process.Signal(syscall.SIGTERM)
+			if service.Wait() != nil {
 				t.Errorf("SIGTERM ended it with %v", service.ProcessState)
 			}
 			return
@@ -126,7 +137,8 @@ func TestKill9UnderLoadLosesNoAcknowledgedWrite(t *testing.T) {
 			})
 		}
 		load.Wait()
-		if _ = service.Process.Kill(); service.Wait() == nil || acked.Load() < 1500 {
+		_ = service.Process.Kill()
+		if service.Wait() == nil || acked.Load() < 1500 {
 			t.Fatalf("the load stopped after %d writes", acked.Load())
 		}
 	}
@@ -149,7 +161,9 @@ func TestStockK6PlaysAnExportAndTheAuditChecksWhatItWrote(t *testing.T) {
 		return string(said)
 	}
 	k6 := func(want int, dir string, args ...string) string {
-		return exits(want, "k6", append([]string{"run", "--quiet", "--address", "127.0.0.1:0", filepath.Join(dir, "script.js")}, args...)...)
+		return exits(want, "k6", append([]string{
+			"run", "--quiet", "--address", "127.0.0.1:0", filepath.Join(dir, "script.js"),
+		}, args...)...)
 	}
 	right, _ := startService(t, "--simulation", "--data", t.TempDir())
 	wrong, _ := startService(t, "--simulation", "--store", "memory", "--design", "append")
@@ -163,7 +177,8 @@ func TestStockK6PlaysAnExportAndTheAuditChecksWhatItWrote(t *testing.T) {
 		k6(0, dir)
 		exits(0, "grind", append([]string{"audit", "--out", out}, traffic...)...)
 		saved, _ := os.ReadFile(filepath.Join(out, "result.json"))
-		if audit := gjson.GetBytes(saved, "variants.0.audit"); audit.Get("players_checked").Raw != players || audit.Get("basis").Str != "measured" {
+		if audit := gjson.GetBytes(saved, "variants.0.audit"); audit.Get("players_checked").Raw != players ||
+			audit.Get("basis").Str != "measured" {
 			t.Errorf("%s: %s", scenario, audit.Raw)
 		}
 		if scenario != "leaderboards" {
@@ -172,12 +187,14 @@ func TestStockK6PlaysAnExportAndTheAuditChecksWhatItWrote(t *testing.T) {
 
 		// k6 sees nothing amiss with a design that is wrong. The audit does.
 		k6(0, dir, "-e", "GRIND_URL="+wrong)
-		if said := exits(99, "grind", append([]string{"audit", "--out", t.TempDir()}, append(traffic[:len(traffic)-1], wrong)...)...); !strings.Contains(said, "every score is a row") {
+		if said := exits(99, "grind", append([]string{"audit", "--out", t.TempDir()},
+			append(traffic[:len(traffic)-1], wrong)...)...); !strings.Contains(said, "every score is a row") {
 			t.Error(said)
 		}
 		// And its own thresholds can fail.
 		data, _ := os.ReadFile(filepath.Join(dir, "deliveries.jsonl"))
-		_ = os.WriteFile(filepath.Join(dir, "deliveries.jsonl"), []byte(strings.Replace(string(data), `"score":`, `"score":-`, 1)), 0o600)
+		_ = os.WriteFile(filepath.Join(dir, "deliveries.jsonl"),
+			[]byte(strings.Replace(string(data), `"score":`, `"score":-`, 1)), 0o600)
 		if said := k6(99, dir); !strings.Contains(said, "checks, deliveries_acknowledged") {
 			t.Error(said)
 		}

@@ -13,7 +13,8 @@ import (
 // process and its group.
 const echoWindow = 300 * time.Millisecond
 
-// untilStopped returns a context that the first signal to stop cancels. A second Ctrl-C ends the process, clean-up or not.
+// untilStopped returns a context that the first signal to stop cancels.
+// A second Ctrl-C ends the process, clean-up or not.
 func untilStopped() context.Context {
 	signal.Ignore(syscall.SIGPIPE) // or `grind generate | head` would leave scratch data
 	signals := make(chan os.Signal, 1)
@@ -28,8 +29,9 @@ func untilStopped() context.Context {
 		first := time.Now()
 		for next := range signals {
 			if next == os.Interrupt && time.Since(first) > echoWindow {
-				fmt.Fprintln(os.Stderr, "grind: interrupted again, so the clean-up was not finished: scratch folders, containers, "+
-					"Kubernetes objects and keyspaces or databases whose names begin with grind may be left")
+				fmt.Fprintln(os.Stderr,
+					"grind: interrupted again, so the clean-up was not finished: scratch folders, containers, "+
+						"Kubernetes objects and keyspaces or databases whose names begin with grind may be left")
 				os.Exit(exitInterrupted)
 			}
 		}

@@ -1,5 +1,5 @@
-// Package kube runs the workers of a run as one Indexed Job. Kubernetes schedules them and notices when one is lost. They never
-// talk to each other: each writes to a ConfigMap of its own, which the others watch.
+// Package kube runs the workers of a run as one Indexed Job. Kubernetes schedules them and notices when one is lost.
+// They never talk to each other: each writes to a ConfigMap of its own, which the others watch.
 //
 // It uses client-go for credentials and transport, and reads the few fields that it needs into types of its own, since
 // the typed clients would double the time that grind takes to compile.
@@ -40,18 +40,24 @@ type client struct {
 }
 
 func connect(access Access) (*client, error) {
-	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: access.Context}
-	rules.ExplicitPath, rules.MigrationRules, overrides.Context.Namespace = access.Kubeconfig, nil, access.Namespace
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: access.Context}
+	rules.ExplicitPath = access.Kubeconfig
+	rules.MigrationRules = nil
+	overrides.Context.Namespace = access.Namespace
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, input.Errorf("--workers needs a Kubernetes cluster, and there is no kubeconfig: give --kubeconfig, or set KUBECONFIG")
+		return nil, input.Errorf("--workers needs a Kubernetes cluster, and there is no kubeconfig: " +
+			"give --kubeconfig, or set KUBECONFIG")
 	} else if err != nil {
 		return nil, input.Errorf("reading the kubeconfig: %w", err)
 	}
 	scheme := runtime.NewScheme() // only errors are decoded by it
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
-	config.NegotiatedSerializer, config.UserAgent, config.QPS = serializer.NewCodecFactory(scheme).WithoutConversion(), "grind", -1
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.UserAgent = "grind"
+	config.QPS = -1
 	c := &client{host: config.Host}
 	if c.namespace, _, err = loader.Namespace(); err == nil {
 		c.rest, err = rest.UnversionedRESTClientFor(config)
@@ -107,7 +113,9 @@ func persistently(ctx context.Context, attempt func() error) error {
 }
 
 // get is persistent. narrow picks one object, or some.
-func get[Answer any](ctx context.Context, c *client, of resource, narrow func(*rest.Request) *rest.Request) (answer Answer, err error) {
+func get[Answer any](
+	ctx context.Context, c *client, of resource, narrow func(*rest.Request) *rest.Request,
+) (answer Answer, err error) {
 	err = persistently(ctx, func() (err error) {
 		answer, err = send[Answer](ctx, narrow(c.request("GET", of)))
 		return err

@@ -128,10 +128,13 @@ func (l *Launch) Follow(ctx context.Context, progress io.Writer) (answer []byte,
 			return nil, begun, fmt.Errorf("following the Job %s: %w", l.Name, err)
 		}
 		if log := first.Data.Log; first.Data.LogBytes > shown {
-			_, _ = io.WriteString(progress, log[max(len(log)-(first.Data.LogBytes-shown), 0):]) // progress that cannot be shown is no reason to stop
+			// progress that cannot be shown is no reason to stop
+			_, _ = io.WriteString(progress, log[max(len(log)-(first.Data.LogBytes-shown), 0):])
 			shown = first.Data.LogBytes
 		}
-		if begun = first.Data.Meeting > 0; job.Succeeded == l.Workers || len(pods) == l.Workers && !slices.ContainsFunc(pods, func(p pod) bool { return !p.hasSucceeded() }) {
+		begun = first.Data.Meeting > 0
+		if job.Succeeded == l.Workers ||
+			len(pods) == l.Workers && !slices.ContainsFunc(pods, func(p pod) bool { return !p.hasSucceeded() }) {
 			answer, err := first.message()
 			return answer, begun, err
 		}
@@ -150,9 +153,13 @@ func (l *Launch) findFailure(ctx context.Context, job jobStatus, pods []pod) err
 	var lost error
 	if i := slices.IndexFunc(pods, pod.hasFailed); i >= 0 {
 		lost = fmt.Errorf("%s was lost: %s", pods[i].worker(), pods[i].state())
-	} else if i := slices.IndexFunc(pods, func(p pod) bool { return p.Metadata.DeletionTimestamp != nil && p.isUnfinished() }); i >= 0 {
+	} else if i := slices.IndexFunc(pods, func(p pod) bool {
+		return p.Metadata.DeletionTimestamp != nil && p.isUnfinished()
+	}); i >= 0 {
 		lost = fmt.Errorf("%s was lost: its pod was deleted (%s)", pods[i].worker(), pods[i].state())
-	} else if job.Failed > 0 || slices.ContainsFunc(job.Conditions, func(c condition) bool { return c.Type == "Failed" && c.Status == "True" }) {
+	} else if job.Failed > 0 || slices.ContainsFunc(job.Conditions, func(c condition) bool {
+		return c.Type == "Failed" && c.Status == "True"
+	}) {
 		lost = errors.New("a worker was lost: its pod is gone")
 	} else {
 		return nil
@@ -161,7 +168,8 @@ func (l *Launch) findFailure(ctx context.Context, job jobStatus, pods []pod) err
 	var earliest time.Time
 	for worker, p := range posts {
 		if p.Data.Failure != "" && (earliest.IsZero() || p.Data.FailedAt.Before(earliest)) {
-			earliest, lost = p.Data.FailedAt, fmt.Errorf("worker %d: %w", worker, p.failure())
+			earliest = p.Data.FailedAt
+			lost = fmt.Errorf("worker %d: %w", worker, p.failure())
 		}
 	}
 	return lost
@@ -173,12 +181,14 @@ func (l *Launch) findStuck(pods []pod, outOfTime bool) error {
 	for _, p := range pods {
 		switch state := p.state(); state.Reason {
 		case "ErrImagePull", "ImagePullBackOff":
-			if l.firstFailedPull = cmp.Or(l.firstFailedPull, time.Now()); time.Since(l.firstFailedPull) < patience && !outOfTime {
+			l.firstFailedPull = cmp.Or(l.firstFailedPull, time.Now())
+			if time.Since(l.firstFailedPull) < patience && !outOfTime {
 				continue
 			}
 			fallthrough
 		case "InvalidImageName", "ErrImageNeverPull":
-			return input.Errorf("the cluster cannot pull %s (%s).\nCheck --worker-image, and give --pull-secret for a private registry", l.Image, state)
+			return input.Errorf("the cluster cannot pull %s (%s).\nCheck --worker-image, "+
+				"and give --pull-secret for a private registry", l.Image, state)
 		}
 	}
 	return nil
@@ -190,7 +200,8 @@ func (l *Launch) explainDelay(ctx context.Context, pods []pod) error {
 		reason = fmt.Sprintf("%s is at %s", pods[i].worker(), pods[i].state())
 	} else if len(pods) < l.Workers { // a quota or a policy, of which only an event tells
 		reason = fmt.Sprintf("the Job has made only %d pods", len(pods))
-		events, _ := get[struct{ Items []why }](ctx, l.client, core("events"), selected("field", "reason=FailedCreate,involvedObject.name="+l.Name))
+		events, _ := get[struct{ Items []why }](ctx, l.client, core("events"),
+			selected("field", "reason=FailedCreate,involvedObject.name="+l.Name))
 		if len(events.Items) > 0 {
 			reason += " (" + events.Items[0].Message + ")"
 		}

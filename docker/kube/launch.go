@@ -50,14 +50,18 @@ func (j Job) Connect(ctx context.Context) (*Launch, error) {
 		}
 	}
 	if len(denied) > 0 {
-		return nil, input.Errorf("in the namespace %s, you may not %s: ask for those rights, or choose another with --namespace", c.namespace, strings.Join(denied, ", "))
+		return nil, input.Errorf("in the namespace %s, you may not %s: ask for those rights, "+
+			"or choose another with --namespace", c.namespace, strings.Join(denied, ", "))
 	}
 	return &Launch{Job: j, client: c}, nil
 }
 
 func (c *client) may(ctx context.Context, verb string, of resource) (bool, error) {
-	review := fmt.Appendf(nil, `{"spec": {"resourceAttributes": {"namespace": %q, "verb": %q, "group": %q, "resource": %q}}}`, c.namespace, verb, of.group, of.name)
-	request := c.rest.Post().AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").SetHeader("Content-Type", "application/json").Body(review)
+	review := fmt.Appendf(nil,
+		`{"spec": {"resourceAttributes": {"namespace": %q, "verb": %q, "group": %q, "resource": %q}}}`, c.namespace,
+		verb, of.group, of.name)
+	request := c.rest.Post().AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").SetHeader("Content-Type",
+		"application/json").Body(review)
 	answer, err := send[struct{ Status struct{ Allowed bool } }](ctx, request)
 	return answer.Status.Allowed, err
 }
@@ -71,7 +75,8 @@ func (l *Launch) Start(ctx context.Context) error {
 			return errors.Join(err, ctx.Err())
 		}
 		l.made = append(l.made, o)
-		request := l.request("POST", o.resource).Param("fieldValidation", "Strict").SetHeader("Content-Type", "application/yaml").Body(manifest)
+		request := l.request("POST", o.resource).Param("fieldValidation", "Strict").SetHeader("Content-Type",
+			"application/yaml").Body(manifest)
 		// Never cut short, or the object could appear after it was removed.
 		last, err = send[metav1.PartialObjectMetadata](context.WithoutCancel(ctx), request)
 		if errors.As(err, new(*apierrors.StatusError)) && apierrors.ReasonForError(err) != metav1.StatusReasonTimeout {
@@ -90,7 +95,8 @@ func (l *Launch) Remove() (rowsLeft bool, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), grace+outage)
 	defer cancel()
 	for _, o := range slices.Backward(l.made) {
-		if err = l.remove(ctx, o); o.resource.name == "secrets" { // which the Job owns, and takes with it
+		err = l.remove(ctx, o)
+		if o.resource.name == "secrets" { // which the Job owns, and takes with it
 			err = nil
 		}
 		if o.resource.name == "jobs" { // whose pods need all the rest until they have ended
@@ -101,7 +107,9 @@ func (l *Launch) Remove() (rowsLeft bool, err error) {
 		}
 	}
 	if err != nil {
-		err = fmt.Errorf("%w; to remove it, run: kubectl delete -n %s jobs,secrets,configmaps,serviceaccounts,roles,rolebindings -l %s", err, l.namespace, l.label())
+		err = fmt.Errorf("%w; to remove it, run: "+
+			"kubectl delete -n %s jobs,secrets,configmaps,serviceaccounts,roles,rolebindings -l %s", err, l.namespace,
+			l.label())
 	}
 	return rowsLeft, err
 }
@@ -110,7 +118,8 @@ func (l *Launch) label() string { return "app.kubernetes.io/instance=" + l.Name 
 
 func (l *Launch) remove(ctx context.Context, o object) error {
 	return persistently(ctx, func() error {
-		_, err := send[struct{}](ctx, l.request("DELETE", o.resource).Name(o.name).Param("propagationPolicy", "Background"))
+		_, err := send[struct{}](ctx,
+			l.request("DELETE", o.resource).Name(o.name).Param("propagationPolicy", "Background"))
 		if apierrors.IsNotFound(err) {
 			return nil
 		}

@@ -45,12 +45,15 @@ type object struct {
 
 func postName(job string, worker int) string { return fmt.Sprint(job, "-", worker) }
 
-// objects come in the order in which they are made. The Secret follows the Job that owns it, so that it goes even if nobody removes it.
+// objects come in the order in which they are made. The Secret follows the Job that owns it, so that it goes even if
+// nobody removes it.
 func (j Job) objects() (all []object) {
 	for worker := range j.Workers {
 		all = append(all, object{core(configMaps), postName(j.Name, worker)})
 	}
-	for _, r := range []resource{core("serviceaccounts"), {rbac, "roles"}, {rbac, "rolebindings"}, {batch, "jobs"}, core("secrets")} {
+	for _, r := range []resource{
+		core("serviceaccounts"), {rbac, "roles"}, {rbac, "rolebindings"}, {batch, "jobs"}, core("secrets"),
+	} {
 		all = append(all, object{r, j.Name})
 	}
 	return all
@@ -66,7 +69,9 @@ func (j Job) manifest(o object, ownerUID string) ([]byte, error) {
 		posts = append(posts, postName(j.Name, worker))
 	}
 	var text bytes.Buffer
-	err := template.Must(template.New("").Funcs(template.FuncMap{"json": quote}).Parse(manifestsFile)).ExecuteTemplate(&text, o.resource.name, struct {
+	err := template.Must(
+		template.New("").Funcs(template.FuncMap{"json": quote}).Parse(manifestsFile),
+	).ExecuteTemplate(&text, o.resource.name, struct {
 		Job
 		Object, OwnerUID string
 		Posts            []string

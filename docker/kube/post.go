@@ -48,7 +48,8 @@ func (p *post) carry(message []byte) error {
 	packer := gzip.NewWriter(&packed)
 	_, _ = packer.Write(message) // a buffer never fails
 	_ = packer.Close()
-	if p.Binary.Message = packed.Bytes(); packed.Len() > largestMessage {
+	p.Binary.Message = packed.Bytes()
+	if packed.Len() > largestMessage {
 		return errors.New("a worker's figures are too large for a ConfigMap: run fewer variants or ages")
 	}
 	return nil

@@ -30,7 +30,8 @@ type Worker struct {
 	written int
 }
 
-// Join claims this pod's number. Kubernetes may start two pods for one, and the second would deliver every message again.
+// Join claims this pod's number. Kubernetes may start two pods for one, and the second would deliver every message
+// again.
 func Join(ctx context.Context, job string, workers int) (*Worker, error) {
 	index, err := strconv.Atoi(os.Getenv("JOB_COMPLETION_INDEX"))
 	if err != nil {
@@ -41,8 +42,11 @@ func Join(ctx context.Context, job string, workers int) (*Worker, error) {
 		return nil, err
 	}
 	pod, _ := os.Hostname()
-	claim := fmt.Appendf(nil, `[{"op": "test", "path": "/data/pod", "value": ""}, {"op": "replace", "path": "/data/pod", "value": %q}]`, cmp.Or(pod, "unknown"))
-	if err = w.patch(ctx, types.JSONPatchType, claim); apierrors.IsInvalid(err) {
+	claim := fmt.Appendf(nil,
+		`[{"op": "test", "path": "/data/pod", "value": ""}, {"op": "replace", "path": "/data/pod", "value": %q}]`,
+		cmp.Or(pod, "unknown"))
+	err = w.patch(ctx, types.JSONPatchType, claim)
+	if apierrors.IsInvalid(err) {
 		return nil, fmt.Errorf("worker %d has been started before, and would count its players twice", index)
 	}
 	return w, err
@@ -53,7 +57,9 @@ func (w *Worker) Index() int { return w.index }
 
 func (w *Worker) patch(ctx context.Context, kind types.PatchType, body []byte) error {
 	return persistently(ctx, func() error {
-		_, err := send[struct{}](ctx, w.request("PATCH", core(configMaps)).Name(postName(w.job, w.index)).SetHeader("Content-Type", string(kind)).Body(body))
+		_, err := send[struct{}](ctx,
+			w.request("PATCH", core(configMaps)).Name(postName(w.job, w.index)).SetHeader("Content-Type",
+				string(kind)).Body(body))
 		return err
 	})
 }
@@ -66,8 +72,11 @@ func (w *Worker) publish(ctx context.Context, change *post) error {
 	return w.patch(ctx, types.MergePatchType, body)
 }
 
-// Meet returns to every worker at once, when all have called it. The first has lead turn their messages into the answer for all.
-func (w *Worker) Meet(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) (answer []byte, err error) {
+// Meet returns to every worker at once, when all have called it.
+// The first has lead turn their messages into the answer for all.
+func (w *Worker) Meet(
+	ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error),
+) (answer []byte, err error) {
 	w.meetings++
 	if w.index > 0 {
 		if err := w.announce(ctx, about, message); err != nil {
@@ -90,7 +99,8 @@ func (w *Worker) Meet(ctx context.Context, about string, message []byte, lead fu
 
 func (w *Worker) announce(ctx context.Context, about string, message []byte) error {
 	var change post
-	change.Data.Meeting, change.Data.About = w.meetings, about
+	change.Data.Meeting = w.meetings
+	change.Data.About = about
 	if err := change.carry(message); err != nil {
 		return err
 	}
@@ -102,12 +112,14 @@ func (w *Worker) hear(ctx context.Context, other int, about string) ([]byte, err
 	var heard post
 	for heard.Data.Meeting < w.meetings {
 		// A watch begins with the object as it stands, so nothing is missed when one ends, as each does after a while.
-		// It may be an old version, since meetings only count up. Asked for the newest, a server with an old etcd can refuse for ever.
+		// It may be an old version, since meetings only count up.
+		// Asked for the newest, a server with an old etcd can refuse for ever.
 		err := persistently(ctx, func() error {
 			limited, cancel := context.WithTimeout(ctx, 2*outage)
 			defer cancel()
 			request := selected("field", "metadata.name="+postName(w.job, other))(w.request("GET", core(configMaps)))
-			events, err := request.Param("watch", "true").Param("resourceVersion", "0").Param("timeoutSeconds", fmt.Sprint(outage.Seconds())).Stream(limited)
+			events, err := request.Param("watch", "true").Param("resourceVersion", "0").Param("timeoutSeconds",
+				fmt.Sprint(outage.Seconds())).Stream(limited)
 			if err != nil {
 				return err
 			}
@@ -135,7 +147,8 @@ func (w *Worker) hear(ctx context.Context, other int, about string) ([]byte, err
 		}
 	}
 	if heard.Data.About != about {
-		return nil, fmt.Errorf("worker %d is at %q, and worker %d at %q: each needs enough players for some to have accounts", other, heard.Data.About, w.index, about)
+		return nil, fmt.Errorf("worker %d is at %q, and worker %d at %q: each needs enough players for some to have "+
+			"accounts", other, heard.Data.About, w.index, about)
 	}
 	return heard.message()
 }
@@ -145,10 +158,12 @@ func (w *Worker) Write(text []byte) (int, error) {
 	const kept = 4 << 10
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.log, w.written = append(w.log, text...), w.written+len(text)
+	w.log = append(w.log, text...)
+	w.written += len(text)
 	w.log = w.log[max(len(w.log)-kept, 0):]
 	var change post
-	change.Data.Log, change.Data.LogBytes = string(w.log), w.written
+	change.Data.Log = string(w.log)
+	change.Data.LogBytes = w.written
 	return len(text), w.report(&change)
 }
 
@@ -162,7 +177,9 @@ func (w *Worker) report(change *post) error {
 // Fail says why this worker is giving up. It comes before any clean-up, which makes the others fail too.
 func (w *Worker) Fail(cause error) {
 	var change post
-	change.Data.Failure, change.Data.FailedAt, change.Data.BadInput = fmt.Sprintf("%.4000s", store.RedactLines(cause.Error())), time.Now(), input.IsBad(cause)
+	change.Data.Failure = fmt.Sprintf("%.4000s", store.RedactLines(cause.Error()))
+	change.Data.FailedAt = time.Now()
+	change.Data.BadInput = input.IsBad(cause)
 	_ = w.report(&change) // the pod's own status still tells of it
 }
 
@@ -171,7 +188,8 @@ func (w *Worker) Creating() error { return w.leave(unknown) }
 
 // Dropped says how this worker's removal of all that has ended.
 func (w *Worker) Dropped(err error) {
-	_ = w.leave(map[bool]string{true: nothing, false: something}[err == nil]) // at worst the user is told of rows that are gone
+	// at worst the user is told of rows that are gone
+	_ = w.leave(map[bool]string{true: nothing, false: something}[err == nil])
 }
 
 func (w *Worker) leave(left string) error {

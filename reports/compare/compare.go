@@ -84,7 +84,8 @@ type Options struct {
 // ErrPartial is for a result whose run stopped early.
 var ErrPartial = errors.New("is partial: its run stopped early")
 
-// ControlledIn is the drift of a ratio to a control. On workers a variant's turn is long, so a control cancels little of it.
+// ControlledIn is the drift of a ratio to a control. On workers a variant's turn is long, so a control cancels little
+// of it.
 func ControlledIn(a, b *result.Result) Drift {
 	if a.Workers != nil || b.Workers != nil {
 		return QuietMachine
@@ -95,14 +96,16 @@ func ControlledIn(a, b *result.Result) Drift {
 // Of compares two results at their final ages.
 func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 	if a.Partial || b.Partial {
-		return nil, fmt.Errorf("the %s result %w", map[bool]string{true: "first", false: "second"}[a.Partial], ErrPartial)
+		return nil, fmt.Errorf("the %s result %w", map[bool]string{true: "first", false: "second"}[a.Partial],
+			ErrPartial)
 	}
 	pairs, control := ByName(a, b), Pair{}
 	if names := options.Variants; len(names) == 2 {
 		pairs = make([]Pair, 1)
 		pairs[0], err = Named(a, b, names[0], names[1])
 	} else if len(names) > 0 || len(pairs) == 0 {
-		err = input.Errorf("name one variant of each result to compare, as in --variants %s,%s", a.Variants[0].Name, b.Variants[0].Name)
+		err = input.Errorf("name one variant of each result to compare, as in --variants %s,%s", a.Variants[0].Name,
+			b.Variants[0].Name)
 	}
 	if err == nil && options.Control != "" {
 		control, err = Named(a, b, options.Control, options.Control)
@@ -146,7 +149,10 @@ func (c *Comparison) addTimings(p, control Pair, drift Drift) {
 	ours, theirs := p.A.Numbers(), p.B.Numbers()
 	add := func(metric string, d Difference) {
 		if ours[metric] != nil && theirs[metric] != nil {
-			d.Variant, d.Metric, d.A, d.B = p.Name(), metric, *ours[metric], *theirs[metric]
+			d.Variant = p.Name()
+			d.Metric = metric
+			d.A = *ours[metric]
+			d.B = *theirs[metric]
 			c.Differences = append(c.Differences, d)
 		}
 	}

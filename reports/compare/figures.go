@@ -51,11 +51,13 @@ func errorMetrics() []string { return prefixed([]string{"read", "write"}, "error
 
 // families is the one table of what the gate holds and a comparison shows.
 func families() []family {
-	queries := append(in("leaderboards", "top", "rank", "around", "plays", "submission"), in("profiles", "profile", "encounters", "magazine")...)
+	queries := append(in("leaderboards", "top", "rank", "around", "plays", "submission"),
+		in("profiles", "profile", "encounters", "magazine")...)
 	return []family{
 		{errorMetrics(), errorRoom, false},
 		{[]string{"loaded.retries"}, retryRoom, false},
-		{in("audit", "players_wrong", "groups_wrong", "duplicates", "ghosts", "missing_bests", "out_of_order", "ranks_wrong", "logs_wrong",
+		{in("audit", "players_wrong", "groups_wrong", "duplicates", "ghosts", "missing_bests", "out_of_order",
+			"ranks_wrong", "logs_wrong",
 			"counters_wrong", "items_missing", "items_extra"), auditCountRoom, true},
 		{in("audit", "xp_lost", "xp_extra", "lost", "extra"), auditAmountRoom, true},
 		{[]string{"profiles.writes_refused", "curve_change.players_left_lower"}, noRoom, true},
@@ -67,7 +69,8 @@ func families() []family {
 			jobMetrics(),
 			[]string{"cost.total"},
 			prefixed(queries, "rows_per_read", "bytes_per_read", "round_trips_per_read"),
-			in("leaderboards", "tombstones_per_read", "largest_partition.rows", "largest_partition.bytes", "largest_partition.tombstones"),
+			in("leaderboards", "tombstones_per_read", "largest_partition.rows", "largest_partition.bytes",
+				"largest_partition.tombstones"),
 			in("leaderboards", "hottest_share", "hottest_share_at_launch"),
 			[]string{"profiles.largest_document.bytes", "curve_change.rows_rewritten"},
 		), countRoom, true},
@@ -99,7 +102,8 @@ func Figures(a, b *result.Result, p Pair) (figures []Figure) {
 	c := conditions{Pair: p, a: a, b: b, inA: numbersOf(p.A), inB: numbersOf(p.B)}
 	if p.A.Job != nil || p.B.Job != nil { // to have no job costs nothing
 		for _, metric := range jobMetrics() {
-			c.inA[metric], c.inB[metric] = cmp.Or(c.inA[metric], new(0.0)), cmp.Or(c.inB[metric], new(0.0))
+			c.inA[metric] = cmp.Or(c.inA[metric], new(0.0))
+			c.inB[metric] = cmp.Or(c.inB[metric], new(0.0))
 		}
 	}
 	for _, family := range families() {
@@ -119,7 +123,8 @@ func Figures(a, b *result.Result, p Pair) (figures []Figure) {
 	return figures
 }
 
-// numbersOf is a variant's numbers, without the zeros that mean "nothing was looked at", and with its errors at all ages.
+// numbersOf is a variant's numbers, without the zeros that mean "nothing was looked at", and with its errors at all
+// ages.
 func numbersOf(v *result.Variant) map[string]*float64 {
 	numbers := v.Numbers()
 	if v.Audit.PlayersChecked == 0 {

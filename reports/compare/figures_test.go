@@ -20,7 +20,8 @@ func TestEveryFigureIsInAResult(t *testing.T) {
 
 func TestEveryCountOfTheAuditIsAFigure(t *testing.T) {
 	for metric := range new(result.Variant).Numbers() {
-		if strings.HasPrefix(metric, "audit.") && !strings.HasSuffix(metric, "_checked") && !slices.Contains(compare.Metrics(), metric) {
+		if strings.HasPrefix(metric, "audit.") && !strings.HasSuffix(metric, "_checked") &&
+			!slices.Contains(compare.Metrics(), metric) {
 			t.Errorf("the gate does not hold %s", metric)
 		}
 	}

@@ -18,12 +18,13 @@ const (
 	// Neighbouring rounds share the machine's mood, so they are taken in this many batches.
 	mostBatches  = 8
 	fewestRounds = 4
-	// The stalls that decide a p99 come in spells, which may last a whole run. So its variance is this many times what the rounds show.
+	// The stalls that decide a p99 come in spells, which may last a whole run.
+	// So its variance is this many times what the rounds show.
 	spells = 2
 )
 
-// Drift is a standard deviation that is allowed for in each run. Two runs differ by more than their own rounds show: their files
-// and memory lie differently, and their machine has changed.
+// Drift is a standard deviation that is allowed for in each run. Two runs differ by more than their own rounds show:
+// their files and memory lie differently, and their machine has changed.
 type Drift float64
 
 // The drift of a ratio to a control, and of a latency itself on each kind of machine.
@@ -58,7 +59,8 @@ func Latencies() []Latency {
 
 // String is its path in a variant.
 func (l Latency) String() string {
-	return map[bool]string{false: "read", true: "write"}[l.Write] + ".latency_ms." + map[bool]string{false: "p50", true: "p99"}[l.P99]
+	return map[bool]string{false: "read", true: "write"}[l.Write] + ".latency_ms." +
+		map[bool]string{false: "p50", true: "p99"}[l.P99]
 }
 
 // logs returns the logarithm of each round's figure.
@@ -100,8 +102,10 @@ func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 	if err != nil {
 		return estimate{}, err
 	}
-	// Yuen's way with stalls: the fifth at each end counts as the nearest of the rest, and the variance makes up for it.
-	sorted, trimmed := slices.Sorted(slices.Values(rounds)), len(rounds)/5
+	// Yuen's way with stalls: the fifth at each end counts as the nearest of the rest, and the variance makes up for
+	// it.
+	sorted := slices.Sorted(slices.Values(rounds))
+	trimmed := len(rounds) / 5
 	kept := sorted[trimmed : len(sorted)-trimmed]
 	for i := range rounds {
 		rounds[i] = min(max(rounds[i], kept[0]), kept[len(kept)-1])
@@ -110,7 +114,8 @@ func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 	for i := range means {
 		means[i] = stat.Mean(rounds[i*len(rounds)/len(means):(i+1)*len(rounds)/len(means)], nil)
 	}
-	batches, shrunk := float64(len(means)), float64(len(kept))/float64(len(rounds))
+	batches := float64(len(means))
+	shrunk := float64(len(kept)) / float64(len(rounds))
 	variance := stat.Variance(means, nil) / batches / (shrunk * shrunk)
 	if l.P99 {
 		variance *= spells
@@ -118,7 +123,8 @@ func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 	return estimate{stat.Mean(kept, nil), variance, batches}, nil
 }
 
-// Change is by Welch's t, on the logarithms. The control's two variants may both be nil. An error says why there is no telling.
+// Change is by Welch's t, on the logarithms. The control's two variants may both be nil.
+// An error says why there is no telling.
 func (l Latency) Change(of, control Pair, drift Drift) (Change, error) {
 	a, err := l.estimate(of.A, control.A)
 	if err != nil {
@@ -131,6 +137,7 @@ func (l Latency) Change(of, control Pair, drift Drift) (Change, error) {
 	variance := a.variance + b.variance + 2*float64(drift*drift)
 	freedom := variance * variance / (a.variance*a.variance/(a.batches-1) + b.variance*b.variance/(b.batches-1))
 	t := distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: min(freedom, 1000)}
-	change, margin := b.mean-a.mean, t.Quantile((1+confidence)/2)
+	change := b.mean - a.mean
+	margin := t.Quantile((1 + confidence) / 2)
 	return Change{math.Expm1(change), math.Expm1(change - margin), math.Expm1(change + margin)}, nil
 }

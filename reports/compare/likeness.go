@@ -38,7 +38,8 @@ func OtherScenario(a, b *result.Result) string {
 	case a.Versions.Generator != b.Versions.Generator:
 		return fmt.Sprintf("the traffic generators are versions %d and %d", a.Versions.Generator, b.Versions.Generator)
 	case a.Traffic.Players != b.Traffic.Players || a.Traffic.Weeks != b.Traffic.Weeks:
-		return fmt.Sprintf("one has %d players for %.3g weeks, and the other %d for %.3g", a.Traffic.Players, a.Traffic.Weeks, b.Traffic.Players, b.Traffic.Weeks)
+		return fmt.Sprintf("one has %d players for %.3g weeks, and the other %d for %.3g", a.Traffic.Players,
+			a.Traffic.Weeks, b.Traffic.Players, b.Traffic.Weeks)
 	case !reflect.DeepEqual(a.Traffic.Comparable(), b.Traffic.Comparable()) || canonical(a) != canonical(b):
 		return "their traffic, rules or events differ"
 	case ours.Measure.ReadsPerWrite != theirs.Measure.ReadsPerWrite:
@@ -54,7 +55,8 @@ func OtherPace(a, b *result.Variant) string {
 	if a.Load != nil && b.Load != nil && a.Load.Offered != b.Load.Offered {
 		return fmt.Sprintf("%s was timed at %g and at %g operations a second", b.Name, a.Load.Offered, b.Load.Offered)
 	}
-	if ours, theirs := a.Saturation, b.Saturation; ours != nil && theirs != nil && (ours.Percentile != theirs.Percentile || ours.GoalMillis != theirs.GoalMillis) {
+	if ours, theirs := a.Saturation, b.Saturation; ours != nil && theirs != nil &&
+		(ours.Percentile != theirs.Percentile || ours.GoalMillis != theirs.GoalMillis) {
 		return b.Name + " was saturated against different goals"
 	}
 	return ""
@@ -86,7 +88,8 @@ func Warnings(a, b *result.Result, pairs []Pair) []string {
 	differ("the version of grind", a.Versions.Tool, b.Versions.Tool)
 	differ("the version of Go", a.Versions.Go, b.Versions.Go)
 	for _, p := range pairs {
-		if warnings = append(warnings, OtherPace(p.A, p.B)); p.A.Database == nil || p.B.Database == nil {
+		warnings = append(warnings, OtherPace(p.A, p.B))
+		if p.A.Database == nil || p.B.Database == nil {
 			differ("the store", p.A.Store, p.B.Store)
 			continue
 		}

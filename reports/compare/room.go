@@ -57,7 +57,8 @@ func (c conditions) underFaults() bool { return len(c.a.Faults) > 0 || len(c.b.F
 
 func (c conditions) isOwn() bool { return c.A.Audit.OwnAudit != nil || c.B.Audit.OwnAudit != nil }
 
-// realRaces is the share of events that really overlap another. grind decides how a race ends only for a built-in design on a store.
+// realRaces is the share of events that really overlap another.
+// grind decides how a race ends only for a built-in design on a store.
 func (c conditions) realRaces() float64 {
 	if c.isOwn() || store.Address(c.A.Store).IsService() || store.Address(c.B.Store).IsService() {
 		return max(raceShare(c.a), raceShare(c.b))
@@ -99,8 +100,10 @@ func momentOf(r *result.Result, v *result.Variant) string {
 		}
 	}
 	slices.Sort(periods)
-	offered, workers := cmp.Or(v.Load, &result.Load{}).Offered, cmp.Or(r.Workers, &result.Workers{Count: 1}).Count
-	kept, reused := r.Dataset != nil, r.Dataset != nil && r.Dataset.Reused
+	offered := cmp.Or(v.Load, &result.Load{}).Offered
+	workers := cmp.Or(r.Workers, &result.Workers{Count: 1}).Count
+	kept := r.Dataset != nil
+	reused := r.Dataset != nil && r.Dataset.Reused
 	return fmt.Sprint(settings.Measure, offered, ages, slices.Compact(periods), workers, kept, reused)
 }
 
@@ -189,14 +192,16 @@ func stalenessRoom(c conditions, _ string) (Room, string) {
 // as they come back, so each race may add or spare a statement.
 func countRoom(c conditions, metric string) (Room, string) {
 	room := Room{Times: 1.01, Exact: true}
-	if strings.HasSuffix(metric, "_per_write") { // so that a rare extra request, where there was none, is not infinitely worse
+	// so that a rare extra request, where there was none, is not infinitely worse
+	if strings.HasSuffix(metric, "_per_write") {
 		room.Plus = 0.01
 	}
 	switch {
 	case c.isOwn() && c.underFaults() && !strings.HasPrefix(metric, "read."):
 		return Room{}, "a design of your own pays for each redelivery after a fault"
 	case c.isOwn() && c.realRaces() > 0:
-		room.Times, room.Exact = room.Times+c.realRaces(), false
+		room.Times += c.realRaces()
+		room.Exact = false
 	}
 	return room, ""
 }

@@ -19,12 +19,25 @@ func TestChangesToXPInMemory(t *testing.T) {
 	gatetest.Table{
 		Scenario: "store: memory\ntraffic: {players: 100, weeks: 6, delivery: {late: 20%, max: 3d, duplicates: 1%}}",
 		Changes: []gatetest.Change{
-			{Name: "write-through", Before: "design: rollup-safe", After: "design: write-through", Fails: figures("cost.total", "write.rows_read_per_write")},
-			{Name: "no-rollup", Before: "design: rollup-safe", After: "design: ledger", Fails: figures("read.rows_per_read")},
-			{Name: "no-repair", Before: "design: rollup-safe", After: "design: rollup", Fails: figures("audit.players_wrong")},
-			{Name: "counts-repeats", Before: "design: ledger", After: "design: counter", Fails: figures("audit.xp_extra")},
 			{
-				Name: "shorter-grace", Before: "design: rollup-grace, grace: 1h", After: "design: rollup-grace, grace: 1m",
+				Name: "write-through", Before: "design: rollup-safe", After: "design: write-through",
+				Fails: figures("cost.total", "write.rows_read_per_write"),
+			},
+			{
+				Name: "no-rollup", Before: "design: rollup-safe", After: "design: ledger",
+				Fails: figures("read.rows_per_read"),
+			},
+			{
+				Name: "no-repair", Before: "design: rollup-safe", After: "design: rollup",
+				Fails: figures("audit.players_wrong"),
+			},
+			{
+				Name: "counts-repeats", Before: "design: ledger", After: "design: counter",
+				Fails: figures("audit.xp_extra"),
+			},
+			{
+				Name: "shorter-grace", Before: "design: rollup-grace, grace: 1h",
+				After: "design: rollup-grace, grace: 1m",
 				Fails: figures("audit.xp_lost"), Passes: figures("audit.players_wrong", "read.rows_per_read"),
 			},
 			{
@@ -44,7 +57,10 @@ func TestChangesToXPOnTheEmbeddedStore(t *testing.T) {
 	gatetest.Table{
 		Scenario: "traffic: {players: 150, weeks: 4}\nmeasure: {ages: [], duration: 50ms}",
 		Changes: []gatetest.Change{
-			{Name: "keeps-every-grant", Before: "design: counter", After: "design: ledger", Fails: figures("storage.disk_bytes", "storage.rows")},
+			{
+				Name: "keeps-every-grant", Before: "design: counter", After: "design: ledger",
+				Fails: figures("storage.disk_bytes", "storage.rows"),
+			},
 
 			{Name: "untouched", Before: "design: rollup-safe"},
 			{Name: "moved-to-memory", Before: "design: ledger", After: "design: ledger, store: memory"},
@@ -53,17 +69,25 @@ func TestChangesToXPOnTheEmbeddedStore(t *testing.T) {
 	}.Check(t)
 }
 
-const boardTraffic = "traffic: {players: 300, weeks: 1, per_week: 6, races: 10%}\nleaderboards: {tracks: 4, modes: 3, replays: 60%}\n"
+const boardTraffic = "traffic: {players: 300, weeks: 1, per_week: 6, races: 10%}\nleaderboards: {tracks: 4, modes: " +
+	"3, replays: 60%}\n"
 
 func TestChangesToLeaderboards(t *testing.T) {
 	gatetest.Table{
 		Scenario: boardTraffic + "measure: {duration: 50ms}",
 		Changes: []gatetest.Change{
-			{Name: "every-score-a-row", Before: "design: best-safe", After: "design: append", Fails: figures("audit.duplicates")},
-			{Name: "unsafe-replace", Before: "design: best-safe", After: "design: replace", Fails: figures("audit.ghosts")},
+			{
+				Name: "every-score-a-row", Before: "design: best-safe", After: "design: append",
+				Fails: figures("audit.duplicates"),
+			},
+			{
+				Name: "unsafe-replace", Before: "design: best-safe", After: "design: replace",
+				Fails: figures("audit.ghosts"),
+			},
 			{
 				Name: "one-partition-a-track", Before: "design: best-safe", After: "design: by-track",
-				Fails: figures("leaderboards.largest_partition.rows", "leaderboards.top.rows_per_read"), Passes: figures("audit.players_wrong"),
+				Fails:  figures("leaderboards.largest_partition.rows", "leaderboards.top.rows_per_read"),
+				Passes: figures("audit.players_wrong"),
 			},
 
 			{Name: "untouched", Before: "design: best-safe"},
@@ -77,8 +101,14 @@ func TestChangesToProfiles(t *testing.T) {
 	gatetest.Table{
 		Scenario: profileTraffic + "measure: {ages: [], duration: 50ms}",
 		Changes: []gatetest.Change{
-			{Name: "one-growing-document", Before: "design: normalized", After: "design: nested", Fails: figures("profiles.largest_document.bytes")},
-			{Name: "a-record-each", Before: "design: nested", After: "design: normalized", Fails: figures("read.rows_per_read", "storage.rows")},
+			{
+				Name: "one-growing-document", Before: "design: normalized", After: "design: nested",
+				Fails: figures("profiles.largest_document.bytes"),
+			},
+			{
+				Name: "a-record-each", Before: "design: nested", After: "design: normalized",
+				Fails: figures("read.rows_per_read", "storage.rows"),
+			},
 
 			{Name: "untouched", Before: "design: nested"},
 		},
@@ -106,17 +136,32 @@ func TestChangesToAService(t *testing.T) {
 		Options:  sim.Options{Progress: progress.Reporter{Out: service}},
 		Changes: []gatetest.Change{
 			// These two fail only at the first age.
-			{Name: "failing-reads", Before: sound, After: walletSteps("failing-reads"), Fails: figures("read.errors"), Passes: figures("audit.players_wrong")},
-			{Name: "failing-writes", Before: sound, After: walletSteps("failing-writes"), Fails: figures("write.errors"), Passes: figures("audit.players_wrong")},
-			{Name: "flaky", Before: sound, After: walletSteps("flaky"), Fails: figures("loaded.retries"), Passes: figures("audit.players_wrong")},
-			{Name: "counts-repeats", Before: sound, After: walletSteps("counts-repeats"), Fails: figures("audit.extra")},
 			{
-				Name: "loses-thrice-as-much", Before: walletSteps("keeps-nine-tenths"), After: walletSteps("keeps-seven-tenths"),
+				Name: "failing-reads", Before: sound, After: walletSteps("failing-reads"),
+				Fails: figures("read.errors"), Passes: figures("audit.players_wrong"),
+			},
+			{
+				Name: "failing-writes", Before: sound, After: walletSteps("failing-writes"),
+				Fails: figures("write.errors"), Passes: figures("audit.players_wrong"),
+			},
+			{
+				Name: "flaky", Before: sound, After: walletSteps("flaky"), Fails: figures("loaded.retries"),
+				Passes: figures("audit.players_wrong"),
+			},
+			{
+				Name: "counts-repeats", Before: sound, After: walletSteps("counts-repeats"),
+				Fails: figures("audit.extra"),
+			},
+			{
+				Name: "loses-thrice-as-much", Before: walletSteps("keeps-nine-tenths"),
+				After: walletSteps("keeps-seven-tenths"),
 				Fails: figures("audit.lost"), Passes: figures("audit.players_wrong"),
 			},
 			{Name: "padded", Before: sound, After: walletSteps("padded"), Fails: figures("read.bytes_per_read")},
 			{
-				Name: "writes-twice", Before: sound, After: strings.Replace(strings.Replace(sound, "write: [", "write: [&post ", 1), "}}],", "}}, *post],", 1),
+				Name: "writes-twice", Before: sound,
+				After: strings.Replace(strings.Replace(sound, "write: [", "write: [&post ", 1), "}}],", "}}, *post],",
+					1),
 				Fails: figures("write.round_trips_per_write"),
 			},
 
@@ -129,7 +174,8 @@ func TestChangesToAService(t *testing.T) {
 
 	// All the variants that fail are left out of the praise, and named.
 	after.Variants = after.Variants[:2]
-	if finding := reports.Finding(after); strings.Contains(finding, "nobody") || !strings.Contains(finding, "failing-reads fails") {
+	if finding := reports.Finding(after); strings.Contains(finding, "nobody") ||
+		!strings.Contains(finding, "failing-reads fails") {
 		t.Error(finding)
 	}
 }

@@ -23,7 +23,8 @@ type Group struct {
 
 // IsUnchanged reports whether a verdict is that of a default check whose figure is just the baseline's.
 func (c Coverage) IsUnchanged(v result.Verdict) bool {
-	return v.Outcome == result.Passed && slices.Contains(c.checks, v.Threshold) && v.Baseline != nil && *v.Value == *v.Baseline
+	return v.Outcome == result.Passed && slices.Contains(c.checks, v.Threshold) && v.Baseline != nil &&
+		*v.Value == *v.Baseline
 }
 
 // CoverageOf goes with Judge. It is empty if no default check was made.
@@ -90,7 +91,9 @@ func group(entries []entry) (groups []Group) {
 				variants = append(variants, other.variant)
 			}
 		}
-		i := slices.IndexFunc(groups, func(g Group) bool { return g.Reason == e.reason && slices.Equal(g.Variants, variants) })
+		i := slices.IndexFunc(groups, func(g Group) bool {
+			return g.Reason == e.reason && slices.Equal(g.Variants, variants)
+		})
 		if i < 0 {
 			groups = append(groups, Group{Variants: variants, Figures: []string{e.figure}, Reason: e.reason})
 		} else if !slices.Contains(groups[i].Figures, e.figure) {

@@ -43,7 +43,9 @@ func whyNotHeld(f compare.Figure) string {
 func checkOf(f compare.Figure) string { return f.Label + " <= " + f.Room.String() }
 
 func judgeFigure(v *result.Variant, f compare.Figure) result.Verdict {
-	verdict := result.Verdict{Threshold: checkOf(f), Variant: v.Name, Outcome: result.Unjudged, Value: f.B, Baseline: f.A}
+	verdict := result.Verdict{
+		Threshold: checkOf(f), Variant: v.Name, Outcome: result.Unjudged, Value: f.B, Baseline: f.A,
+	}
 	switch {
 	case f.A == nil:
 		verdict.Reason = "the baseline has no samples of " + f.Metric

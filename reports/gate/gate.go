@@ -1,5 +1,5 @@
-// Package gate judges a stored result for CI, against its thresholds and a baseline. By default it looks only at figures
-// that repeat on any machine, so that it does not flake. What cannot be judged never passes.
+// Package gate judges a stored result for CI, against its thresholds and a baseline. By default it looks only at
+// figures that repeat on any machine, so that it does not flake. What cannot be judged never passes.
 package gate
 
 import (
@@ -21,7 +21,8 @@ type Options struct {
 	Baseline *result.Result
 	// Thresholds take the place of the default ones, which hold each of compare's Figures to the baseline's.
 	Thresholds []string
-	// Latencies may each be slower than the baseline's by Tolerance: as a ratio to the Control variant's, if one is named.
+	// Latencies may each be slower than the baseline's by Tolerance: as a ratio to the Control variant's, if one is
+	// named.
 	Latencies []compare.Latency
 	Control   string
 	Tolerance float64
@@ -40,14 +41,18 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 	case len(o.Latencies) > 0 && o.Baseline == nil:
 		return nil, input.Errorf("latency is gated against a baseline: give one with --baseline")
 	case len(o.Latencies) > 0 && o.tolerance() < o.drift(r).Resolution()/2:
-		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that much; or %.1f%% with a --control, in one process",
+		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that "+
+			"much; or %.1f%% with a --control, in one process",
 			50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
 	case o.Control != "" && (r.Find(o.Control) == nil || len(r.Variants) == 1):
-		return nil, input.Errorf("the control must be one of two or more variants: %s", input.Suggest(o.Control, r.Names()))
+		return nil, input.Errorf("the control must be one of two or more variants: %s",
+			input.Suggest(o.Control, r.Names()))
 	}
 	// One reason for the whole is clearer than the same one for every check.
 	if reason := cmp.Or(threshold.Unfit(r, o.Baseline), o.nothingToJudge(thresholds)); reason != "" {
-		return []result.Verdict{{Threshold: "the gate", Variant: "every variant", Outcome: result.Unjudged, Reason: reason}}, nil
+		return []result.Verdict{
+			{Threshold: "the gate", Variant: "every variant", Outcome: result.Unjudged, Reason: reason},
+		}, nil
 	}
 	verdicts := threshold.Judge(r, o.Baseline, thresholds)
 	if o.holdsFigures() {
@@ -55,7 +60,10 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 	}
 	for i := 0; o.Baseline != nil && i < len(o.Baseline.Variants); i++ {
 		if name := o.Baseline.Variants[i].Name; r.Find(name) == nil {
-			verdicts = append(verdicts, result.Verdict{Threshold: "the gate", Variant: name, Outcome: result.Unjudged, Reason: "only the baseline has this variant; if you have removed it, make this result the baseline"})
+			verdicts = append(verdicts, result.Verdict{
+				Threshold: "the gate", Variant: name, Outcome: result.Unjudged,
+				Reason: "only the baseline has this variant; if you have removed it, make this result the baseline",
+			})
 		}
 	}
 	for _, latency := range o.Latencies {
@@ -87,9 +95,11 @@ func (o Options) drift(r *result.Result) compare.Drift {
 func (o Options) tolerance() float64 { return cmp.Or(o.Tolerance, DefaultTolerance) }
 
 func (o Options) judgeLatency(r *result.Result, name string, latency compare.Latency) result.Verdict {
-	tolerance, of := o.tolerance(), compare.Pair{A: o.Baseline.Find(name), B: r.Find(name)}
+	tolerance := o.tolerance()
+	of := compare.Pair{A: o.Baseline.Find(name), B: r.Find(name)}
 	verdict := result.Verdict{
-		Threshold: fmt.Sprintf("%s at most %g%% slower", latency, 100*tolerance), Variant: name, Outcome: result.Unjudged, Value: of.B.Numbers()[latency.String()],
+		Threshold: fmt.Sprintf("%s at most %g%% slower", latency, 100*tolerance), Variant: name,
+		Outcome: result.Unjudged, Value: of.B.Numbers()[latency.String()],
 	}
 	var control compare.Pair
 	if o.Control != "" {
@@ -105,7 +115,8 @@ func (o Options) judgeLatency(r *result.Result, name string, latency compare.Lat
 	}
 	verdict.Baseline = of.A.Numbers()[latency.String()]
 	change, err := latency.Change(of, control, o.drift(r))
-	switch verdict.Reason = change.String(); {
+	verdict.Reason = change.String()
+	switch {
 	case err != nil:
 		verdict.Reason = err.Error()
 	case compare.OtherPace(of.A, of.B) != "":
@@ -115,7 +126,8 @@ func (o Options) judgeLatency(r *result.Result, name string, latency compare.Lat
 	case change.Estimate <= tolerance && change.High < 3*tolerance:
 		verdict.Outcome = result.Passed
 	default:
-		verdict.Reason += " is too rough to tell: raise --duration" + map[bool]string{true: ", or name a --control"}[o.Control == ""]
+		verdict.Reason += " is too rough to tell: raise --duration" +
+			map[bool]string{true: ", or name a --control"}[o.Control == ""]
 	}
 	return verdict
 }

@@ -17,7 +17,8 @@ import (
 	"grind/reports/threshold"
 )
 
-// noisy is a stored run with new rounds. The machine's speed changes with the run and with the round, and a round may stall.
+// noisy is a stored run with new rounds. The machine's speed changes with the run and with the round, and a round may
+// stall.
 func noisy(t *testing.T, random *rand.Rand, machine, slower float64) *result.Result {
 	r := new(result.Result)
 	text, err := os.ReadFile("../testdata/0.2.0-cassandra.json")
@@ -57,7 +58,9 @@ func TestAControlTellsASlowerVariantFromASlowerMachine(t *testing.T) {
 	for slower, want := range map[float64]result.Outcome{0.8: result.Passed, 1: result.Passed, 1.25: result.Failed} {
 		right := 0
 		for range 100 {
-			o := gate.Options{Baseline: noisy(t, random, 0.3, 1), Latencies: []compare.Latency{{}}, Control: "rollup-safe"}
+			o := gate.Options{
+				Baseline: noisy(t, random, 0.3, 1), Latencies: []compare.Latency{{}}, Control: "rollup-safe",
+			}
 			if got, _ := outcome(t, noisy(t, random, 0.3, slower), o); got == want {
 				right++
 			}
@@ -72,7 +75,8 @@ func TestAnIntervalHoldsTheTrueChange(t *testing.T) {
 	random, held := rand.New(rand.NewPCG(2, 2)), 0
 	for range 200 {
 		pair := compare.ByName(noisy(t, random, 0.04, 1), noisy(t, random, 0.04, 1.5))[0]
-		if c, err := (compare.Latency{}).Change(pair, compare.Pair{}, compare.QuietMachine); err == nil && c.Low < 0.5 && c.High > 0.5 && c.IsClear() {
+		if c, err := (compare.Latency{}).Change(pair, compare.Pair{}, compare.QuietMachine); err == nil &&
+			c.Low < 0.5 && c.High > 0.5 && c.IsClear() {
 			held++
 		}
 	}
@@ -84,9 +88,11 @@ func TestAnIntervalHoldsTheTrueChange(t *testing.T) {
 func TestCompareSeldomTakesASharedMachineForAChange(t *testing.T) {
 	random, differed := rand.New(rand.NewPCG(5, 5)), 0
 	for range 200 {
-		first, second := noisy(t, random, 0.1, 1), noisy(t, random, 0.1, 1)
+		first := noisy(t, random, 0.1, 1)
+		second := noisy(t, random, 0.1, 1)
 		second.StartedAt = first.StartedAt.Add(time.Minute)
-		if c, err := compare.Of(first, second, compare.Options{Variants: []string{"ledger", "ledger"}}); err != nil || slices.ContainsFunc(c.Differences, compare.Difference.Differs) {
+		if c, err := compare.Of(first, second, compare.Options{Variants: []string{"ledger", "ledger"}}); err != nil ||
+			slices.ContainsFunc(c.Differences, compare.Difference.Differs) {
 			differed++
 		}
 	}
@@ -98,7 +104,8 @@ func TestCompareSeldomTakesASharedMachineForAChange(t *testing.T) {
 func TestSpellsOfStallsAreSeldomTakenForAChange(t *testing.T) {
 	random, differed := rand.New(rand.NewPCG(4, 4)), 0
 	stalling := func() *result.Variant {
-		v, spell := &noisy(t, random, 0, 1).Variants[0], 0.2*random.NormFloat64()
+		v := &noisy(t, random, 0, 1).Variants[0]
+		spell := 0.2 * random.NormFloat64()
 		v.Read.Rounds = make([]result.Round, 12)
 		for i := range v.Read.Rounds {
 			v.Read.Rounds[i].P99 = math.Exp(spell + 0.8*random.NormFloat64())
@@ -106,7 +113,8 @@ func TestSpellsOfStallsAreSeldomTakenForAChange(t *testing.T) {
 		return v
 	}
 	for range 400 {
-		if c, err := (compare.Latency{P99: true}).Change(compare.Pair{A: stalling(), B: stalling()}, compare.Pair{}, compare.QuietMachine); err != nil || c.IsClear() {
+		if c, err := (compare.Latency{P99: true}).Change(compare.Pair{A: stalling(), B: stalling()}, compare.Pair{},
+			compare.QuietMachine); err != nil || c.IsClear() {
 			differed++
 		}
 	}
@@ -123,26 +131,35 @@ func TestWhatCannotBeTrustedNeverPasses(t *testing.T) {
 		"the baseline is partial": func(_, b *result.Result) { b.Partial = true },
 		"the seeds are":           func(_, b *result.Result) { b.Seed++ },
 		"generators":              func(_, b *result.Result) { b.Versions.Generator++ },
-		"rules or events differ":  func(_, b *result.Result) { b.Scenario = []byte(strings.Replace(string(b.Scenario), `"1%"`, `"2%"`, 1)) },
+		"rules or events differ": func(_, b *result.Result) {
+			b.Scenario = []byte(strings.Replace(string(b.Scenario), `"1%"`, `"2%"`, 1))
+		},
 		"no samples":              func(r, _ *result.Result) { r.Variants[0].Read.BytesPerRead = nil },
 		"baseline has no samples": func(_, b *result.Result) { b.Variants[0].Audit.PlayersChecked = 0 },
 		"no such variant":         func(_, b *result.Result) { b.Variants = b.Variants[:1] },
-		"only the baseline":       func(_, b *result.Result) { b.Variants = append(b.Variants, result.Variant{Name: "gone"}) },
-		"generator fell behind":   func(r, _ *result.Result) { r.Variants[0].Load.Behind = "generator" },
-		"operations of":           func(r, b *result.Result) { r.Variants[0].Read.Errors, b.Variants[0].Read.Errors = 1, 1 },
-		"under 4 rounds":          func(_, b *result.Result) { b.Variants[0].Read.Rounds = b.Variants[0].Read.Rounds[:3] },
-		"was timed at":            func(r, _ *result.Result) { r.Variants[0].Load.Offered++ },
-		"hardware differs":        func(r, _ *result.Result) { r.Hardware.Cores++ },
+		"only the baseline": func(_, b *result.Result) {
+			b.Variants = append(b.Variants, result.Variant{Name: "gone"})
+		},
+		"generator fell behind": func(r, _ *result.Result) { r.Variants[0].Load.Behind = "generator" },
+		"operations of": func(r, b *result.Result) {
+			r.Variants[0].Read.Errors = 1
+			b.Variants[0].Read.Errors = 1
+		},
+		"under 4 rounds":   func(_, b *result.Result) { b.Variants[0].Read.Rounds = b.Variants[0].Read.Rounds[:3] },
+		"was timed at":     func(r, _ *result.Result) { r.Variants[0].Load.Offered++ },
+		"hardware differs": func(r, _ *result.Result) { r.Hardware.Cores++ },
 		"too rough": func(r, _ *result.Result) {
 			for i := range r.Variants[0].Read.Rounds {
 				r.Variants[0].Read.Rounds[i].P50 *= []float64{3, 1.0 / 3}[i/10]
 			}
 		},
 	} {
-		r, baseline := noisy(t, random, 0, 1), noisy(t, random, 0, 1)
+		r := noisy(t, random, 0, 1)
+		baseline := noisy(t, random, 0, 1)
 		spoil(r, baseline)
 		got, reasons := outcome(t, r, gate.Options{Baseline: baseline, Latencies: []compare.Latency{{}}})
-		if !strings.Contains(reasons, want) || got != map[bool]result.Outcome{true: result.Passed, false: result.Unjudged}[want == ""] {
+		if !strings.Contains(reasons, want) ||
+			got != map[bool]result.Outcome{true: result.Passed, false: result.Unjudged}[want == ""] {
 			t.Errorf("%q: %s, with:\n%s", want, got, reasons)
 		}
 	}
@@ -150,12 +167,14 @@ func TestWhatCannotBeTrustedNeverPasses(t *testing.T) {
 
 func TestUnderFaultsOnlyTheSafeDesignsAreHeldToTheirAudits(t *testing.T) {
 	for risk, want := range map[string]result.Outcome{"": result.Failed, "a redelivery counts twice": result.Passed} {
-		r, baseline := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1), noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)
+		r := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)
+		baseline := noisy(t, rand.New(rand.NewPCG(1, 1)), 0, 1)
 		other := r.Variants[0]
 		other.Name, other.Design, other.Risk = "other", "other", risk
 		baseline.Variants = append(baseline.Variants, other)
 		other.Audit.PlayersWrong++
-		r.Faults, r.Variants = make([]result.Fault, 1), append(r.Variants, other)
+		r.Faults = make([]result.Fault, 1)
+		r.Variants = append(r.Variants, other)
 		if got, reasons := outcome(t, r, gate.Options{Baseline: baseline}); got != want {
 			t.Error(risk, got, reasons)
 		}

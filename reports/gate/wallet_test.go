@@ -97,7 +97,8 @@ func (w *wallet) write(out http.ResponseWriter, request *http.Request) {
 func (w *wallet) read(out http.ResponseWriter, request *http.Request) {
 	player := request.PathValue("player")
 	w.mu.Lock()
-	total, amounts := w.balances[player], slices.Collect(maps.Values(w.deposits[player]))
+	total := w.balances[player]
+	amounts := slices.Collect(maps.Values(w.deposits[player]))
 	w.mu.Unlock()
 	for _, amount := range amounts {
 		total += amount
@@ -124,7 +125,9 @@ func (w *wallet) read(out http.ResponseWriter, request *http.Request) {
 
 // walletSteps is a variant that uses the service in one way.
 func walletSteps(way string) string {
-	return fmt.Sprintf(`write: [{post: /%s, json: {id: ":event_id", player: ":player", amount: ":amount"}}], read: [{get: "/%[1]s/{player}"}]`, way)
+	return fmt.Sprintf(
+		`write: [{post: /%s, json: {id: ":event_id", player: ":player", amount: ":amount"}}], read: [{get: "/%[1]s/{player}"}]`, way,
+	)
 }
 
 func walletScenario(url string) string {

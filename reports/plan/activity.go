@@ -18,7 +18,8 @@ type Sources struct {
 // followed by the weeks that their players had really played. Without turnover, those are the run's own weeks.
 type turnover struct {
 	weeks float64 // of the whole run
-	// For generated traffic: the shares who join on a random day and who leave on one, and the entries that were asked for.
+	// For generated traffic: the shares who join on a random day and who leave on one, and the entries that were asked
+	// for.
 	joining, leaving, perWeek float64
 	// For an event file: the share of the run that lies between the average player's first event and their last.
 	present float64
@@ -37,7 +38,9 @@ func turnoverOf(r *result.Result, settings result.Settings) turnover {
 		Traffic struct{ Joining, Leaving units.Share }
 	}
 	_ = json.Unmarshal(r.Scenario, &scenario) // its settings have been read
-	t.joining, t.leaving, t.perWeek = float64(scenario.Traffic.Joining), float64(scenario.Traffic.Leaving), settings.Traffic.PerWeek
+	t.joining = float64(scenario.Traffic.Joining)
+	t.leaving = float64(scenario.Traffic.Leaving)
+	t.perWeek = settings.Traffic.PerWeek
 	return t
 }
 
@@ -48,7 +51,8 @@ func (t turnover) typical(playing float64) (entries float64, source string) {
 		return playing, "the event file, from each player's first week to their last"
 	case t.isFile:
 		return playing, "the event file, over all its players and weeks"
-	case math.Abs(playing/t.perWeek-1) < 0.15: // a few players earn more or less than their average, by luck, and many would not
+		// a few players earn more or less than their average, by luck, and many would not
+	case math.Abs(playing/t.perWeek-1) < 0.15:
 		return t.perWeek, "the scenario's traffic.per_week"
 	}
 	return playing, "the run's traffic, while its players were playing"

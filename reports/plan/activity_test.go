@@ -15,17 +15,24 @@ import (
 
 // ledgerRun has the rows that a ledger really reads when players come and go, as if it had run on a server.
 func ledgerRun(t *testing.T, joining, leaving units.Share) *result.Result {
-	s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Store: "memory", Designs: []string{"ledger"}, Players: new(units.Count(2000))})
+	s, err := scenarios.Load("xp-rollups", scenarios.Overrides{
+		Store: "memory", Designs: []string{"ledger"}, Players: new(units.Count(2000)),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Traffic.PerWeek, s.Traffic.Joining, s.Traffic.Leaving = 10, joining, leaving
+	s.Traffic.PerWeek = 10
+	s.Traffic.Joining = joining
+	s.Traffic.Leaving = leaving
 	r, err := sim.Run(t.Context(), s, sim.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	v, timed := &r.Variants[0], run("mongo").Variants[0]
-	v.Store, v.Database, v.Read.Service, v.Write.Service = timed.Store, timed.Database, timed.Read.Service, timed.Write.Service
+	v.Store = timed.Store
+	v.Database = timed.Database
+	v.Read.Service = timed.Read.Service
+	v.Write.Service = timed.Write.Service
 	return r
 }
 
@@ -35,7 +42,8 @@ func TestAPlansPlayersAreAsBusyAsThoseWhoWerePlaying(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if p.Inputs.Entries != 10 || p.Sources.Entries != "the scenario's traffic.per_week" || strings.HasPrefix(p.Sources.Reads, "--") {
+		if p.Inputs.Entries != 10 || p.Sources.Entries != "the scenario's traffic.per_week" ||
+			strings.HasPrefix(p.Sources.Reads, "--") {
 			t.Errorf("%v: %g entries, from %+v", turnover, p.Inputs.Entries, p.Sources)
 		}
 		if rows := p.Designs[0].Months[11].RowsPerRead; math.Abs(rows/522-1) > 0.12 {
@@ -46,8 +54,11 @@ func TestAPlansPlayersAreAsBusyAsThoseWhoWerePlaying(t *testing.T) {
 
 func TestActivityNamesItsSource(t *testing.T) {
 	r, in := run("mongo"), inputs()
-	r.Scenario, r.Traffic.PlayerWeeks = []byte(`{"events": "grants.csv", "measure": {"reads_per_write": 3}}`), 2500
-	for entries, want := range map[float64]string{0: "400 from the event file, from each player's first week to their last", 7: "7 from --entries"} {
+	r.Scenario = []byte(`{"events": "grants.csv", "measure": {"reads_per_write": 3}}`)
+	r.Traffic.PlayerWeeks = 2500
+	for entries, want := range map[float64]string{
+		0: "400 from the event file, from each player's first week to their last", 7: "7 from --entries",
+	} {
 		in.Entries = entries
 		p, err := plan.New(r, in)
 		if err != nil {
@@ -90,12 +101,16 @@ func TestCPUGrowsWithWhatTheStoreExamines(t *testing.T) {
 
 func TestARefusalGivesAdviceThatHelps(t *testing.T) {
 	for want, spoil := range map[string]func(v *result.Variant){
-		"a scenario that has no faults": func(v *result.Variant) { v.UnderFaults, v.Ages = &result.UnderFaults{}, v.Ages[1:] },
-		"a key or an index":             func(v *result.Variant) { v.Check = &result.Check{FullScans: 1} },
+		"a scenario that has no faults": func(v *result.Variant) {
+			v.UnderFaults = &result.UnderFaults{}
+			v.Ages = v.Ages[1:]
+		},
+		"a key or an index": func(v *result.Variant) { v.Check = &result.Check{FullScans: 1} },
 	} {
 		r := run("mongo")
 		spoil(&r.Variants[0])
-		if _, err := plan.New(r, inputs()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "--weeks") {
+		if _, err := plan.New(r, inputs()); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "--weeks") {
 			t.Errorf("%s: %v", want, err)
 		}
 	}

@@ -14,24 +14,28 @@ import (
 	"grind/service/store"
 )
 
-// line is a figure of the run at its final age, the weeks that its players had played by then, and how much it grows in a week of play.
+// line is a figure of the run at its final age, the weeks that its players had played by then, and how much it grows in
+// a week of play.
 type line struct{ at, weeks, slope float64 }
 
 func (l line) after(weeks float64) float64 { return max(l.at+l.slope*(weeks-l.weeks), l.at/1000) }
 
 func (l line) times(k float64) line { return line{l.at * k, l.weeks, l.slope * k} }
 
-// through follows a figure through the last two ages that have it, so that one which has levelled off stays level. One that
-// has barely moved is taken for flat, at the mean of the ages that are near it, since a year would make much of the noise.
+// through follows a figure through the last two ages that have it, so that one which has levelled off stays level. One
+// that has barely moved is taken for flat, at the mean of the ages that are near it, since a year would make much of
+// the noise.
 // played turns an age into weeks of play.
 func through(v *result.Variant, played func(float64) float64, figure func(*result.Age) float64) (l line, ages int) {
 	var weeks, values []float64
 	for i := range v.Ages {
 		if value := figure(&v.Ages[i]); value > 0 {
-			weeks, values = append(weeks, played(v.Ages[i].Weeks)), append(values, value)
+			weeks = append(weeks, played(v.Ages[i].Weeks))
+			values = append(values, value)
 		}
 	}
-	switch ages = len(values); ages {
+	ages = len(values)
+	switch ages {
 	case 0:
 		return l, 0
 	case 1: // all of it came with age
@@ -41,7 +45,9 @@ func through(v *result.Variant, played func(float64) float64, figure func(*resul
 	if l.slope > 0.03*values[ages-2]/weeks[ages-2] {
 		return l, ages
 	}
-	return line{stat.Mean(slices.DeleteFunc(values, func(x float64) bool { return math.Abs(x/l.at-1) > 0.1 }), nil), l.weeks, 0}, ages
+	return line{
+		stat.Mean(slices.DeleteFunc(values, func(x float64) bool { return math.Abs(x/l.at-1) > 0.1 }), nil), l.weeks, 0,
+	}, ages
 }
 
 func known[Number int64 | float64](n *Number) float64 {
@@ -58,7 +64,8 @@ type costs struct {
 	played  turnover
 	// rows a read, bytes of one copy a player, and rows in the largest partition: all for the plan's own players.
 	rows, disk, partition line
-	// work is a read's, in rows, and timedWork that of the run's. writeRows is those that a write reads, and timedWriteRows in the run.
+	// work is a read's, in rows, and timedWork that of the run's.
+	// writeRows is those that a write reads, and timedWriteRows in the run.
 	work, writeRows, timedWriteRows line
 	// Seconds of CPU on each copy that takes part, at the run's final age.
 	read, write, visit float64
@@ -106,12 +113,17 @@ func (c *costs) readers(copies float64) float64 {
 		return 1
 	}
 	level := strings.TrimPrefix(c.Database.Settings["consistency"], "LOCAL_")
-	return min(cmp.Or(map[string]float64{"ONE": 1, "TWO": 2, "THREE": 3, "ALL": copies}[level], math.Floor(copies/2)+1), copies)
+	return min(cmp.Or(map[string]float64{"ONE": 1, "TWO": 2, "THREE": 3, "ALL": copies}[level], math.Floor(copies/2)+1),
+		copies)
 }
 
-// costsOf takes a variant that refusal has nothing against. activity is the plan's entries a player, over those of the run's while they played.
+// costsOf takes a variant that refusal has nothing against.
+// activity is the plan's entries a player, over those of the run's while they played.
 func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, activity, readsEachWrite float64) *costs {
-	c := &costs{Variant: v, isMongo: store.Address(v.Store).Protocol() == store.MongoDB, played: played, busy: 1, readsEachWrite: readsEachWrite}
+	c := &costs{
+		Variant: v, isMongo: store.Address(v.Store).Protocol() == store.MongoDB, played: played, busy: 1,
+		readsEachWrite: readsEachWrite,
+	}
 	crowd := float64(in.Players) / float64(r.Traffic.Players)
 	c.scaleRows(activity, crowd)
 	c.scaleDisk(r, activity)
@@ -123,8 +135,10 @@ func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, ac
 		c.note("job visits", c.visitsAPeriod, "a player a period", result.Simulated, "counted over the whole run")
 		c.visitsAPeriod = min(c.visitsAPeriod*max(activity, 1), in.Entries*weeks/periods, 1)
 		trips := float64(job.RoundTrips) / float64(job.Visits)
-		c.visit = trips * (c.read*c.readers(float64(in.Replication)) + c.write*c.writers(in)) / (known(v.Read.RoundTripsPerRead) + known(v.Write.RoundTripsPerWrite))
-		c.note("CPU a visit", 1e6*c.visit, "µs", result.Assumed, fmt.Sprintf("%.3g round trips, each as dear as those of a read and a write", trips))
+		c.visit = trips * (c.read*c.readers(float64(in.Replication)) +
+			c.write*c.writers(in)) / (known(v.Read.RoundTripsPerRead) + known(v.Write.RoundTripsPerWrite))
+		c.note("CPU a visit", 1e6*c.visit, "µs", result.Assumed,
+			fmt.Sprintf("%.3g round trips, each as dear as those of a read and a write", trips))
 	}
 	return c
 }
@@ -159,20 +173,29 @@ func (c *costs) scaleRows(activity, crowd float64) {
 	c.note("their growth", ran.slope, "a week", counted, "between the last two ages")
 	c.rows = scale(ran)
 	if !c.isMongo {
-		largest, _ := through(c.Variant, ofOldest, func(a *result.Age) float64 { return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows) })
+		largest, _ := through(c.Variant, ofOldest, func(a *result.Age) float64 {
+			return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows)
+		})
 		c.partition = scale(largest)
 	}
 	// The count is an average since the start, and so half of the latest write's, where that grows.
-	written, _ := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(a.Write.RowsReadPerWrite) })
+	written, _ := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 {
+		return known(a.Write.RowsReadPerWrite)
+	})
 	if written.slope > 0 {
 		written = line{written.at + written.slope*written.weeks, written.weeks, 2 * written.slope}
-		c.note("rows that a write reads", written.at, "", result.Projected, fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
+		c.note("rows that a write reads", written.at, "", result.Projected,
+			fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
 	}
-	if l, isKnown := c.examined("a write", func(a *result.Age) *float64 { return examinedAt(a).PerWrite }); isKnown && l.at > written.at {
+	if l, isKnown := c.examined("a write", func(a *result.Age) *float64 {
+		return examinedAt(a).PerWrite
+	}); isKnown && l.at > written.at {
 		written = l
 	}
 	c.writeRows, c.timedWriteRows = scale(written), written
-	if l, isKnown := c.examined("a job visit", func(a *result.Age) *float64 { return examinedAt(a).PerJobVisit }); isKnown {
+	if l, isKnown := c.examined("a job visit", func(a *result.Age) *float64 {
+		return examinedAt(a).PerJobVisit
+	}); isKnown {
 		c.visitRows = scale(l)
 	}
 
@@ -185,13 +208,15 @@ func (c *costs) scaleRows(activity, crowd float64) {
 	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesARow }
 	if l, _ := through(c.Variant, readers, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
 		c.work, c.timedWork = scale(l), bulk(&c.Age)
-		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted, fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
+		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted,
+			fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
 	}
 }
 
 func examinedAt(a *result.Age) *result.Examined { return cmp.Or(a.Examined, &result.Examined{}) }
 
-// examined follows the rows that the store says that it looked through, for a user's own design. A built-in's are simulated, exactly.
+// examined follows the rows that the store says that it looked through, for a user's own design.
+// A built-in's are simulated, exactly.
 func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_ line, isKnown bool) {
 	// Each age has another sample of players, so a smaller step between the last two is not taken for growth.
 	const samplingError = 1.25
@@ -203,14 +228,16 @@ func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_
 	if l.at/l.after(weeksBefore) < min(samplingError, math.Sqrt(l.weeks/weeksBefore)) {
 		l.slope = 0
 	}
-	c.note("rows examined by "+operation, l.at, "", result.Measured, fmt.Sprintf("the store's own account of a sample, at %.3g weeks", c.Weeks))
+	c.note("rows examined by "+operation, l.at, "", result.Measured,
+		fmt.Sprintf("the store's own account of a sample, at %.3g weeks", c.Weeks))
 	c.note("their growth", l.slope, "a week", result.Measured, "between the last two ages")
 	return l, true
 }
 
 const bytesARow = 50
 
-// growth goes by how many rows cost a busy server as much CPU as a round trip does, as searches on the ledger have shown.
+// growth goes by how many rows cost a busy server as much CPU as a round trip does, as searches on the ledger have
+// shown.
 // The time that an idle server takes grows far more slowly, and is no guide.
 func (c *costs) growth(rows, timedRows float64, trips *float64) float64 {
 	fixed := map[bool]float64{true: 400, false: 50}[c.isMongo] * max(known(trips), 1)
@@ -230,13 +257,15 @@ func (c *costs) writeGrowth(weeks float64) float64 {
 	return c.growth(c.writeRows.after(weeks), c.timedWriteRows.after(timedAt), c.Write.RoundTripsPerWrite)
 }
 
-// visitGrowth is how much dearer a visit of the job is, by the rows that it examines, than as many round trips of a timed read and write.
+// visitGrowth is how much dearer a visit of the job is, by the rows that it examines, than as many round trips of a
+// timed read and write.
 func (c *costs) visitGrowth(weeks float64) float64 {
 	if c.visitRows.at == 0 || c.visit == 0 {
 		return 1
 	}
 	trips := float64(c.Job.RoundTrips) / float64(c.Job.Visits)
-	rowsPerTrip := (c.timedWork + c.timedWriteRows.at) / (known(c.Read.RoundTripsPerRead) + known(c.Write.RoundTripsPerWrite))
+	rowsPerTrip := (c.timedWork + c.timedWriteRows.at) / (known(c.Read.RoundTripsPerRead) +
+		known(c.Write.RoundTripsPerWrite))
 	return c.growth(c.visitRows.after(weeks), trips*rowsPerTrip, &trips)
 }
 
@@ -245,14 +274,18 @@ func (c *costs) scaleDisk(r *result.Result, activity float64) {
 	c.disk, ages = through(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
 		return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players
 	})
-	if c.diskSpread = (Range{0.9, 1, 1.1}); ages > 0 {
-		c.note("disk", c.disk.at, "bytes a player", result.Measured, fmt.Sprintf("one copy, after %.3g weeks of play", c.disk.weeks))
+	c.diskSpread = (Range{0.9, 1, 1.1})
+	if ages > 0 {
+		c.note("disk", c.disk.at, "bytes a player", result.Measured,
+			fmt.Sprintf("one copy, after %.3g weeks of play", c.disk.weeks))
 		c.note("its growth", c.disk.slope, "bytes a player a week", result.Measured, "between the last two ages")
 	} else {
 		written := known(c.Write.BytesPerWrite) * float64(r.Traffic.Deliveries) / players
 		weeks := c.played.ofEveryone(c.Weeks)
-		c.disk, c.diskSpread = line{written, weeks, written / weeks}, Range{0.5, 1, 3}
-		c.note("disk", written, "bytes a player", result.Assumed, "the values written, since the server could not be flushed and sized")
+		c.disk = line{written, weeks, written / weeks}
+		c.diskSpread = Range{0.5, 1, 3}
+		c.note("disk", written, "bytes a player", result.Assumed,
+			"the values written, since the server could not be flushed and sized")
 	}
 	if c.disk.slope > 0 {
 		c.disk = c.disk.times(activity)
@@ -261,22 +294,32 @@ func (c *costs) scaleDisk(r *result.Result, activity float64) {
 
 // takeCPU goes by the best that the result has: the server's own CPU time, or its limit, or the time that it took.
 func (c *costs) takeCPU(r *result.Result, in Inputs) {
-	s, basis, source := cmp.Or(c.Saturation, &result.Saturation{}), result.Assumed, "the median service time, as if it were all CPU: run with --saturate to measure it"
-	c.read, c.write, c.cpuSpread = c.Read.Service.P50/1000, c.Write.Service.P50/1000, Range{0.1, 1, 1.5}
+	s := cmp.Or(c.Saturation, &result.Saturation{})
+	basis := result.Assumed
+	source := "the median service time, as if it were all CPU: run with --saturate to measure it"
+	c.read = c.Read.Service.P50 / 1000
+	c.write = c.Write.Service.P50 / 1000
+	c.cpuSpread = Range{0.1, 1, 1.5}
 	switch {
 	case s.ServerMicrosPerRead != nil && s.ServerMicrosPerWrite != nil && s.ServerMicros != nil:
 		// Together they must come to what the mix took, which was measured for longer and at the limit itself.
 		scale := *s.ServerMicros / c.mix(*s.ServerMicrosPerRead, *s.ServerMicrosPerWrite) / 1e6
-		c.read, c.write, c.cpuSpread = scale**s.ServerMicrosPerRead/c.readers(c.copies()), scale**s.ServerMicrosPerWrite/c.copies(), Range{0.75, 1, 1.5}
-		basis, source = result.Measured, "the containers' CPU time near the limit, for one copy, scaled so that the mix takes what it took"
+		c.read, c.write, c.cpuSpread = scale**s.ServerMicrosPerRead/c.readers(c.copies()),
+			scale**s.ServerMicrosPerWrite/c.copies(), Range{0.75, 1, 1.5}
+		basis = result.Measured
+		source = "the containers' CPU time near the limit, for one copy, scaled so that the mix takes what it took"
 		if last := s.Trials[len(s.Trials)-1]; s.LimitedBy == result.ByTarget {
 			c.busy = min((known(last.ServerCores)+last.GeneratorCores)/float64(max(r.Hardware.Cores, 1)), 1)
-			c.note("CPU in use at the limit", 100*c.busy, "%", result.Measured, fmt.Sprintf("beyond it p%g passed %g ms", s.Percentile, s.GoalMillis))
+			c.note("CPU in use at the limit", 100*c.busy, "%", result.Measured,
+				fmt.Sprintf("beyond it p%g passed %g ms", s.Percentile, s.GoalMillis))
 		}
 	case s.Rate > 0 && !s.IsLowerBound():
 		cores := in.NodeCores * map[bool]float64{true: 1, false: c.nodes()}[c.isMongo]
-		scale := cores / s.Rate / c.mix(c.read*c.readers(c.copies()), c.write*map[bool]float64{true: 1, false: c.copies()}[c.isMongo])
-		c.read, c.write, c.cpuSpread = scale*c.read, scale*c.write, Range{0.5, 1, 1.5}
+		scale := cores / s.Rate / c.mix(c.read*c.readers(c.copies()),
+			c.write*map[bool]float64{true: 1, false: c.copies()}[c.isMongo])
+		c.read = scale * c.read
+		c.write = scale * c.write
+		c.cpuSpread = Range{0.5, 1, 1.5}
 		source = "the measured limit, as if it took all of nodes of the size planned"
 	}
 	if s.Rate > 0 {

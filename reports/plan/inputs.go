@@ -27,7 +27,10 @@ type Inputs struct {
 
 // Defaults lacks only the players.
 func Defaults() Inputs {
-	return Inputs{Months: 12, Peak: 3, Replication: 3, Headroom: 0.4, Outage: units.Hour, NodeCores: 8, NodeMemory: 32e9, NodeDisk: 1e12, NodePrice: 500}
+	return Inputs{
+		Months: 12, Peak: 3, Replication: 3, Headroom: 0.4, Outage: units.Hour, NodeCores: 8, NodeMemory: 32e9,
+		NodeDisk: 1e12, NodePrice: 500,
+	}
 }
 
 func (in Inputs) check() error {

@@ -149,27 +149,39 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 		in.Reads = settings.Measure.ReadsPerWrite * in.Entries * again / 7
 		sources.Reads = fmt.Sprintf("the scenario's %.3g reads for each write", settings.Measure.ReadsPerWrite)
 	}
-	reads, writes := float64(in.Players)*in.Reads*7/week, float64(in.Players)*in.Entries*again/week
+	reads := float64(in.Players) * in.Reads * 7 / week
+	writes := float64(in.Players) * in.Entries * again / week
 
 	p := &Plan{Scenario: r.Name, Inputs: in, Sources: sources, Load: []Figure{
-		{"the run's entries", playing, "a player a week", result.Measured, "its traffic, while its players were playing"},
+		{
+			"the run's entries", playing, "a player a week", result.Measured,
+			"its traffic, while its players were playing",
+		},
 		{"deliveries an entry", again, "", result.Measured, "its traffic"},
 		{"writes", writes, "a second", result.Projected, "on average"},
 		{"reads", reads, "a second", result.Projected, "on average"},
 	}}
-	p.From.Players, p.From.Weeks, p.From.Hardware, p.From.Command = t.Players, t.Weeks, r.Hardware, r.Command
+	p.From.Players = t.Players
+	p.From.Weeks = t.Weeks
+	p.From.Hardware = r.Hardware
+	p.From.Command = r.Command
 	var refusals []error
 	for i := range r.Variants {
 		v := &r.Variants[i]
 		if reason := refusal(v, float64(in.Players)/float64(t.Players)); reason != "" {
-			p.Notes, refusals = append(p.Notes, v.Name+" is left out: it "+reason), append(refusals, errors.New(v.Name+" "+reason))
+			p.Notes = append(p.Notes, v.Name+" is left out: it "+reason)
+			refusals = append(refusals, errors.New(v.Name+" "+reason))
 			continue
 		}
 		activity := in.Entries / playing
-		models = append(models, &model{costsOf(r, v, in, played, activity, settings.Measure.ReadsPerWrite), in, reads, writes, activity})
+		models = append(models, &model{
+			costsOf(r, v, in, played, activity, settings.Measure.ReadsPerWrite), in, reads, writes, activity,
+		})
 		if busy := models[len(models)-1].busy; busy < 1-float64(in.Headroom) {
-			p.Notes = append(p.Notes, fmt.Sprintf("%s missed its goal with %.0f%% of the machine's CPU in use, so only %.2g of each server's cores are counted on. "+
-				"If other work was in its way, repeat the search on a quiet machine.", v.Name, 100*busy, busy*in.NodeCores))
+			p.Notes = append(p.Notes, fmt.Sprintf("%s missed its goal with %.0f%% of the machine's CPU in use, "+
+				"so only %.2g of each server's cores are counted on. "+
+				"If other work was in its way, repeat the search on a quiet machine.", v.Name, 100*busy,
+				busy*in.NodeCores))
 		}
 	}
 	if len(models) == 0 {
@@ -183,17 +195,21 @@ func refusal(v *result.Variant, crowd float64) string {
 	_, ages := through(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
 	switch address := store.Address(v.Store); {
 	case v.UnderFaults != nil:
-		return "ran under faults, which measure neither its growth nor its usual costs. Repeat the run with a scenario that has no faults"
+		return "ran under faults, which measure neither its growth nor its usual costs. " +
+			"Repeat the run with a scenario that has no faults"
 	case address.IsService():
 		return "is a service, which says nothing of its database"
 	case !address.IsServer() || v.Database == nil:
-		return fmt.Sprintf("ran on the %s store, whose costs say nothing of Cassandra's or MongoDB's. Repeat the run with --store cassandra (or mongo) --saturate 20ms", v.Store)
+		return fmt.Sprintf("ran on the %s store, whose costs say nothing of Cassandra's or MongoDB's. "+
+			"Repeat the run with --store cassandra (or mongo) --saturate 20ms", v.Store)
 	case v.Database.Settings["cache"] != "" || v.Database.Settings["read_preference"] == "secondary":
 		return "reads from a cache or from secondaries, which a plan does not size"
 	case v.Leaderboards != nil && crowd > 2:
-		return "has boards that every player adds to, so what an operation costs depends on how many there are. Repeat the run with at least half of the --players"
+		return "has boards that every player adds to, so what an operation costs depends on how many there are. " +
+			"Repeat the run with at least half of the --players"
 	case v.Check != nil && v.Check.FullScans > 0 && crowd > 1.1:
-		return "has a statement that looks through every player's rows, so what it costs depends on how many there are. " +
+		return "has a statement that looks through every player's rows, so what it costs depends on how many there " +
+			"are. " +
 			"Give that statement a key or an index, or repeat the run with all of the --players"
 	case ages < 2 || known(v.Read.RowsPerRead) == 0:
 		return "was read at only one age, so its growth is unknown. Repeat the run with more --weeks"
@@ -204,18 +220,25 @@ func refusal(v *result.Variant, crowd float64) string {
 }
 
 func (m *model) design() Design {
-	d := Design{Name: m.Name, Server: m.Database.Version, Risk: m.Risk, Figures: m.figures, Limits: m.limits(), OutgrowsMemory: m.outgrowsMemory()}
+	d := Design{
+		Name: m.Name, Server: m.Database.Version, Risk: m.Risk, Figures: m.figures, Limits: m.limits(),
+		OutgrowsMemory: m.outgrowsMemory(),
+	}
 	if a := m.Audit; a.PlayersWrong > 0 {
-		d.Fault = fmt.Sprintf("gave wrong answers to %.3g%% of the players", 100*float64(a.PlayersWrong)/float64(a.PlayersChecked))
+		d.Fault = fmt.Sprintf("gave wrong answers to %.3g%% of the players",
+			100*float64(a.PlayersWrong)/float64(a.PlayersChecked))
 	} else if m.HasErrors() {
 		d.Fault = "had operations fail"
 	}
 	for number := range m.in.Months {
 		month := m.month(float64(number + 1))
-		d.Months, d.Total = append(d.Months, month), Range{d.Total.Low + month.Cost.Low, d.Total.Mid + month.Cost.Mid, d.Total.High + month.Cost.High}
+		d.Months = append(d.Months, month)
+		d.Total = Range{d.Total.Low + month.Cost.Low, d.Total.Mid + month.Cost.Mid, d.Total.High + month.Cost.High}
 	}
 	never := new(longestLook + 1)
-	slices.SortStableFunc(d.Limits, func(a, b Limit) int { return *cmp.Or(a.When.Likely, never) - *cmp.Or(b.When.Likely, never) })
+	slices.SortStableFunc(d.Limits, func(a, b Limit) int {
+		return *cmp.Or(a.When.Likely, never) - *cmp.Or(b.When.Likely, never)
+	})
 	if m.isMongo {
 		d.Sharded = new(m.firstMonth(func(n need) float64 { return n.units }))
 	}

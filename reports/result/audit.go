@@ -84,7 +84,8 @@ type Example struct {
 	Cut         units.Time `json:"cut,omitempty"`    // the cut that it landed behind
 	JobAt       units.Time `json:"job_at,omitempty"` // the job that set that cut
 
-	// Under a user's own design, Own takes the place of Expected and Actual. The event has a Value, and is one of so many Events.
+	// Under a user's own design, Own takes the place of Expected and Actual.
+	// The event has a Value, and is one of so many Events.
 	Own    *OwnAnswer `json:"own,omitempty"`
 	Value  string     `json:"value,omitempty"`
 	Events int64      `json:"events,omitempty"`

@@ -19,14 +19,16 @@ type ExaminedCost struct {
 
 // Check is what `grind check` finds in the statements of a user's own design on a database.
 type Check struct {
-	// Scans counts the statements that look through more than they return, and FullScans those that look through every player's rows.
+	// Scans counts the statements that look through more than they return, and FullScans those that look through every
+	// player's rows.
 	Scans     int64 `json:"scans"`
 	FullScans int64 `json:"full_scans"`
 	// These come from following the keys of the writes, and are null if none can be followed. On MongoDB a partition
 	// is a document, and its rows are the events appended to it. Bytes are those of the values.
 	LargestPartitionRows  *int64 `json:"largest_partition_rows"`
 	LargestPartitionBytes *int64 `json:"largest_partition_bytes"`
-	// HottestShare is that of all deliveries which go to the busiest partition. One partition's time buckets count as one.
+	// HottestShare is that of all deliveries which go to the busiest partition.
+	// One partition's time buckets count as one.
 	HottestShare *float64 `json:"hottest_share"`
 	Warnings     []string `json:"warnings,omitempty"`
 }

@@ -16,7 +16,8 @@ type UnderFaults struct {
 	// Redeliveries counts the attempts at writes whose first had failed.
 	Redeliveries    int64 `json:"redeliveries"`
 	JobVisitsFailed int64 `json:"job_visits_failed"`
-	// Recoveries has, for each fault, the seconds from its end until a second with no error and no slow operation began.
+	// Recoveries has, for each fault, the seconds from its end until a second with no error and no slow operation
+	// began.
 	// One is null if the traffic ended first, and the longest is then null too.
 	Recoveries      []*float64 `json:"recovery_seconds"`
 	LongestRecovery *float64   `json:"longest_recovery_seconds"`

@@ -87,7 +87,8 @@ func TestAResultOfAnEarlierReleaseNeedsTheKeysThatItHad(t *testing.T) {
 
 	audit := document["variants"].([]any)[1].(map[string]any)["audit"].(map[string]any)
 	delete(audit, "players_wrong")
-	if err := openDocument(t, document); !input.IsBad(err) || !strings.Contains(err.Error(), "is damaged: it lacks variants.1.audit.players_wrong") {
+	if err := openDocument(t, document); !input.IsBad(err) ||
+		!strings.Contains(err.Error(), "is damaged: it lacks variants.1.audit.players_wrong") {
 		t.Error(err)
 	}
 }

@@ -21,7 +21,8 @@ func (v *Variant) Numbers() map[string]*float64 {
 				walk(strings.Trim(path+"."+name, "."), inner, known && (option != "omitzero" || !inner.IsZero()))
 			}
 		case t == reflect.TypeFor[int64]() || t == reflect.TypeFor[float64]():
-			if found[path] = nil; known {
+			found[path] = nil
+			if known {
 				found[path] = new(value.Convert(reflect.TypeFor[float64]()).Float())
 			}
 		}

@@ -51,19 +51,23 @@ func decode(path string, text []byte) (*Result, error) {
 		err = json.Unmarshal(text, &r)
 	}
 	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
-		return nil, input.Errorf("%s:%d: this is not a result.json, or it is damaged: %w", path, line(syntax.Offset), err)
+		return nil, input.Errorf("%s:%d: this is not a result.json, or it is damaged: %w", path, line(syntax.Offset),
+			err)
 	} else if mistyped, is := errors.AsType[*json.UnmarshalTypeError](err); is {
-		return nil, input.Errorf("%s:%d: this is not a result.json, or it is damaged: %q cannot be %s", path, line(mistyped.Offset), mistyped.Field, mistyped.Value)
+		return nil, input.Errorf("%s:%d: this is not a result.json, or it is damaged: %q cannot be %s", path,
+			line(mistyped.Offset), mistyped.Field, mistyped.Value)
 	}
 	switch {
 	case errors.Is(err, io.EOF):
 		return nil, input.Errorf("%s is empty: it was truncated, or its run never wrote it", path)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, input.Errorf("%s:%d: the result is truncated: it ends in the middle. Copy it again, or repeat the run", path, line(int64(len(text))))
+		return nil, input.Errorf("%s:%d: the result is truncated: it ends in the middle. Copy it again, "+
+			"or repeat the run", path, line(int64(len(text))))
 	case err != nil:
 		return nil, input.Errorf("%s is damaged: %w", path, err)
 	case head.Format > Format:
-		return nil, input.Errorf("%s is in format %d, which is newer than this grind reads (%d): upgrade grind", path, head.Format, Format)
+		return nil, input.Errorf("%s is in format %d, which is newer than this grind reads (%d): upgrade grind", path,
+			head.Format, Format)
 	case head.Format < 1 || len(r.Variants) == 0 || len(r.Scenario) == 0:
 		return nil, input.Errorf("%s is not a result.json: it lacks a format, a scenario or variants", path)
 	}
@@ -82,7 +86,8 @@ func (r *Result) fault() string {
 			return "each variant must have a name of its own, on one line"
 		case !r.Partial && (len(v.Ages) == 0 || len(v.Ages) != len(first.Ages)):
 			return "the variant " + v.Name + " lacks some ages"
-		case !r.Partial && (v.Audit.domain() == 0 || v.Audit.domain() != first.Audit.domain() || (v.CurveChange == nil) != (r.CurveChange == nil)):
+		case !r.Partial && (v.Audit.domain() == 0 || v.Audit.domain() != first.Audit.domain() ||
+			(v.CurveChange == nil) != (r.CurveChange == nil)):
 			return "the variant " + v.Name + " lacks part of its audit"
 		}
 	}
@@ -93,5 +98,6 @@ func (r *Result) fault() string {
 }
 
 func (a *Audit) domain() int {
-	return 1 + slices.Index([]bool{a.XPAudit != nil, a.BoardAudit != nil, a.ProfileAudit != nil, a.OwnAudit != nil}, true)
+	return 1 + slices.Index([]bool{a.XPAudit != nil, a.BoardAudit != nil, a.ProfileAudit != nil, a.OwnAudit != nil},
+		true)
 }

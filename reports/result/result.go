@@ -87,7 +87,8 @@ type Hardware struct {
 }
 
 func (h Hardware) String() string {
-	return fmt.Sprintf("%s, %d cores, %s of RAM, %s/%s", h.CPU, h.Cores, humanize.Bytes(uint64(h.MemoryBytes)), h.OS, h.Arch)
+	return fmt.Sprintf("%s, %d cores, %s of RAM, %s/%s", h.CPU, h.Cores, humanize.Bytes(uint64(h.MemoryBytes)), h.OS,
+		h.Arch)
 }
 
 // CurveChange is what a new level curve does to players when every total is right.

@@ -9,7 +9,8 @@ type Saturation struct {
 	Rate      float64 `json:"per_second"`
 	LimitedBy Limit   `json:"limited_by"`
 
-	// The CPU time of an operation, near that rate. The server's is that of all its nodes, and is known only in containers.
+	// The CPU time of an operation, near that rate. The server's is that of all its nodes, and is known only in
+	// containers.
 	GeneratorMicros      *float64 `json:"generator_cpu_us"`
 	ServerMicros         *float64 `json:"server_cpu_us"`
 	ServerMicrosPerRead  *float64 `json:"server_cpu_us_per_read"`

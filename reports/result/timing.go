@@ -26,7 +26,8 @@ type Timing struct {
 
 // Round is the operations that were due in one stretch of a variant's schedule.
 type Round struct {
-	At      *float64 `json:"at_seconds,omitempty"`             // from the start of the schedule; results before 0.5.0 lack it
+	// from the start of the schedule; results before 0.5.0 lack it
+	At      *float64 `json:"at_seconds,omitempty"`
 	Offered float64  `json:"offered_per_second" since:"0.3.0"` // reads and writes together
 	Count   int64    `json:"count"`
 	P50     float64  `json:"p50_ms"`

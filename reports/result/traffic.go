@@ -6,7 +6,8 @@ import (
 	"grind/units"
 )
 
-// LateFrom is the shortest delay that makes an event of a file late. In a real export every message spends some time on the network.
+// LateFrom is the shortest delay that makes an event of a file late.
+// In a real export every message spends some time on the network.
 const LateFrom = units.Second
 
 // Traffic is what was played.
@@ -30,7 +31,8 @@ type Lateness struct {
 	P999  units.Duration `json:"p999"`
 	P9999 units.Duration `json:"p9999"`
 	Max   units.Duration `json:"max"`
-	// Brief counts the events of a file that were delayed by less than LateFrom. They are not late, and are in no bucket.
+	// Brief counts the events of a file that were delayed by less than LateFrom.
+	// They are not late, and are in no bucket.
 	Brief   int64            `json:"brief,omitempty"`
 	Buckets []LatenessBucket `json:"buckets"`
 }

@@ -68,12 +68,14 @@ func read(v *result.Variant, metric string) (r reading) {
 
 var failureMetric = regexp.MustCompile(`^(read|write)\.(errors|timeouts)$`)
 
-// floorOf finds what a generator that fell behind has not caused: failures, and the time that the target took to answer.
+// floorOf finds what a generator that fell behind has not caused: failures, and the time that the target took to
+// answer.
 func floorOf(v *result.Variant, metric string) *float64 {
 	switch {
 	case failureMetric.MatchString(metric):
 		return v.Numbers()[metric]
-	case latencyMetric.MatchString(metric) && v.Load.WorkersNeeded > 0: // a generator that lacks CPU stretches service times too
+		// a generator that lacks CPU stretches service times too
+	case latencyMetric.MatchString(metric) && v.Load.WorkersNeeded > 0:
 		return v.Numbers()[strings.Replace(metric, ".latency_ms.", ".service_ms.", 1)]
 	}
 	return nil

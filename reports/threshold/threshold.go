@@ -26,7 +26,9 @@ type Threshold struct {
 	ofBaseline bool
 }
 
-var syntax = regexp.MustCompile(`^\s*(?:(.*?)\s*:)?\s*([\w.]+)\s*(==|!=|<=|>=|<|>)\s*(baseline\s*(?:\*\s*|$))?(\S*)\s*$`)
+var syntax = regexp.MustCompile(
+	`^\s*(?:(.*?)\s*:)?\s*([\w.]+)\s*(==|!=|<=|>=|<|>)\s*(baseline\s*(?:\*\s*|$))?(\S*)\s*$`,
+)
 
 // Parse reads a threshold, and checks that its metric exists.
 func Parse(text string) (Threshold, error) {
@@ -35,7 +37,9 @@ func Parse(text string) (Threshold, error) {
 		return Threshold{}, input.Errorf("%q is not a threshold: write [variant:] metric op value, such as %q",
 			text, "rollup-safe: audit.players_wrong == 0")
 	}
-	t := Threshold{Text: strings.TrimSpace(text), Selector: parts[1], metric: parts[2], op: parts[3], ofBaseline: parts[4] != ""}
+	t := Threshold{
+		Text: strings.TrimSpace(text), Selector: parts[1], metric: parts[2], op: parts[3], ofBaseline: parts[4] != "",
+	}
 	if known := Metrics(); !slices.Contains(known, t.metric) {
 		return t, input.Errorf("unknown metric %q: %s", t.metric, input.Suggest(t.metric, known))
 	}
@@ -105,9 +109,12 @@ func Judge(r, baseline *result.Result, thresholds []Threshold) []result.Verdict 
 
 func (t Threshold) judge(r, baseline *result.Result, v *result.Variant) result.Verdict {
 	found := read(v, t.metric)
-	verdict := result.Verdict{Threshold: t.Text, Variant: v.Name, Outcome: result.Unjudged, Value: found.value, Reason: Unfit(r, nil)}
+	verdict := result.Verdict{
+		Threshold: t.Text, Variant: v.Name, Outcome: result.Unjudged, Value: found.value, Reason: Unfit(r, nil),
+	}
 	if t.ofBaseline && verdict.Reason == "" {
-		if verdict.Baseline, verdict.Reason = t.inBaseline(r, baseline, v); verdict.Baseline != nil {
+		verdict.Baseline, verdict.Reason = t.inBaseline(r, baseline, v)
+		if verdict.Baseline != nil {
 			t.value *= *verdict.Baseline
 		}
 	}
@@ -122,9 +129,11 @@ func (t Threshold) judge(r, baseline *result.Result, v *result.Variant) result.V
 	case found.floor != nil && t.isExceededBy(*found.floor):
 		verdict.Outcome = result.Failed
 	case found.behind != "":
-		verdict.Reason = fmt.Sprintf("the %s fell behind, so %s is not that of the rate asked for", found.behind, t.metric)
+		verdict.Reason = fmt.Sprintf("the %s fell behind, so %s is not that of the rate asked for", found.behind,
+			t.metric)
 	case found.leftOut > mostLeftOut:
-		verdict.Reason = fmt.Sprintf("%.3g%% of the operations failed, and %s is of the rest alone", 100*found.leftOut, t.metric)
+		verdict.Reason = fmt.Sprintf("%.3g%% of the operations failed, and %s is of the rest alone", 100*found.leftOut,
+			t.metric)
 	default:
 		verdict.Outcome = result.Passed
 	}
@@ -137,7 +146,8 @@ func (t Threshold) inBaseline(r, baseline *result.Result, v *result.Variant) (_ 
 		return nil, "there is no baseline to compare with"
 	}
 	namesake := baseline.Find(v.Name)
-	if reason = Unfit(r, baseline); reason != "" {
+	reason = Unfit(r, baseline)
+	if reason != "" {
 		return nil, reason
 	} else if namesake == nil {
 		return nil, "the baseline has no such variant"

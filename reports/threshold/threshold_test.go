@@ -10,7 +10,9 @@ import (
 )
 
 func variant(name, behind string) result.Variant {
-	v := result.Variant{Name: name, Design: "rollup", Audit: result.Audit{PlayersChecked: 10, XPAudit: &result.XPAudit{XPLost: 3}}}
+	v := result.Variant{
+		Name: name, Design: "rollup", Audit: result.Audit{PlayersChecked: 10, XPAudit: &result.XPAudit{XPLost: 3}},
+	}
 	v.Read = result.Read{Timing: result.Timing{Count: 100, Latency: &result.Latency{P99: 2}}, RowsPerRead: new(9.5)}
 	v.Load = &result.Load{Behind: behind}
 	return v
@@ -30,32 +32,36 @@ func judge(t *testing.T, r *result.Result, texts ...string) []result.Verdict {
 
 func TestJudge(t *testing.T) {
 	r := &result.Result{Variants: []result.Variant{
-		variant("kept up", ""), variant("slow", "target"), variant("starved", "generator"), {Name: "empty", Design: "ledger"},
+		variant("kept up", ""), variant("slow", "target"), variant("starved", "generator"),
+		{Name: "empty", Design: "ledger"},
 	}}
 	for name, failed := range map[string]int64{"failing": 90, "flaky": 1} {
 		r.Variants = append(r.Variants, variant(name, ""))
 		r.Find(name).Read.Errors = failed
 	}
 	distant := variant("distant", "generator")
-	distant.Load.WorkersNeeded, distant.Read.Service, distant.Read.Errors = 200, &result.Latency{P99: 1}, 1
+	distant.Load.WorkersNeeded = 200
+	distant.Read.Service = &result.Latency{P99: 1}
+	distant.Read.Errors = 1
 	r.Variants = append(r.Variants, distant)
 	for text, want := range map[string]result.Outcome{
-		"distant: read.latency_ms.p99 < 0.5":    result.Failed, // the target alone took longer
-		"distant: read.latency_ms.p99 < 1.5":    result.Unjudged,
-		"distant: read.latency_ms.p99 > 1.5":    result.Unjudged,
-		"distant: read.errors == 0":             result.Failed,
-		"starved: read.errors == 0":             result.Unjudged,
-		"failing: read.latency_ms.p99 < 5":      result.Unjudged,
-		"failing: read.latency_ms.p99 < 1":      result.Failed,
-		"flaky: read.latency_ms.p99 < 5":        result.Passed,
-		"kept up: audit.xp_lost == 3":           result.Passed,
-		"kept up: audit.xp_lost != 3":           result.Failed,
-		"kept up:audit.xp_lost<=3":              result.Passed,
-		"kept up: audit.xp_lost < 3":            result.Failed,
-		"kept up: audit.xp_lost >= 3":           result.Passed,
-		"kept up: audit.xp_lost > 3":            result.Failed,
-		"kept up: read.latency_ms.p99 < 2.5":    result.Passed,
-		"rollup: read.rows_per_read < 10":       result.Passed, // every variant of the design; rows do not depend on the pace
+		"distant: read.latency_ms.p99 < 0.5": result.Failed, // the target alone took longer
+		"distant: read.latency_ms.p99 < 1.5": result.Unjudged,
+		"distant: read.latency_ms.p99 > 1.5": result.Unjudged,
+		"distant: read.errors == 0":          result.Failed,
+		"starved: read.errors == 0":          result.Unjudged,
+		"failing: read.latency_ms.p99 < 5":   result.Unjudged,
+		"failing: read.latency_ms.p99 < 1":   result.Failed,
+		"flaky: read.latency_ms.p99 < 5":     result.Passed,
+		"kept up: audit.xp_lost == 3":        result.Passed,
+		"kept up: audit.xp_lost != 3":        result.Failed,
+		"kept up:audit.xp_lost<=3":           result.Passed,
+		"kept up: audit.xp_lost < 3":         result.Failed,
+		"kept up: audit.xp_lost >= 3":        result.Passed,
+		"kept up: audit.xp_lost > 3":         result.Failed,
+		"kept up: read.latency_ms.p99 < 2.5": result.Passed,
+		// every variant of the design; rows do not depend on the pace
+		"rollup: read.rows_per_read < 10":       result.Passed,
 		"read.rows_per_read < 10":               result.Unjudged,
 		"read.rows_per_read < 9":                result.Failed,
 		"slow: read.latency_ms.p99 < 5":         result.Unjudged,
@@ -75,7 +81,8 @@ func TestJudge(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", text, verdicts, want)
 		}
 	}
-	if verdict := judge(t, r, "empty: read.latency_ms.p99 < 5")[0]; !strings.Contains(verdict.Reason, "no samples of read.latency_ms.p99") {
+	if verdict := judge(t, r, "empty: read.latency_ms.p99 < 5")[0]; !strings.Contains(verdict.Reason,
+		"no samples of read.latency_ms.p99") {
 		t.Errorf("the reason does not name the metric: %+v", verdict)
 	}
 	r.Partial = true
@@ -86,7 +93,8 @@ func TestJudge(t *testing.T) {
 
 func TestParseRefuses(t *testing.T) {
 	for _, text := range []string{
-		"", "audit.xp_lost", "audit.xp_lost = 0", "audit.xp_lost == ", "audit.xp_lost == NaN", "read.p99 < 1", "read.latency_ms.p99 < 5ms",
+		"", "audit.xp_lost", "audit.xp_lost = 0", "audit.xp_lost == ", "audit.xp_lost == NaN", "read.p99 < 1",
+		"read.latency_ms.p99 < 5ms",
 		"audit.basis == 0", "audit.xp_lost < baseline *", "audit.xp_lost < baseline 2",
 	} {
 		if _, err := threshold.Parse(text); !input.IsBad(err) {

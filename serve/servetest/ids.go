@@ -71,7 +71,9 @@ func Writes(t *testing.T, c *api.Client, id uuid.UUID) []Write {
 	type grant = addressed[xp.Grant]
 	type play = leaderboard.Submission
 	writes := []Write{
-		versionsOf("grant", grant{"Andy", Grant(id)}, func(g grant) error { return c.Grant(ctx, g.player, g.content, Noon) },
+		versionsOf("grant", grant{"Andy", Grant(id)}, func(g grant) error {
+			return c.Grant(ctx, g.player, g.content, Noon)
+		},
 			func(g *grant) { g.content.Time++ },
 			func(g *grant) { g.content.Amount++ },
 			func(g *grant) { g.content.Mini = "n" },
@@ -90,7 +92,9 @@ func Writes(t *testing.T, c *api.Client, id uuid.UUID) []Write {
 	}
 	type change = addressed[profile.Change]
 	writes = append(writes,
-		versionsOf("change", change{"Andy", Change(id)}, func(s change) error { return c.Profiles().Change(ctx, s.player, s.content) },
+		versionsOf("change", change{"Andy", Change(id)}, func(s change) error {
+			return c.Profiles().Change(ctx, s.player, s.content)
+		},
 			func(s *change) { s.content.Battery++ },
 			func(s *change) { s.content.Area = "a" },
 			func(s *change) { s.player = "Vera" }))
@@ -100,7 +104,10 @@ func Writes(t *testing.T, c *api.Client, id uuid.UUID) []Write {
 	}
 	for _, kind := range []profile.ListKind{profile.Encounters, profile.Magazine} {
 		list, item := Item(kind, id)
-		edits := []func(*listed){func(l *listed) { l.item.At++ }, func(l *listed) { l.item.Text = "" }, func(l *listed) { l.list.Name = "n" }}
+		edits := []func(*listed){
+			func(l *listed) { l.item.At++ }, func(l *listed) { l.item.Text = "" },
+			func(l *listed) { l.list.Name = "n" },
+		}
 		if kind == profile.Magazine {
 			edits = append(edits, func(l *listed) { l.item.Data = []byte{1, 2, 4} })
 		}
@@ -148,7 +155,8 @@ func SendFirst(t *testing.T, c *api.Client, id uuid.UUID) {
 	}
 }
 
-// CheckKnown checks that writes which have been made can be made again, but not in another version, and that neither changes anything.
+// CheckKnown checks that writes which have been made can be made again, but not in another version, and that neither
+// changes anything.
 func CheckKnown(t *testing.T, c *api.Client, id uuid.UUID, writes []Write) {
 	t.Helper()
 	before := Everything(t, c, id)
@@ -171,7 +179,8 @@ func CheckKnown(t *testing.T, c *api.Client, id uuid.UUID, writes []Write) {
 // both of the other refused, and the service must end as one that was sent only the first.
 func CheckOverlapping(t *testing.T, url string, rounds int) {
 	t.Helper()
-	raced, calm := Connect(t, url, "raced/"), Connect(t, url, "calm/")
+	raced := Connect(t, url, "raced/")
+	calm := Connect(t, url, "calm/")
 	for round := range rounds {
 		id := uuid.UUID{0xff, byte(round)}
 		for kind, w := range Writes(t, raced, id) {

@@ -26,7 +26,10 @@ func CheckLongList(t *testing.T, url string) {
 			size = 1<<20 + 1000 // more than a page
 		}
 		id := uuid.UUID{byte(random.IntN(256)), byte(i), 1}
-		item := profile.Item{ID: id, At: Noon + units.Time(random.IntN(10)), Text: `<"cover">`, Data: bytes.Repeat([]byte{byte(i)}, size)}
+		item := profile.Item{
+			ID: id, At: Noon + units.Time(random.IntN(10)), Text: `<"cover">`,
+			Data: bytes.Repeat([]byte{byte(i)}, size),
+		}
 		if err := profiles.Append(t.Context(), list, item); err != nil {
 			t.Fatal(err)
 		}

@@ -16,8 +16,11 @@ import (
 func Start(t testing.TB, options serve.Options) (url string, stop func()) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	ready, ended := make(chan string, 1), make(chan error, 1)
-	options.Listen, options.Data, options.Ready = "127.0.0.1:0", cmp.Or(options.Data, t.TempDir()), func(url string) { ready <- url }
+	ready := make(chan string, 1)
+	ended := make(chan error, 1)
+	options.Listen = "127.0.0.1:0"
+	options.Data = cmp.Or(options.Data, t.TempDir())
+	options.Ready = func(url string) { ready <- url }
 	go func() { ended <- serve.Run(ctx, options) }()
 	select {
 	case url = <-ready:

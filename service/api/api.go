@@ -72,7 +72,10 @@ func convert[To, From ~string](from []From) (to []To) {
 type moment struct{ units.Time }
 
 func (moment) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Pattern: `^(19|2\d)\d\d-.*T.*:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`, PatternDescription: "RFC 3339, from 1900 to 2999"}
+	return &huma.Schema{
+		Type: huma.TypeString, Format: "date-time", Pattern: `^(19|2\d)\d\d-.*T.*:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`,
+		PatternDescription: "RFC 3339, from 1900 to 2999",
+	}
 }
 
 // eventID makes a redelivery harmless.

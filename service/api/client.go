@@ -54,13 +54,16 @@ func Connect(ctx context.Context, u store.URL, token, prefix string) (*Client, e
 	err := c.get(ctx, getInfo, nil, &c.Info)
 	switch refusal, answered := errors.AsType[*huma.ErrorModel](err); {
 	case answered && refusal.Status == http.StatusUnauthorized:
-		return nil, input.Errorf("%s needs its token: put that in the environment variable %s", c.host.Base, TokenVariable)
+		return nil, input.Errorf("%s needs its token: put that in the environment variable %s", c.host.Base,
+			TokenVariable)
 	case answered && refusal.Status != http.StatusNotFound:
 		return nil, input.Errorf("%s refused to say what it is: %w", c.host.Base, err)
 	case answered || errors.As(err, new(*json.SyntaxError)) || err == nil && c.Info.XP == "":
-		return nil, input.Errorf("%s is not a grind service: it has no %s. Start one with: grind serve --simulation", c.host.Base, getInfo.path)
+		return nil, input.Errorf("%s is not a grind service: it has no %s. Start one with: grind serve --simulation",
+			c.host.Base, getInfo.path)
 	case err != nil:
-		return nil, fmt.Errorf("no answer from %s: %w\nCheck the host and the port, and that grind serve is running there", c.host.Base, err)
+		return nil, fmt.Errorf("no answer from %s: %w\nCheck the host and the port, "+
+			"and that grind serve is running there", c.host.Base, err)
 	}
 	return c, nil
 }
@@ -130,7 +133,8 @@ func (c *Client) call(ctx context.Context, r Request, into any) error {
 
 func refusalOf(r Request, status int, body []byte) error {
 	refusal := &huma.ErrorModel{}
-	if json.Unmarshal(body, refusal) == nil && status == http.StatusNotFound && refusal.Status == status && r.Name != getInfo.name {
+	if json.Unmarshal(body, refusal) == nil && status == http.StatusNotFound && refusal.Status == status &&
+		r.Name != getInfo.name {
 		return errNotFound // the service's own word, and not a proxy's
 	}
 	for _, c := range conflicts() {

@@ -33,7 +33,9 @@ func (s *server) failure(r route, err error) error {
 	for _, c := range conflicts() {
 		if errors.Is(err, c.err) {
 			status := http.StatusConflict
-			return &huma.ErrorModel{Type: c.problemType, Title: http.StatusText(status), Status: status, Detail: c.err.Error()}
+			return &huma.ErrorModel{
+				Type: c.problemType, Title: http.StatusText(status), Status: status, Detail: c.err.Error(),
+			}
 		}
 	}
 	cause := "the store failed"

@@ -28,9 +28,11 @@ func (s *server) guard(next http.Handler) http.Handler {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, "the Authorization header must be Bearer and the service's token")
 		case s.Token == "" && (!namesLoopback(r.Host) || origins.Check(r) != nil): // as a web page's request would
-			refuse(w, http.StatusForbidden, "without a token, the Host header must name loopback, and a browser may not write from another Origin")
+			refuse(w, http.StatusForbidden,
+				"without a token, the Host header must name loopback, and a browser may not write from another Origin")
 		case r.Header.Get(ClockHeader) != "" && !s.Info.Simulation:
-			refuse(w, http.StatusForbidden, "the "+ClockHeader+" header sets the clock, which only a service started with --simulation allows")
+			refuse(w, http.StatusForbidden,
+				"the "+ClockHeader+" header sets the clock, which only a service started with --simulation allows")
 		case len(r.RequestURI) > mostURLBytes:
 			refuse(w, http.StatusRequestURITooLong, fmt.Sprintf("the URL may be at most %d bytes", mostURLBytes))
 		case badQuery != nil:

@@ -36,15 +36,19 @@ type submission struct {
 
 func fromSubmission(s leaderboard.Submission) submission {
 	return submission{
-		eventID{s.ID}, name(s.Track), name(s.Player), append([]name{}, convert[name](s.Modifiers)...), name(s.Difficulty), name(s.Instrument),
-		s.Score, s.Stars, s.Accuracy, s.MissedNotes, s.GhostNotes, s.MaxCombo, s.OverdriveCount, s.Speed, moment{s.PlayedAt},
+		eventID{s.ID}, name(s.Track), name(s.Player), append([]name{}, convert[name](s.Modifiers)...),
+		name(s.Difficulty), name(s.Instrument),
+		s.Score, s.Stars, s.Accuracy, s.MissedNotes, s.GhostNotes, s.MaxCombo, s.OverdriveCount, s.Speed,
+		moment{s.PlayedAt},
 	}
 }
 
 func toSubmission(s submission) leaderboard.Submission {
 	return leaderboard.Submission{
-		ID: s.ID.UUID, Track: string(s.Track), Player: string(s.Player), Modifiers: convert[string](s.Modifiers), Difficulty: string(s.Difficulty),
-		Instrument: string(s.Instrument), Score: s.Score, Stars: s.Stars, Accuracy: s.Accuracy, MissedNotes: s.MissedNotes, GhostNotes: s.GhostNotes,
+		ID: s.ID.UUID, Track: string(s.Track), Player: string(s.Player), Modifiers: convert[string](s.Modifiers),
+		Difficulty: string(s.Difficulty),
+		Instrument: string(s.Instrument), Score: s.Score, Stars: s.Stars, Accuracy: s.Accuracy,
+		MissedNotes: s.MissedNotes, GhostNotes: s.GhostNotes,
 		MaxCombo: s.MaxCombo, OverdriveCount: s.OverdriveCount, Speed: s.Speed, PlayedAt: s.PlayedAt.Time,
 	}
 }
@@ -58,7 +62,8 @@ type OfBoard struct {
 }
 
 func (q OfBoard) board() leaderboard.Board {
-	return leaderboard.NewBoard(string(q.Track), string(q.Difficulty), string(q.Instrument), convert[string](q.Modifiers))
+	return leaderboard.NewBoard(string(q.Track), string(q.Difficulty), string(q.Instrument),
+		convert[string](q.Modifiers))
 }
 
 type (
@@ -98,7 +103,9 @@ func (s *server) serveLeaderboards() {
 	}
 	post(s, postScore, s.BoardStorage, func(in *body[submission]) (write, error) {
 		played := toSubmission(in.Body)
-		return write{receipt.OfSubmission(played), func(ctx context.Context) error { return s.Boards.Submit(ctx, played) }}, nil
+		return write{
+			receipt.OfSubmission(played), func(ctx context.Context) error { return s.Boards.Submit(ctx, played) },
+		}, nil
 	})
 	get(s, getTop, func(ctx context.Context, q *topQuery) (entries, error) {
 		found, err := s.Boards.Page(ctx, q.board(), q.Skip, q.Limit)
@@ -136,19 +143,26 @@ type boardClient struct{ *Client }
 func (c *Client) Boards() leaderboard.Service { return boardClient{c} }
 
 func (c boardClient) Submit(ctx context.Context, s leaderboard.Submission) error {
-	s.ID, s.Track, s.Player = c.scrambled(s.ID), c.prefix+s.Track, c.prefix+s.Player
+	s.ID = c.scrambled(s.ID)
+	s.Track = c.prefix + s.Track
+	s.Player = c.prefix + s.Player
 	return c.post(ctx, postScore, nil, fromSubmission(s))
 }
 
 func (c boardClient) unprefixed(sent submission) leaderboard.Submission {
 	s := toSubmission(sent)
-	s.ID, s.Track, s.Player = c.scrambled(s.ID), strings.TrimPrefix(s.Track, c.prefix), strings.TrimPrefix(s.Player, c.prefix)
+	s.ID = c.scrambled(s.ID)
+	s.Track = strings.TrimPrefix(s.Track, c.prefix)
+	s.Player = strings.TrimPrefix(s.Player, c.prefix)
 	return s
 }
 
 func (c boardClient) query(board leaderboard.Board) url.Values {
 	difficulty, instrument, modifiers := board.Played()
-	return url.Values{"track": {c.prefix + board.Track}, "difficulty": {difficulty}, "instrument": {instrument}, "modifier": modifiers}
+	return url.Values{
+		"track": {c.prefix + board.Track}, "difficulty": {difficulty}, "instrument": {instrument},
+		"modifier": modifiers,
+	}
 }
 
 func (c boardClient) named(found []leaderboard.Entry, err error) ([]leaderboard.Entry, error) {
@@ -161,21 +175,28 @@ func (c boardClient) named(found []leaderboard.Entry, err error) ([]leaderboard.
 	return found, err
 }
 
-func (c boardClient) Page(ctx context.Context, board leaderboard.Board, skip, limit int) (all []leaderboard.Entry, _ error) {
+func (c boardClient) Page(
+	ctx context.Context, board leaderboard.Board, skip, limit int,
+) (all []leaderboard.Entry, _ error) {
 	for query := c.query(board); ; {
 		var page entries
 		query.Set("skip", strconv.Itoa(skip+len(all)))
 		query.Set("limit", strconv.Itoa(min(limit-len(all), longestPage)))
 		err := c.get(ctx, getTop, query, &page)
-		if all = append(all, page.Entries...); err != nil || len(page.Entries) < longestPage || len(all) == limit {
+		all = append(all, page.Entries...)
+		if err != nil || len(page.Entries) < longestPage || len(all) == limit {
 			return c.named(all, err)
 		}
 	}
 }
 
-func (c boardClient) Around(ctx context.Context, board leaderboard.Board, player string, reach int) ([]leaderboard.Entry, error) {
-	query, found := c.query(board), entries{make([]leaderboard.Entry, 1)}
-	if query.Set("player", c.prefix+player); reach == 0 {
+func (c boardClient) Around(
+	ctx context.Context, board leaderboard.Board, player string, reach int,
+) ([]leaderboard.Entry, error) {
+	query := c.query(board)
+	found := entries{make([]leaderboard.Entry, 1)}
+	query.Set("player", c.prefix+player)
+	if reach == 0 {
 		return c.named(found.Entries, c.get(ctx, getRank, query, &found.Entries[0]))
 	}
 	query.Set("reach", strconv.Itoa(reach))

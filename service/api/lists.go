@@ -34,7 +34,9 @@ type listReader struct {
 }
 
 func newListReader(design *profile.Design) listReader {
-	return listReader{design: design, opening: semaphore.NewWeighted(listsOpening), budget: semaphore.NewWeighted(listBudgetBytes)}
+	return listReader{
+		design: design, opening: semaphore.NewWeighted(listsOpening), budget: semaphore.NewWeighted(listBudgetBytes),
+	}
 }
 
 // open returns a list, and the part of the budget that the caller must release.
@@ -73,7 +75,9 @@ func (l listReader) fetch(ctx context.Context, list profile.List) (*profile.Page
 func getList[In any](s *server, r route, listOf func(*In) profile.List) {
 	operation := r.operation(http.MethodGet, http.StatusOK)
 	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[items](), true, "")
-	operation.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}}
+	operation.Responses = map[string]*huma.Response{
+		"200": {Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}},
+	}
 
 	huma.Register(s.api, operation, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		if s.Profiles == nil {

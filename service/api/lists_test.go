@@ -15,7 +15,8 @@ import (
 func TestLargeListsWaitForTheBudgetAndSmallOnesDoNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		design := profile.NewService(profile.Nested, new(memory.Profiles))
-		large, small := profile.List{Kind: profile.Magazine, Name: "large"}, profile.List{Kind: profile.Magazine, Name: "small"}
+		large := profile.List{Kind: profile.Magazine, Name: "large"}
+		small := profile.List{Kind: profile.Magazine, Name: "small"}
 		image := make([]byte, 1<<20)
 		err := design.Append(t.Context(), small, profile.Item{})
 		for i := range byte(15) {

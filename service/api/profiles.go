@@ -61,7 +61,9 @@ func (s *server) appending(kind profile.ListKind, player, called name, item prof
 		return write{}, errNoProfiles()
 	}
 	list := profile.List{Kind: kind, Player: string(player), Name: string(called)}
-	return write{receipt.OfItem(list, item), func(ctx context.Context) error { return s.Profiles.Append(ctx, list, item) }}, nil
+	return write{
+		receipt.OfItem(list, item), func(ctx context.Context) error { return s.Profiles.Append(ctx, list, item) },
+	}, nil
 }
 
 func (s *server) serveProfiles() {
@@ -70,19 +72,27 @@ func (s *server) serveProfiles() {
 			return write{}, errNoProfiles()
 		}
 		sent, player := in.Body, string(in.Body.Player)
-		c := profile.Change{ID: sent.ID.UUID, Battery: sent.Battery, Pictures: sent.Pictures, QuestLevel: sent.QuestLevel, Area: string(sent.Area)}
+		c := profile.Change{
+			ID: sent.ID.UUID, Battery: sent.Battery, Pictures: sent.Pictures, QuestLevel: sent.QuestLevel,
+			Area: string(sent.Area),
+		}
 		if sent.AreaSteps != nil {
 			c.AreaSteps = *sent.AreaSteps
 		}
-		return write{receipt.OfChange(player, c), func(ctx context.Context) error { return s.Profiles.Change(ctx, player, c) }}, nil
+		return write{
+			receipt.OfChange(player, c), func(ctx context.Context) error { return s.Profiles.Change(ctx, player, c) },
+		}, nil
 	})
 	post(s, postEncounter, s.ProfileStorage, func(in *body[encounter]) (write, error) {
 		e := in.Body
-		return s.appending(profile.Encounters, e.Player, e.Model, profile.Item{ID: e.ID.UUID, At: e.At.Time, Text: e.Text})
+		return s.appending(profile.Encounters, e.Player, e.Model,
+			profile.Item{ID: e.ID.UUID, At: e.At.Time, Text: e.Text})
 	})
 	post(s, postImage, s.ProfileStorage, func(in *body[image]) (write, error) {
 		i := in.Body
-		return s.appending(profile.Magazine, i.Player, i.Magazine, profile.Item{ID: i.ID.UUID, At: i.At.Time, Text: i.Text, Data: i.Data})
+		return s.appending(profile.Magazine, i.Player, i.Magazine, profile.Item{
+			ID: i.ID.UUID, At: i.At.Time, Text: i.Text, Data: i.Data,
+		})
 	})
 	get(s, getProfile, func(ctx context.Context, q *OfPlayer) (profile.Profile, error) {
 		if s.Profiles == nil {
@@ -109,23 +119,32 @@ type profileClient struct{ *Client }
 func (c *Client) Profiles() profile.Service { return profileClient{c} }
 
 func (c profileClient) Change(ctx context.Context, player string, made profile.Change) error {
-	sent := change{ID: eventID{c.scrambled(made.ID)}, Player: name(c.prefix + player), Battery: made.Battery, Pictures: made.Pictures, QuestLevel: made.QuestLevel}
+	sent := change{
+		ID: eventID{c.scrambled(made.ID)}, Player: name(c.prefix + player), Battery: made.Battery,
+		Pictures: made.Pictures, QuestLevel: made.QuestLevel,
+	}
 	if made.Area != "" {
-		sent.Area, sent.AreaSteps = name(made.Area), &made.AreaSteps
+		sent.Area = name(made.Area)
+		sent.AreaSteps = &made.AreaSteps
 	}
 	return c.post(ctx, postChange, nil, sent)
 }
 
 func (c profileClient) Append(ctx context.Context, list profile.List, item profile.Item) error {
-	id, player, at := eventID{item.ID}, name(c.prefix+list.Player), moment{item.At}
+	id := eventID{item.ID}
+	player := name(c.prefix + list.Player)
+	at := moment{item.At}
 	if list.Kind == profile.Encounters {
 		return c.post(ctx, postEncounter, nil, encounter{id, player, name(list.Name), at, item.Text})
 	}
-	return c.post(ctx, postImage, nil, image{id, player, name(list.Name), at, item.Text, append([]byte{}, item.Data...)})
+	return c.post(ctx, postImage, nil, image{
+		id, player, name(list.Name), at, item.Text, append([]byte{}, item.Data...),
+	})
 }
 
 func (c profileClient) Profile(ctx context.Context, player string) (found profile.Profile, err error) {
-	if err = c.get(ctx, getProfile, url.Values{"player": {c.prefix + player}}, &found); len(found.Areas) == 0 {
+	err = c.get(ctx, getProfile, url.Values{"player": {c.prefix + player}}, &found)
+	if len(found.Areas) == 0 {
 		found.Areas = nil
 	}
 	return found, err

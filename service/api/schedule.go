@@ -101,7 +101,8 @@ func (s *schedule) list(player string, due units.Time) {
 	defer s.mu.Unlock()
 	a := s.agendaOf(player)
 	if i, listed := slices.BinarySearch(a.due, due); !listed {
-		a.due, s.earliest = slices.Insert(a.due, i, due), min(s.earliest, due)
+		a.due = slices.Insert(a.due, i, due)
+		s.earliest = min(s.earliest, due)
 	}
 }
 
@@ -110,8 +111,10 @@ func (s *schedule) take(player string, now units.Time) (due units.Time, found bo
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.players[player]
-	if found = a != nil && len(a.due) > 0 && a.due[0] <= now; found {
-		if due, a.due = a.due[0], a.due[1:]; len(a.due) == 0 && !s.Info.Simulation {
+	found = a != nil && len(a.due) > 0 && a.due[0] <= now
+	if found {
+		due, a.due = a.due[0], a.due[1:]
+		if len(a.due) == 0 && !s.Info.Simulation {
 			delete(s.players, player)
 		}
 	}

@@ -67,13 +67,16 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	checkCasing()
 	running, cutOff := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutOff()
-	s, mux := &server{Config: config, running: running, lists: newListReader(config.Profiles)}, http.NewServeMux()
+	s := &server{Config: config, running: running, lists: newListReader(config.Profiles)}
+	mux := http.NewServeMux()
 	s.schedule = newSchedule(&s.Config)
 	s.metrics = newMetrics(s.schedule)
 
 	described := huma.DefaultConfig("grind reference service", config.Info.Version)
-	described.DocsPath, described.SchemasPath, described.CreateHooks = "", "", nil // the page of docs would load scripts from elsewhere
-	described.RejectUnknownQueryParameters = true                                  // or a misspelt modifier would show another board
+	described.DocsPath = ""
+	described.SchemasPath = ""
+	described.CreateHooks = nil                   // the page of docs would load scripts from elsewhere
+	described.RejectUnknownQueryParameters = true // or a misspelt modifier would show another board
 	described.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	if config.Token != "" {
 		described.Security = []map[string][]string{{"token": {}}}
@@ -92,7 +95,8 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	defer connections.Wait()
 	web := &http.Server{
 		Handler: s.guard(mux), ErrorLog: config.Log,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: requestTime, WriteTimeout: answerTime, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: requestTime, WriteTimeout: answerTime,
+		IdleTimeout: 2 * time.Minute,
 		BaseContext: func(net.Listener) context.Context { return running },
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			if state == http.StateNew {
@@ -144,14 +148,18 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 }
 
 func (r route) operation(method string, status int) huma.Operation {
-	return huma.Operation{OperationID: r.name, Method: method, Path: r.path, Summary: r.summary, DefaultStatus: status, MaxBodyBytes: mostBodyBytes}
+	return huma.Operation{
+		OperationID: r.name, Method: method, Path: r.path, Summary: r.summary, DefaultStatus: status,
+		MaxBodyBytes: mostBodyBytes,
+	}
 }
 
 func get[In, Out any](s *server, r route, read func(context.Context, *In) (Out, error)) {
-	huma.Register(s.api, r.operation(http.MethodGet, http.StatusOK), func(ctx context.Context, in *In) (*body[Out], error) {
-		ctx, cancel := context.WithTimeout(ctx, requestTime)
-		defer cancel()
-		out, err := read(ctx, in)
-		return &body[Out]{out}, s.failure(r, err)
-	})
+	huma.Register(s.api, r.operation(http.MethodGet, http.StatusOK),
+		func(ctx context.Context, in *In) (*body[Out], error) {
+			ctx, cancel := context.WithTimeout(ctx, requestTime)
+			defer cancel()
+			out, err := read(ctx, in)
+			return &body[Out]{out}, s.failure(r, err)
+		})
 }

@@ -53,8 +53,13 @@ func (s *server) serveXP() {
 	},
 	) (write, error) {
 		player, asked := string(in.Body.Player), in.asked()
-		granted := xp.Grant{ID: in.Body.ID.UUID, Mini: string(in.Body.Mini), Amount: in.Body.Amount, Time: in.Body.OccurredAt.Time}
-		return write{receipt.OfGrant(player, granted), func(ctx context.Context) error { return s.grant(ctx, player, granted, asked) }}, nil
+		granted := xp.Grant{
+			ID: in.Body.ID.UUID, Mini: string(in.Body.Mini), Amount: in.Body.Amount, Time: in.Body.OccurredAt.Time,
+		}
+		return write{
+			receipt.OfGrant(player, granted),
+			func(ctx context.Context) error { return s.grant(ctx, player, granted, asked) },
+		}, nil
 	})
 	get(s, getXP, func(ctx context.Context, in *struct {
 		Clocked
@@ -77,13 +82,17 @@ func (s *server) serveXP() {
 
 // Grant delivers XP at a simulated time, which a service that keeps its own is not told.
 func (c *Client) Grant(ctx context.Context, player string, g xp.Grant, now units.Time) error {
-	return c.post(ctx, postGrant, &now, grant{eventID{c.scrambled(g.ID)}, name(c.prefix + player), name(g.Mini), g.Amount, moment{g.Time}})
+	return c.post(ctx, postGrant, &now, grant{
+		eventID{c.scrambled(g.ID)}, name(c.prefix + player), name(g.Mini), g.Amount, moment{g.Time},
+	})
 }
 
 // Totals returns a player's XP. With a time, a service in simulation first runs the player's jobs that are due by then.
 func (c *Client) Totals(ctx context.Context, player string, now *units.Time) (totals xp.Totals, err error) {
 	var found minis
-	err = c.send(ctx, Request{Name: getXP.name, Path: getXP.with(url.Values{"player": {c.prefix + player}}), Now: now}, &found)
+	err = c.send(ctx, Request{
+		Name: getXP.name, Path: getXP.with(url.Values{"player": {c.prefix + player}}), Now: now,
+	}, &found)
 	for _, mini := range slices.Sorted(maps.Keys(found.Minis)) {
 		totals = append(totals, xp.Total{Mini: mini, XP: found.Minis[mini].Total})
 	}

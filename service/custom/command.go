@@ -17,10 +17,12 @@ func (s *scope) compileCommand(command *Node) error {
 func (s *scope) compileAs(command *Node, verbs []string, isSchema bool) (err error) {
 	verb := slices.IndexFunc(verbs, func(verb string) bool { return command.Get(verb) != nil })
 	if verb < 0 {
-		return command.Errorf("a command here must be one of %s, with the name of a collection", strings.Join(verbs, ", "))
+		return command.Errorf("a command here must be one of %s, with the name of a collection",
+			strings.Join(verbs, ", "))
 	}
 	s.step.Verb = verbs[verb]
-	collection, at := command.Get(s.step.Verb), slices.Index(command.Keys, s.step.Verb)
+	collection := command.Get(s.step.Verb)
+	at := slices.Index(command.Keys, s.step.Verb)
 	if !collection.IsText() || strings.ContainsAny(collection.Value.Text, ":{$") {
 		return collection.Errorf("%s takes the plain name of a collection", s.step.Verb)
 	}
@@ -49,14 +51,17 @@ func checkDatabase(n *Node, isTarget bool) error {
 			key = n.Keys[i]
 		}
 		if key == "$db" || isTarget && (key == "db" || strings.Contains(key, "{")) {
-			return item.Errorf("this names a database. grind makes one for each variant, and touches no other: take that name out")
+			return item.Errorf("this names a database. grind makes one for each variant, and touches no other: " +
+				"take that name out")
 		}
 		if innerParam.MatchString(key) && strings.HasPrefix(strings.Replace(key, "${", "{", 1), "$") {
 			return item.Errorf("a parameter cannot be part of an operator")
-		} else if isCode := key == "$where" || key == "body" && n.Get("lang") != nil; isCode && (innerParam.MatchString(item.String()) || wholeParam.MatchString(item.String())) {
+		} else if isCode := key == "$where" || key == "body" && n.Get("lang") != nil; isCode &&
+			(innerParam.MatchString(item.String()) || wholeParam.MatchString(item.String())) {
 			return item.Errorf("a parameter cannot be part of JavaScript, where its value would be run")
 		}
-		names := slices.Contains([]string{"$out", "$merge", "$lookup", "$unionWith", "$graphLookup"}, key) || isTarget && slices.Contains([]string{"into", "from", "coll"}, key)
+		names := slices.Contains([]string{"$out", "$merge", "$lookup", "$unionWith", "$graphLookup"}, key) ||
+			isTarget && slices.Contains([]string{"into", "from", "coll"}, key)
 		if err := checkDatabase(item, names); err != nil {
 			return err
 		}
@@ -74,7 +79,9 @@ func (d *Design) compileSchema(schema *Node) error {
 			return n.Errorf("%s", colonHint)
 		case d.Language == CQL:
 			for _, statement := range SplitCQL(n.Value.Text, n.File, n.Line) {
-				if err := checkCQL(statement, true, "CREATE TABLE", "CREATE TYPE", "CREATE INDEX", "CREATE CUSTOM INDEX", "CREATE MATERIALIZED VIEW", "ALTER TABLE", "ALTER TYPE", "INSERT"); err != nil {
+				if err := checkCQL(statement, true, "CREATE TABLE", "CREATE TYPE", "CREATE INDEX",
+					"CREATE CUSTOM INDEX", "CREATE MATERIALIZED VIEW", "ALTER TABLE", "ALTER TYPE",
+					"INSERT"); err != nil {
 					return err
 				}
 				if variable.MatchString(statement.Value.Text) {

@@ -7,7 +7,9 @@ import (
 )
 
 // cqlToken is a comment, a string, a quoted name, a variable, a parameter, a word, some space, or any one character.
-var cqlToken = regexp.MustCompile(`(?s)--[^\n]*|//[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|\$\$.*?\$\$|"(?:[^"]|"")*"|\$\{\w+}|:[A-Za-z_]\w*(?:\.\w+)?|\w+|\s+|.`)
+var cqlToken = regexp.MustCompile(
+	`(?s)--[^\n]*|//[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|\$\$.*?\$\$|"(?:[^"]|"")*"|\$\{\w+}|:[A-Za-z_]\w*(?:\.\w+)?|\w+|\s+|.`,
+)
 
 func isComment(token string) bool {
 	return strings.HasPrefix(token, "--") || strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")
@@ -53,24 +55,30 @@ func SplitCQL(text, file string, line int) (statements []*Node) {
 	return statements
 }
 
-// checkCQL lets through only the kinds of statement that begin in one of some ways, and none that could reach beyond the
-// variant's own keyspace. In a schema every qualified name is such; elsewhere it may be a field of a column.
+// checkCQL lets through only the kinds of statement that begin in one of some ways, and none that could reach beyond
+// the variant's own keyspace. In a schema every qualified name is such; elsewhere it may be a field of a column.
 func checkCQL(statement *Node, isSchema bool, beginnings ...string) error {
 	words := Words(statement.Value.Text)
 	if len(words) > 1 && (words[0] == "USE" || words[1] == "KEYSPACE" || words[1] == "SCHEMA") {
-		return statement.Errorf("this names a keyspace. grind makes one for each variant, and touches no other: remove the statement")
+		return statement.Errorf("this names a keyspace. grind makes one for each variant, and touches no other: " +
+			"remove the statement")
 	}
 	for i := 1; i+1 < len(words); i++ {
 		if words[i] != "." || !cqlName.MatchString(words[i-1]) {
 			continue
 		}
-		isTable := i > 1 && slices.Contains([]string{"FROM", "INTO", "UPDATE"}, words[i-2]) || i > 2 && words[i-3] == "MUTATION_FRAGMENTS"
+		isTable := i > 1 && slices.Contains([]string{"FROM", "INTO", "UPDATE"}, words[i-2]) ||
+			i > 2 && words[i-3] == "MUTATION_FRAGMENTS"
 		if isFunction := i+2 < len(words) && words[i+2] == "("; isSchema || isTable || isFunction {
-			return statement.Errorf("this names the keyspace %s. grind makes one for each variant, and touches no other: take that name out", strings.ToLower(words[i-1]))
+			return statement.Errorf("this names the keyspace %s. grind makes one for each variant, "+
+				"and touches no other: take that name out", strings.ToLower(words[i-1]))
 		}
 	}
-	if begins := strings.Join(words, " ") + " "; !slices.ContainsFunc(beginnings, func(b string) bool { return strings.HasPrefix(begins, b+" ") }) {
-		return statement.Errorf("a statement here must begin with one of %s, and not %.40q", strings.Join(beginnings, ", "), statement.Value.Text)
+	if begins := strings.Join(words, " ") + " "; !slices.ContainsFunc(beginnings, func(b string) bool {
+		return strings.HasPrefix(begins, b+" ")
+	}) {
+		return statement.Errorf("a statement here must begin with one of %s, and not %.40q",
+			strings.Join(beginnings, ", "), statement.Value.Text)
 	}
 	return nil
 }

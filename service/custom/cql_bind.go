@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// serverClock is each way in which CQL asks for the server's time as a timestamp, a date, a number or a timeuuid. It begins a token.
+// serverClock is each way in which CQL asks for the server's time as a timestamp, a date, a number or a timeuuid.
+// It begins a token.
 var serverClock = regexp.MustCompile(`(?i)^(?:(to_?timestamp|dateof|to_?date|to_?unix_?timestamp|unixtimestampof)\s*\(\s*` +
 	`(?:now|current_?timeuuid|current_?timestamp)\s*\(\s*\)\s*\)|(current_?timestamp|current_?date|current_?timeuuid|now)\s*\(\s*\))`)
 
@@ -42,7 +43,8 @@ func (s *scope) bindCQL(statement *Node) (string, error) {
 		token := cqlToken.FindString(rest)
 		written, err := "", error(nil)
 		if clock := serverClock.FindStringSubmatch(rest); clock != nil {
-			token, written = clock[0], b.bindClock(clockType(clock[1]+clock[2]))
+			token = clock[0]
+			written = b.bindClock(clockType(clock[1] + clock[2]))
 		} else {
 			written, err = b.bind(token)
 		}
@@ -106,7 +108,8 @@ var startOfTerm = []string{"{", ",", "+", "-", "*", "/", "%"}
 
 // followsKey reports whether a whole value has just ended, and not an operator or a cast such as (int).
 func (b *cqlBinder) followsKey() bool {
-	isCast := b.back(2) == ">" || cqlName.MatchString(b.back(2)) && b.back(3) == "(" && slices.Contains(startOfTerm, b.back(4))
+	isCast := b.back(2) == ">" ||
+		cqlName.MatchString(b.back(2)) && b.back(3) == "(" && slices.Contains(startOfTerm, b.back(4))
 	return !slices.Contains(startOfTerm, b.back(1)) && (b.back(1) != ")" || !isCast)
 }
 

@@ -85,8 +85,11 @@ func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Des
 	if len(d.Read) > 0 && !slices.ContainsFunc(d.Read, func(s *Step) bool { return s.answers }) {
 		faults = append(faults, spec.Read.Errorf("every step is a lookup, so the read has no answer"))
 	}
-	if language == HTTP && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil && !d.readsByTheClock() {
-		faults = append(faults, spec.Read.Errorf("with expect.within, the read must send {since} or {now}: a service cannot know the traffic's time"))
+	if language == HTTP && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil &&
+		!d.readsByTheClock() {
+		faults = append(faults,
+			spec.Read.Errorf("with expect.within, the read must send {since} or {now}: "+
+				"a service cannot know the traffic's time"))
 	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, input.Errorf("%w", err)
@@ -149,7 +152,8 @@ type Request struct {
 	Args []Value
 	// Now is the simulated time, by which rows expire.
 	Now units.Time
-	// Repeat is set for a redelivery. Loading is set while nothing is timed, so that a write need not wait for a journal.
+	// Repeat is set for a redelivery. Loading is set while nothing is timed, so that a write need not wait for a
+	// journal.
 	Repeat, Loading bool
 	// Usage takes the rows and bytes that come back, and the rows written.
 	Usage *meter.Usage

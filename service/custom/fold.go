@@ -124,7 +124,8 @@ func (e *Expect) Key(row []Value) (key string, err error) {
 
 func columnFault(name string, err error) error {
 	if err == nil {
-		return fmt.Errorf("a row has no %s, which expect needs: select it, name it under columns, or mark the step as a lookup", name)
+		return fmt.Errorf("a row has no %s, which expect needs: select it, name it under columns, "+
+			"or mark the step as a lookup", name)
 	}
 	return fmt.Errorf("in a row's %s, %w", name, err)
 }
@@ -163,7 +164,8 @@ func (f *Fold) Add(row []Value) (err error) {
 	switch {
 	case f.Op == Sum || f.Op == Count:
 		g.Value = g.Value.Plus(value)
-	case f.Op == Max && value.Canonical().Above(g.Value.Canonical()), f.Op == Latest && at.Int > g.At.Int: // with no times, the first row is the latest
+		// with no times, the first row is the latest
+	case f.Op == Max && value.Canonical().Above(g.Value.Canonical()), f.Op == Latest && at.Int > g.At.Int:
 		g.Value, g.At = value, at
 	}
 	return nil
@@ -199,7 +201,9 @@ func (f *Fold) Rows() (rows [][]Value) {
 
 // Describe words what a group's key stands for, such as "sum of amount for gold".
 func (e *Expect) Describe(key string) string {
-	text := map[Op]string{Sum: "sum of " + e.Of.Name, Count: "count", Max: "highest " + e.Of.Name, Latest: "latest " + e.Of.Name}[e.Op]
+	text := map[Op]string{
+		Sum: "sum of " + e.Of.Name, Count: "count", Max: "highest " + e.Of.Name, Latest: "latest " + e.Of.Name,
+	}[e.Op]
 	for i, value := range strings.Split(key, "\x00")[:len(e.By)] {
 		text += map[bool]string{true: " for ", false: " and "}[i == 0] + e.By[i].Name + " " + value
 	}

@@ -8,7 +8,9 @@ import (
 
 func TestEveryGroupIsKeptApartHoweverManyThereAre(t *testing.T) {
 	const groups = 40
-	fold := (&custom.Expect{Op: custom.Sum, Of: custom.Field{Kind: custom.Int}, By: []custom.Field{{Kind: custom.Int}}}).NewFold()
+	fold := (&custom.Expect{
+		Op: custom.Sum, Of: custom.Field{Kind: custom.Int}, By: []custom.Field{{Kind: custom.Int}},
+	}).NewFold()
 	for i := range int64(3 * groups) {
 		group := custom.IntOf(i % groups)
 		if i >= groups { // as a store that has only text would give it

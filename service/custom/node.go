@@ -43,7 +43,8 @@ const mostNodes, deepestNode = 20_000, 64
 func (n *Node) UnmarshalYAML(from *yaml.Node) error { return n.read(from, new(mostNodes), deepestNode) }
 
 func (n *Node) read(from *yaml.Node, budget *int, depth int) error {
-	if *budget--; *budget < 0 || depth == 0 {
+	*budget--
+	if *budget < 0 || depth == 0 {
 		return fmt.Errorf("has more than %d values or %d levels, or an alias that holds itself", mostNodes, deepestNode)
 	}
 	if from.Kind == yaml.AliasNode {
@@ -58,7 +59,8 @@ func (n *Node) read(from *yaml.Node, budget *int, depth int) error {
 		if n.Shape == Map {
 			key := from.Content[i]
 			if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!merge" || slices.Contains(n.Keys, key.Value) {
-				return fmt.Errorf("line %d has a key that is repeated, merged or not plain text; put a {parameter} in quotes", key.Line)
+				return fmt.Errorf("line %d has a key that is repeated, merged or not plain text; "+
+					"put a {parameter} in quotes", key.Line)
 			}
 			n.Keys, i = append(n.Keys, key.Value), i+1
 		}
@@ -78,7 +80,8 @@ func (v *Value) read(from *yaml.Node) (err error) {
 	case "!!int":
 		v.Kind, err = Int, from.Decode(&v.Int)
 	case "!!float":
-		if v.Kind, err = Float, from.Decode(&v.Float); !v.isFinite() {
+		v.Kind, err = Float, from.Decode(&v.Float)
+		if !v.isFinite() {
 			err = errors.New("a number must be finite")
 		}
 	case "!!bool":

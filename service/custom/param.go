@@ -47,7 +47,9 @@ type Param struct {
 
 // is reports whether the parameter, or one inside its string, has a source in a range.
 func (p Param) is(first, last source) bool {
-	return p.source >= first && p.source <= last || slices.ContainsFunc(p.inner, func(inner Param) bool { return inner.is(first, last) })
+	return p.source >= first && p.source <= last || slices.ContainsFunc(p.inner, func(inner Param) bool {
+		return inner.is(first, last)
+	})
 }
 
 // IsEventID reports whether it tells every event from every other.
@@ -85,7 +87,10 @@ func bucketNamed(name string) (Kind, bool) {
 
 // Reserved returns the names that a field or a result may not have.
 func Reserved() []string {
-	return []string{"player", "player_uuid", "player_number", "now", "cut", "hour", "day", "week", "month", "event_id", "occurred_at", "delivered_at"}
+	return []string{
+		"player", "player_uuid", "player_number", "now", "cut", "hour", "day", "week", "month", "event_id",
+		"occurred_at", "delivered_at",
+	}
 }
 
 // WindowParams returns the names that are parameters only beside expect.within.
@@ -104,7 +109,8 @@ type scope struct {
 
 func (s *scope) known() []Param {
 	known := []Param{
-		{Name: "player"}, {Name: "player_uuid", source: fromPlayerUUID}, {Name: "player_number", source: fromPlayerNumber}, {Name: "now", source: fromNow},
+		{Name: "player"}, {Name: "player_uuid", source: fromPlayerUUID},
+		{Name: "player_number", source: fromPlayerNumber}, {Name: "now", source: fromNow},
 	}
 	for _, name := range []string{"hour", "day", "week", "month"} {
 		kind, _ := bucketNamed(name)
@@ -112,7 +118,8 @@ func (s *scope) known() []Param {
 	}
 	switch s.purpose {
 	case Write:
-		known = append(known, Param{Name: "event_id", source: fromEventID}, Param{Name: "occurred_at", source: fromOccurredAt}, Param{Name: "delivered_at", source: fromNow})
+		known = append(known, Param{Name: "event_id", source: fromEventID},
+			Param{Name: "occurred_at", source: fromOccurredAt}, Param{Name: "delivered_at", source: fromNow})
 	case Job:
 		known = append(known, Param{Name: "cut", source: fromCut})
 	case Read:
@@ -160,7 +167,8 @@ func (s *scope) find(at *Node, name string) (Param, error) {
 			from.want(column)
 		}
 		p := Param{Name: name, source: fromResult, index: index, column: slices.Index(from.names, column)}
-		if from.Columns[p.column].Used, from.Columns[p.column].Required = true, true; from.otherwise.Get(column) != nil {
+		from.Columns[p.column].Used, from.Columns[p.column].Required = true, true
+		if from.otherwise.Get(column) != nil {
 			p.value = from.otherwise.Get(column).Value
 			if at, err := p.value.As(Time); err == nil && p.value.Kind == Text {
 				p.value = at
@@ -171,11 +179,13 @@ func (s *scope) find(at *Node, name string) (Param, error) {
 
 	var names []string
 	for _, p := range s.known() {
-		if names = append(names, p.Name); p.Name == name {
+		names = append(names, p.Name)
+		if p.Name == name {
 			return p, nil
 		}
 	}
-	if slices.Contains(Reserved(), name) || slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == name }) {
+	if slices.Contains(Reserved(), name) ||
+		slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == name }) {
 		return Param{}, at.Errorf("a %s has no :%s; %w %s", s.purpose, name, errOutOfScope, strings.Join(names, ", "))
 	}
 	if slices.Contains(WindowParams(), name) {

@@ -5,15 +5,16 @@ import (
 	"strings"
 )
 
-// findCount follows an aggregation's stages to the field that says how many rows each document stands for, and reads the
-// count from there.
+// findCount follows an aggregation's stages to the field that says how many rows each document stands for, and reads
+// the count from there.
 func (s *scope) findCount(pipeline *Node) {
 	field := ""
 	for _, stage := range pipeline.Each() {
 		switch group := stage.Get("$group"); {
 		case stage.Get("$count") != nil:
 			field = stage.Get("$count").String()
-		case group != nil && s.namesEventID(group.Get("_id")): // each document is then one event, however many copies it had
+			// each document is then one event, however many copies it had
+		case group != nil && s.namesEventID(group.Get("_id")):
 			field = ""
 		case group != nil:
 			field = fieldWhere(group, func(n *Node) bool {
@@ -21,7 +22,9 @@ func (s *scope) findCount(pipeline *Node) {
 				return n.Get("$count") != nil || sum == "1" || field != "" && sum == "$"+field
 			})
 		case stage.Get("$project") != nil && field != "":
-			if renamed := fieldWhere(stage.Get("$project"), func(n *Node) bool { return n.String() == "$"+field }); renamed != "" {
+			if renamed := fieldWhere(stage.Get("$project"), func(n *Node) bool {
+				return n.String() == "$"+field
+			}); renamed != "" {
 				field = renamed
 			}
 		}
@@ -62,7 +65,8 @@ func holdsEventID(n *Node, field string) bool {
 		slices.ContainsFunc(n.Items, func(item *Node) bool { return holdsEventID(item, field) })
 }
 
-// withSimulatedClock returns a command that has :now wherever it asked for the server's time, with $$NOW or $currentDate.
+// withSimulatedClock returns a command that has :now wherever it asked for the server's time, with $$NOW or
+// $currentDate.
 func withSimulatedClock(n *Node) *Node {
 	now := &Node{Value: TextOf(":now"), File: n.File, Line: n.Line}
 	if n.IsText() && n.Value.Text == "$$NOW" {
@@ -84,8 +88,10 @@ func withSimulatedClock(n *Node) *Node {
 	}
 	at := slices.Index(changed.Keys, "$currentDate")
 	if set := changed.Get("$set"); set != nil && set.Shape == Map {
-		set.Keys, set.Items = append(set.Keys, dates.Keys...), append(set.Items, dates.Items...)
-		changed.Keys, changed.Items = slices.Delete(changed.Keys, at, at+1), slices.Delete(changed.Items, at, at+1)
+		set.Keys = append(set.Keys, dates.Keys...)
+		set.Items = append(set.Items, dates.Items...)
+		changed.Keys = slices.Delete(changed.Keys, at, at+1)
+		changed.Items = slices.Delete(changed.Items, at, at+1)
 	} else {
 		changed.Keys[at] = "$set"
 	}

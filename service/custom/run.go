@@ -46,7 +46,10 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 	case fromPlayer:
 		return Value{Kind: Player, Text: e.Player}, true
 	case fromPlayerUUID, fromPlayerNumber:
-		v, _ := Value{Kind: Player, Text: e.Player}.As(map[source]Kind{fromPlayerUUID: UUID, fromPlayerNumber: Int}[p.source]) // a player can be either
+		// a player can be either
+		v, _ := Value{
+			Kind: Player, Text: e.Player,
+		}.As(map[source]Kind{fromPlayerUUID: UUID, fromPlayerNumber: Int}[p.source])
 		return v, true
 	case fromNow:
 		return TimeOf(e.Now), true
@@ -92,7 +95,8 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 // newTimeUUID returns one of the simulated time. Those of one millisecond sort in the order in which they were made.
 func (e *execution) newTimeUUID() Value {
 	id := Value{Text: e.Player, Int: int64(e.Now)}.TimeUUID()
-	// CQL compares these bytes as signed, so each takes seven bits of the count. The first and the last two are the player's.
+	// CQL compares these bytes as signed, so each takes seven bits of the count.
+	// The first and the last two are the player's.
 	const firstByte, lastByte = 9, 13
 	count := e.timeUUIDs.Add(1)
 	for i := lastByte; i >= firstByte; i-- {
@@ -161,7 +165,8 @@ func (d *Design) Run(ctx context.Context, steps []*Step, call *Call, usage *mete
 	e := execution{Design: d, Call: call, results: make([][][]Value, len(steps)), witness: newWitnessIn(ctx)}
 	hasRows := func(result int) bool { return len(e.results[result]) > 0 }
 	for i, step := range steps {
-		if slices.ContainsFunc(step.shuns, hasRows) || slices.ContainsFunc(step.needs, func(result int) bool { return !hasRows(result) }) {
+		if slices.ContainsFunc(step.shuns, hasRows) ||
+			slices.ContainsFunc(step.needs, func(result int) bool { return !hasRows(result) }) {
 			continue
 		}
 		if err := e.run(ctx, i, step, usage, answer); err != nil {
@@ -184,7 +189,8 @@ func (e *execution) run(ctx context.Context, i int, step *Step, usage *meter.Usa
 	}
 	rows, turns := 0, 0
 	visit := func(row []Value) error {
-		if rows++; step.kept {
+		rows++
+		if step.kept {
 			e.results[i] = append(e.results[i], slices.Clone(row))
 		}
 		if step.answers {
@@ -206,7 +212,8 @@ func (e *execution) run(ctx context.Context, i int, step *Step, usage *meter.Usa
 				return err
 			}
 		}
-		if turns++; turns == step.last || step.until > 0 && rows >= step.until {
+		turns++
+		if turns == step.last || step.until > 0 && rows >= step.until {
 			break
 		}
 	}
@@ -234,7 +241,8 @@ func (d *Design) Prepare(ctx context.Context, engine Engine, calls []Call) (err 
 			samples = append(samples, d.Args(step, &calls[i]))
 		}
 		var fault error
-		if step.statement, fault = engine.Prepare(ctx, step, samples); fault != nil {
+		step.statement, fault = engine.Prepare(ctx, step, samples)
+		if fault != nil {
 			err = errors.Join(err, d.Hide(fault))
 		}
 		d.Expect.Float32 = d.Expect.Float32 || step.Float32

@@ -60,7 +60,8 @@ func (s *Step) want(name string) {
 	if renamed := s.renames.Get(name); renamed != nil {
 		path = renamed.String()
 	}
-	s.names, s.Columns = append(s.names, name), append(s.Columns, Column{Path: strings.Split(path, ".")})
+	s.names = append(s.names, name)
+	s.Columns = append(s.Columns, Column{Path: strings.Split(path, ".")})
 }
 
 // requireFolded marks the columns without which its rows cannot be folded.
@@ -72,7 +73,8 @@ func (s *Step) requireFolded(e *Expect) {
 	when.Used = when.Used || e.Op == Latest
 }
 
-// MayBeKeyed reports whether its rows may be the keys of an object, which are then the one group of the Expect, with their values.
+// MayBeKeyed reports whether its rows may be the keys of an object, which are then the one group of the Expect, with
+// their values.
 func (s *Step) MayBeKeyed() bool { return s.groups == 1 && s.Columns[0].Used }
 
 // ValueColumn is the place of the one that is folded.
@@ -87,7 +89,8 @@ func (s *Step) BindsValue(arg int) bool {
 // SeeksCount reports whether its rows are counted, and the design has not said which column holds a count.
 func (s *Step) SeeksCount() bool { return s.counts && s.renames.Get(CountColumn().Name) == nil }
 
-// ListedValue is what a bare value in a list stands for. Where rows are counted, one that is not a number, such as an id, is a row.
+// ListedValue is what a bare value in a list stands for.
+// Where rows are counted, one that is not a number, such as an id, is a row.
 func (s *Step) ListedValue(v Value) Value {
 	if _, isWhole := v.whole(); s.counts && v.Kind > Null && (!isWhole || v.Kind == Time) {
 		return Value{}
@@ -100,7 +103,8 @@ func (s *Step) ReturnsRows() bool { return s.answers || s.kept }
 
 // IsPlain reports whether the step runs exactly once, on nothing but the event.
 func (s *Step) IsPlain() bool {
-	return s.each.Name == "" && s.needs == nil && s.shuns == nil && s.folds == nil && !slices.ContainsFunc(s.Params, Param.IsResult)
+	return s.each.Name == "" && s.needs == nil && s.shuns == nil && s.folds == nil &&
+		!slices.ContainsFunc(s.Params, Param.IsResult)
 }
 
 func controlKeys() []string {
@@ -110,7 +114,10 @@ func controlKeys() []string {
 var resultName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (s *scope) compile(n *Node) error {
-	step := &Step{Node: n, renames: n.Get("columns"), otherwise: n.Get("else"), groups: len(s.Expect.By), counts: s.Expect.Op == Count}
+	step := &Step{
+		Node: n, renames: n.Get("columns"), otherwise: n.Get("else"), groups: len(s.Expect.By),
+		counts: s.Expect.Op == Count,
+	}
 	s.step = step
 	for _, name := range s.Expect.Columns() {
 		step.want(name)
@@ -124,10 +131,12 @@ func (s *scope) compile(n *Node) error {
 	rest := &Node{Shape: Map, File: n.File, Line: n.Line}
 	for i, key := range n.Keys {
 		if !slices.Contains(controlKeys(), key) {
-			rest.Keys, rest.Items = append(rest.Keys, key), append(rest.Items, n.Items[i])
+			rest.Keys = append(rest.Keys, key)
+			rest.Items = append(rest.Items, n.Items[i])
 		}
 	}
-	if step.answers = s.purpose == Read && step.folds == nil && n.Get("lookup").String() != "true"; step.answers {
+	step.answers = s.purpose == Read && step.folds == nil && n.Get("lookup").String() != "true"
+	if step.answers {
 		step.requireFolded(s.Expect)
 	}
 	switch {
@@ -145,7 +154,8 @@ func (s *scope) compileControl(n *Node) (err error) {
 	step := s.step
 	if as := n.Get("as"); as != nil {
 		_, taken := s.result(as, as.String())
-		if step.as = as.String(); !resultName.MatchString(step.as) || taken == nil || slices.Contains(Reserved(), step.as) {
+		step.as = as.String()
+		if !resultName.MatchString(step.as) || taken == nil || slices.Contains(Reserved(), step.as) {
 			return as.Errorf("as must be a name of letters and digits that nothing else has")
 		}
 	}
@@ -155,21 +165,26 @@ func (s *scope) compileControl(n *Node) (err error) {
 			if err != nil {
 				return err
 			}
-			if *into = append(*into, index); key == "fold" {
+			*into = append(*into, index)
+			if key == "fold" {
 				s.earlier[index].requireFolded(s.Expect)
 			}
 		}
 	}
 	for key, into := range map[string]*int{"last": &step.last, "until": &step.until} {
 		if limit := n.Get(key); limit != nil {
-			if *into = int(limit.Value.Int); limit.Value.Kind != Int || *into < 1 || n.Get("each") == nil {
+			*into = int(limit.Value.Int)
+			if limit.Value.Kind != Int || *into < 1 || n.Get("each") == nil {
 				return limit.Errorf("%s must be a number from 1, beside each", key)
 			}
 		}
 	}
 	for key, shape := range map[string]Shape{"else": Map, "columns": Map, "rows": Scalar, "lookup": Scalar} {
 		if value := n.Get(key); value != nil && (value.Shape != shape || key == "lookup" && value.Value.Kind != Bool) {
-			return value.Errorf("%s must be %s", key, map[string]string{"else": "columns with values", "columns": "names with the store's own", "rows": "a JSON Pointer", "lookup": "true or false"}[key])
+			return value.Errorf("%s must be %s", key, map[string]string{
+				"else": "columns with values", "columns": "names with the store's own", "rows": "a JSON Pointer",
+				"lookup": "true or false",
+			}[key])
 		}
 	}
 	if rows := n.Get("rows"); rows != nil && rows.String() != "" {
@@ -187,7 +202,8 @@ func (s *scope) compileControl(n *Node) (err error) {
 }
 
 func (s *scope) compileEach(each *Node) (Param, error) {
-	name, choices := each.String(), []string{"hour", "day", "week", "month"}
+	name := each.String()
+	choices := []string{"hour", "day", "week", "month"}
 	if kind, isBucket := bucketNamed(name); isBucket {
 		return Param{Name: name, source: fromBucket, bucket: kind}, nil
 	}
@@ -201,13 +217,15 @@ func (s *scope) compileEach(each *Node) (Param, error) {
 	if index, err := s.result(each, name); err == nil {
 		return Param{Name: name, source: fromResult, index: index}, nil
 	}
-	return Param{}, each.Errorf("each must be a bucket of time, a field with one_of, or an earlier step's as: %s", input.Suggest(name, choices))
+	return Param{}, each.Errorf("each must be a bucket of time, a field with one_of, or an earlier step's as: %s",
+		input.Suggest(name, choices))
 }
 
 func onlyKeys(n *Node, known ...string) error {
 	for i, key := range n.Keys {
 		if !slices.Contains(known, key) {
-			return n.Items[i].Errorf("unknown key %.60q: %s", secret.Key(key), input.Suggest(key, append(known, controlKeys()...)))
+			return n.Items[i].Errorf("unknown key %.60q: %s", secret.Key(key),
+				input.Suggest(key, append(known, controlKeys()...)))
 		}
 	}
 	return nil
@@ -238,7 +256,8 @@ func (s *scope) compileCQL(n, rest *Node) (err error) {
 }
 
 func (s *scope) compileRequest(rest *Node) (err error) {
-	methods, step := []string{"get", "post", "put", "patch", "delete"}, s.step
+	methods := []string{"get", "post", "put", "patch", "delete"}
+	step := s.step
 	if err := onlyKeys(rest, append(methods, "json")...); err != nil {
 		return err
 	}
@@ -247,13 +266,15 @@ func (s *scope) compileRequest(rest *Node) (err error) {
 		return rest.Errorf("a request needs one of %s", strings.Join(methods, ", "))
 	}
 	path := rest.Get(named[0])
-	if !path.IsText() || !strings.HasPrefix(path.Value.Text, "/") || strings.ContainsFunc(path.Value.Text, func(r rune) bool { return r <= ' ' || r == '#' }) {
+	if !path.IsText() || !strings.HasPrefix(path.Value.Text, "/") ||
+		strings.ContainsFunc(path.Value.Text, func(r rune) bool { return r <= ' ' || r == '#' }) {
 		return path.Errorf("the path must begin with / and have no spaces: it follows the URL of the variant's store")
 	}
 	if misplaced := pathParam.FindStringSubmatch(path.Value.Text); misplaced != nil {
 		return path.Errorf("in a path, write {%s}", misplaced[1])
 	}
-	step.Verb, step.Headers = strings.ToUpper(named[0]), map[string]Parts{}
+	step.Verb = strings.ToUpper(named[0])
+	step.Headers = map[string]Parts{}
 	step.Path, err = s.template(path)
 	if body := rest.Get("json"); body != nil && err == nil {
 		step.Body, err = s.template(body)

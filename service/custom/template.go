@@ -30,7 +30,8 @@ type Part struct {
 // Fill returns the text. escape is given what is there so far, and the text of the next argument.
 func (parts Parts) Fill(args []Value, escape func(before, arg string) string) (text string) {
 	for _, part := range parts {
-		if text += part.Text; part.Arg >= 0 {
+		text += part.Text
+		if part.Arg >= 0 {
 			text += escape(text, args[part.Arg].String())
 		}
 	}
@@ -156,7 +157,8 @@ func (s *scope) parts(at *Node, text string) (parts Parts, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		parts, from = append(parts, Part{text[from:span[0]], arg}), span[1]
+		parts = append(parts, Part{text[from:span[0]], arg})
+		from = span[1]
 	}
 	return append(parts, Part{text[from:], -1}), nil
 }

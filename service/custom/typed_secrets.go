@@ -14,7 +14,10 @@ import (
 func (s Spec) WithoutSecrets() Spec {
 	var h hider
 	s.Headers = h.headers(s.Headers)
-	s.Schema, s.Write, s.Read, s.Job = h.step(s.Schema), h.step(s.Write), h.step(s.Read), h.step(s.Job)
+	s.Schema = h.step(s.Schema)
+	s.Write = h.step(s.Write)
+	s.Read = h.step(s.Read)
+	s.Job = h.step(s.Job)
 	return s
 }
 

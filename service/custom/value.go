@@ -42,7 +42,8 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"absent", "null", "a whole number", "a number", "text", "true or false", "a time", "bytes", "a UUID", "an ObjectId",
+	return [...]string{"absent", "null", "a whole number", "a number", "text", "true or false", "a time", "bytes",
+		"a UUID", "an ObjectId",
 		"a player", "an id", "an hour", "a day", "a week", "a month"}[k]
 }
 
@@ -63,8 +64,8 @@ func IntOf(n int64) Value { return Value{Kind: Int, Int: n} }
 // FloatOf makes a value.
 func FloatOf(x float64) Value { return Value{Kind: Float, Float: x} }
 
-// ParseNumber reads a number in decimal. A whole one that fits in 64 bits is exact however it is written, as in 12.00 or
-// 9.007199254740993e15.
+// ParseNumber reads a number in decimal. A whole one that fits in 64 bits is exact however it is written, as in 12.00
+// or 9.007199254740993e15.
 func ParseNumber(text string) (Value, error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return IntOf(n), nil
@@ -105,7 +106,9 @@ func BucketOf(kind Kind, t units.Time) Value {
 		year, month, _ := t.UTC().Date()
 		return Value{Kind: kind, Int: time.Date(year, month, 1, 0, 0, 0, 0, time.UTC).UnixMilli()}
 	}
-	return Value{Kind: kind, Int: int64(t.Floor([...]units.Duration{Hour: units.Hour, Day: units.Day, Week: units.Week}[kind]))}
+	return Value{
+		Kind: kind, Int: int64(t.Floor([...]units.Duration{Hour: units.Hour, Day: units.Day, Week: units.Week}[kind])),
+	}
 }
 
 func (v Value) isFinite() bool { return !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0) }
@@ -231,23 +234,29 @@ func (v Value) As(kind Kind) (Value, error) {
 	case Int:
 		to.Int, can = v.whole()
 	case Float:
-		if to.Float, can = float64(v.Int), v.Kind == Int; isText {
+		to.Float, can = float64(v.Int), v.Kind == Int
+		if isText {
 			to.Float, err = strconv.ParseFloat(v.Text, 64)
 			can = to.isFinite()
 		}
 	case Text:
 		to.Text, can = v.String(), true
 	case Bool:
-		to, can = BoolOf(v.Text == "true"), isText && (v.Text == "true" || v.Text == "false")
+		to = BoolOf(v.Text == "true")
+		can = isText && (v.Text == "true" || v.Text == "false")
 	case Time:
-		if to.Int, can = v.Int, v.Kind == Int || v.Kind.IsBucket(); isText {
-			can, err = true, (*units.Time)(&to.Int).UnmarshalText([]byte(v.Text))
+		to.Int, can = v.Int, v.Kind == Int || v.Kind.IsBucket()
+		if isText {
+			can = true
+			err = (*units.Time)(&to.Int).UnmarshalText([]byte(v.Text))
 		}
 	case Bytes:
-		to.Text, can = v.Text, isText || v.Kind == UUID || v.Kind == Player || v.Kind == EventID
+		to.Text = v.Text
+		can = isText || v.Kind == UUID || v.Kind == Player || v.Kind == EventID
 	case UUID:
 		id := v.UUID()
-		if can = v.Kind == Player || v.Kind == EventID; isText {
+		can = v.Kind == Player || v.Kind == EventID
+		if isText {
 			id, err = uuid.Parse(v.Text)
 			can = true
 		}

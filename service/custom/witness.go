@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// longestReply is how much of a reply is kept. It is far more than is shown, so that secrets are redacted before the text is cut.
+// longestReply is how much of a reply is kept. It is far more than is shown, so that secrets are redacted before the
+// text is cut.
 const longestReply = 4096
 
 // Witness keeps what a read was answered, to explain a wrong answer with.

@@ -36,10 +36,11 @@ type count struct {
 
 // eachCount visits the counts of a tier's bands, or of allTiers, from high down to low.
 func eachCount(ctx context.Context, t Tables, board Board, tier, low, high int64, visit func(count)) error {
-	return t.Scan(ctx, Counts, Query{Board: board, Tiers: []int64{tier}, Low: low, High: high, Limit: Everyone}, func(row *Row) bool {
-		visit(count{row.Score, int(row.Value)})
-		return true
-	})
+	return t.Scan(ctx, Counts, Query{Board: board, Tiers: []int64{tier}, Low: low, High: high, Limit: Everyone},
+		func(row *Row) bool {
+			visit(count{row.Score, int(row.Value)})
+			return true
+		})
 }
 
 // recount makes the counts of a score's band and tier true. It returns only when it has seen them so after its own
@@ -48,7 +49,9 @@ func recount(ctx context.Context, t Tables, board Board, score int64) error {
 	band, tier := bandOf(score), tierOf(score)
 	for {
 		var inBand, storedForBand, inOtherBands, storedForTier int
-		err := t.Scan(ctx, Tiers, Query{Board: board, Tiers: []int64{tier}, Low: lowestIn(band), High: highestIn(band), Limit: Everyone},
+		err := t.Scan(ctx, Tiers, Query{
+			Board: board, Tiers: []int64{tier}, Low: lowestIn(band), High: highestIn(band), Limit: Everyone,
+		},
 			func(*Row) bool { inBand++; return true })
 		if err != nil {
 			return err
@@ -63,7 +66,8 @@ func recount(ctx context.Context, t Tables, board Board, score int64) error {
 		if err != nil {
 			return err
 		}
-		if err := eachCount(ctx, t, board, allTiers, tier, tier, func(c count) { storedForTier = c.players }); err != nil {
+		if err := eachCount(ctx, t, board, allTiers, tier, tier,
+			func(c count) { storedForTier = c.players }); err != nil {
 			return err
 		}
 		if storedForBand == inBand && storedForTier == inBand+inOtherBands {
@@ -72,7 +76,9 @@ func recount(ctx context.Context, t Tables, board Board, score int64) error {
 		if err := t.Put(ctx, Counts, Row{Board: board, Tier: tier, Score: band, Value: int64(inBand)}); err != nil {
 			return err
 		}
-		if err := t.Put(ctx, Counts, Row{Board: board, Tier: allTiers, Score: tier, Value: int64(inBand + inOtherBands)}); err != nil {
+		if err := t.Put(ctx, Counts, Row{
+			Board: board, Tier: allTiers, Score: tier, Value: int64(inBand + inOtherBands),
+		}); err != nil {
 			return err
 		}
 	}

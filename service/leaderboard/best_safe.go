@@ -20,10 +20,11 @@ func sameScore(a, b claim) bool { return a.score == b.score }
 
 // claimsOf returns a player's, highest first.
 func claimsOf(ctx context.Context, t Tables, board Board, player string) (claims []claim, err error) {
-	err = t.Scan(ctx, Claims, Query{Board: board, Player: player, High: MaxScore, Limit: Everyone}, func(row *Row) bool {
-		claims = append(claims, claim{row.Score, row.Value == 1})
-		return true
-	})
+	err = t.Scan(ctx, Claims, Query{Board: board, Player: player, High: MaxScore, Limit: Everyone},
+		func(row *Row) bool {
+			claims = append(claims, claim{row.Score, row.Value == 1})
+			return true
+		})
 	return claims, err
 }
 
@@ -34,7 +35,9 @@ func (bestSafe) Submit(ctx context.Context, t Tables, s Score) error {
 	}
 	// A settled claim has swept those below it, but not a row that this submission placed afterwards.
 	sweepTo := int64(MaxScore)
-	switch at, claimed := slices.BinarySearchFunc(claims, s.Points, func(c claim, points int64) int { return int(points - c.score) }); {
+	switch at, claimed := slices.BinarySearchFunc(claims, s.Points, func(c claim, points int64) int {
+		return int(points - c.score)
+	}); {
 	case claimed: // perhaps by an earlier attempt, which may have placed any of them before it failed
 		sweepTo = 0
 	case at > 0 && claims[0].settled:
@@ -54,7 +57,8 @@ func (bestSafe) Submit(ctx context.Context, t Tables, s Score) error {
 		if err != nil {
 			return err
 		}
-		if len(since) == 0 || slices.EqualFunc(since, claims, sameScore) { // none only if the store has lost its own write
+		// none only if the store has lost its own write
+		if len(since) == 0 || slices.EqualFunc(since, claims, sameScore) {
 			return t.Put(ctx, Claims, Row{Board: s.Board, Player: s.Player, Score: claims[0].score, Value: 1})
 		}
 		claims, sweepTo = since, min(sweepTo, claims[0].score)
@@ -69,7 +73,8 @@ func place(ctx context.Context, t Tables, s Score, claims []claim, sweepTo int64
 		if i == 0 {
 			change = t.Put
 		}
-		if err := change(ctx, Tiers, Row{Board: s.Board, Tier: tierOf(c.score), Score: c.score, Player: s.Player}); err != nil {
+		if err := change(ctx, Tiers,
+			Row{Board: s.Board, Tier: tierOf(c.score), Score: c.score, Player: s.Player}); err != nil {
 			return err
 		}
 		if err := recount(ctx, t, s.Board, c.score); err != nil || i > 0 && c.settled && c.score <= sweepTo {

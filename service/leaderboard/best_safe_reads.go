@@ -48,13 +48,16 @@ func locate(ctx context.Context, t Tables, board Board, skip, limit int) (query 
 		case passed < skip && passed+tier.players <= skip:
 			above, tiers = above+tier.players, tiers+1
 		case passed < skip+limit: // even if it is counted as empty, which a slow writer may be about to correct
-			query.Tiers, tiers = append(query.Tiers, tier.of), tiers+1
+			query.Tiers = append(query.Tiers, tier.of)
+			tiers++
 		}
 		passed += tier.players
 	})
-	if passed = above; err == nil && len(query.Tiers) > 0 && above < skip {
+	passed = above
+	if err == nil && len(query.Tiers) > 0 && above < skip {
 		err = eachCount(ctx, t, board, query.Tiers[0], 0, MaxScore, func(band count) {
-			if passed += band.players; passed <= skip {
+			passed += band.players
+			if passed <= skip {
 				above, query.High = passed, lowestIn(band.of)-1
 			}
 		})
@@ -101,8 +104,11 @@ func placeOf(ctx context.Context, t Tables, board Board, player string) (Entry, 
 // rankOf returns 0 unless the board has that row.
 func rankOf(ctx context.Context, t Tables, board Board, player string, score int64) (rank int, err error) {
 	band, tier, ahead := bandOf(score), tierOf(score), 0
-	err = t.Scan(ctx, Tiers, Query{Board: board, Tiers: []int64{tier}, Low: score, High: highestIn(band), Limit: Everyone}, func(row *Row) bool {
-		if ahead++; row.Score == score && row.Player == player {
+	err = t.Scan(ctx, Tiers, Query{
+		Board: board, Tiers: []int64{tier}, Low: score, High: highestIn(band), Limit: Everyone,
+	}, func(row *Row) bool {
+		ahead++
+		if row.Score == score && row.Player == player {
 			rank = ahead
 		}
 		return rank == 0

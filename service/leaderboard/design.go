@@ -42,16 +42,20 @@ func KindCalled(name string) Kind {
 // Kinds returns the table of designs.
 func Kinds() []Kind {
 	return []Kind{{
-		Name: "by-track", Write: "append to the track's partition", Read: "scan it, and filter", Weakness: "a hot partition, without bound",
-		Exact: true, Tables: []Table{ByTrack}, Stretches: 1, Design: byTrack{listBests},
+		Name: "by-track", Write: "append to the track's partition", Read: "scan it, and filter",
+		Weakness: "a hot partition, without bound",
+		Exact:    true, Tables: []Table{ByTrack}, Stretches: 1, Design: byTrack{listBests},
 	}, {
-		Name: "append", Write: "append to the board's partition", Read: "scan it", Weakness: "a replay puts the player on the board twice",
-		Tables: []Table{Scores}, Stretches: 1, Design: appendAll{listOf(Scores)},
+		Name: "append", Write: "append to the board's partition", Read: "scan it",
+		Weakness: "a replay puts the player on the board twice",
+		Tables:   []Table{Scores}, Stretches: 1, Design: appendAll{listOf(Scores)},
 	}, {
-		Name: "replace", Write: "read the best, delete it, insert the new", Read: "scan the board", Weakness: "tombstones; racing submissions leave ghosts",
-		Tables: []Table{Boards, Bests}, Stretches: 1, Design: replace{listOf(Boards)},
+		Name: "replace", Write: "read the best, delete it, insert the new", Read: "scan the board",
+		Weakness: "tombstones; racing submissions leave ghosts",
+		Tables:   []Table{Boards, Bests}, Stretches: 1, Design: replace{listOf(Boards)},
 	}, {
-		Name: "best-safe", Write: "claim, replace, recount, check again", Read: "counts, then one band of scores", Weakness: "none: exact under races and redelivery",
-		Exact: true, Tables: []Table{Tiers, Claims, Counts}, Stretches: bandsInTier, Design: bestSafe{},
+		Name: "best-safe", Write: "claim, replace, recount, check again", Read: "counts, then one band of scores",
+		Weakness: "none: exact under races and redelivery",
+		Exact:    true, Tables: []Table{Tiers, Claims, Counts}, Stretches: bandsInTier, Design: bestSafe{},
 	}}
 }

@@ -31,7 +31,9 @@ func ranking(bests map[string]int64) (entries []leaderboard.Entry) {
 }
 
 // read requires the board, and each player's own view of it, to show them once with at least what was acknowledged.
-func read(ctx context.Context, design leaderboard.Design, tables leaderboard.Tables, acknowledged map[string]int64) error {
+func read(
+	ctx context.Context, design leaderboard.Design, tables leaderboard.Tables, acknowledged map[string]int64,
+) error {
 	top, _ := design.Page(ctx, tables, board, 0, 2)
 	for _, player := range slices.Sorted(maps.Keys(acknowledged)) {
 		around, _ := design.Around(ctx, tables, board, player, 1)
@@ -45,13 +47,20 @@ func read(ctx context.Context, design leaderboard.Design, tables leaderboard.Tab
 	return nil
 }
 
-// interleave runs a few submissions that take turns at random, stall, crash and come again, among readers. It returns what is wrong.
+// interleave runs a few submissions that take turns at random, stall, crash and come again, among readers.
+// It returns what is wrong.
 func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
-	random, tables, ctx := rand.New(rand.NewPCG(seed, 0)), memory.NewBoards(), t.Context()
-	bests, acknowledged := map[string]int64{}, map[string]int64{}
+	random := rand.New(rand.NewPCG(seed, 0))
+	tables := memory.NewBoards()
+	ctx := t.Context()
+	bests := map[string]int64{}
+	acknowledged := map[string]int64{}
 	var waiting []leaderboard.Score
 	for i := range 2 + random.IntN(6) {
-		s := leaderboard.Score{Board: board, Player: fmt.Sprint("p", random.IntN(2)), Points: []int64{1, 2, 3, 70, 5000, 5001}[random.IntN(6)], ID: [16]byte{byte(i)}}
+		s := leaderboard.Score{
+			Board: board, Player: fmt.Sprint("p", random.IntN(2)),
+			Points: []int64{1, 2, 3, 70, 5000, 5001}[random.IntN(6)], ID: [16]byte{byte(i)},
+		}
 		bests[s.Player] = max(bests[s.Player], s.Points)
 		waiting = append(waiting, slices.Repeat([]leaderboard.Score{s}, 1+random.IntN(5)/4)...)
 	}
@@ -75,7 +84,8 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 			resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 				gated := leaderboard.Gated{Tables: tables, Before: func() error {
 					stalled := stalls && random.IntN(15) == 0
-					for yield(struct{}{}); stalled && turns < 600 && len(waiting)+len(running) > 1 && random.IntN(3000) > 0; turns++ {
+					for yield(struct{}{}); stalled && turns < 600 && len(waiting)+len(running) > 1 &&
+						random.IntN(3000) > 0; turns++ {
 						yield(struct{}{})
 					}
 					if random.IntN(60) == 0 {
@@ -118,7 +128,8 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 		return fmt.Errorf("the board is %v, want %v", shown, want)
 	}
 	for _, entry := range want {
-		if own, _ := kind.Design.Around(ctx, tables, board, entry.Player, 0); !slices.Equal(own, []leaderboard.Entry{entry}) {
+		if own, _ := kind.Design.Around(ctx, tables, board, entry.Player, 0); !slices.Equal(own,
+			[]leaderboard.Entry{entry}) {
 			return fmt.Errorf("a rank is %v, want %v", own, entry)
 		}
 	}

@@ -51,7 +51,8 @@ func (s *Submission) Board() Board { return NewBoard(s.Track, s.Difficulty, s.In
 
 // Size is the bytes of its values.
 func (s *Submission) Size() int {
-	size := meter.IDBytes + meter.TimeBytes + 8*meter.NumberBytes + len(s.Track) + len(s.Player) + len(s.Difficulty) + len(s.Instrument)
+	size := meter.IDBytes + meter.TimeBytes + 8*meter.NumberBytes + len(s.Track) + len(s.Player) + len(s.Difficulty) +
+		len(s.Instrument)
 	for _, modifier := range s.Modifiers {
 		size += len(modifier)
 	}
@@ -158,7 +159,9 @@ func (s service) Submit(ctx context.Context, played Submission) error {
 	if err := Record(ctx, s.Store, played); err != nil {
 		return err
 	}
-	return s.design.Submit(ctx, s.Store, Score{Board: played.Board(), Player: played.Player, Points: played.Score, ID: played.ID})
+	return s.design.Submit(ctx, s.Store, Score{
+		Board: played.Board(), Player: played.Player, Points: played.Score, ID: played.ID,
+	})
 }
 
 func (s service) Page(ctx context.Context, board Board, skip, limit int) ([]Entry, error) {

@@ -16,7 +16,8 @@ func listOf(table Table) listing {
 func (list listing) Page(ctx context.Context, t Tables, board Board, skip, limit int) (entries []Entry, err error) {
 	rank := 0
 	err = list(ctx, t, board, min(skip+limit, Everyone), func(row *Row) bool {
-		if rank++; rank > skip {
+		rank++
+		if rank > skip {
 			entries = append(entries, Entry{rank, row.Player, row.Score})
 		}
 		return len(entries) < limit
@@ -28,7 +29,8 @@ func (list listing) Around(ctx context.Context, t Tables, board Board, player st
 	latest, rank, found := make([]Entry, 2*reach+1), 0, 0
 	err := list(ctx, t, board, 0, func(row *Row) bool {
 		rank++
-		if latest[rank%len(latest)] = (Entry{rank, row.Player, row.Score}); found == 0 && row.Player == player {
+		latest[rank%len(latest)] = (Entry{rank, row.Player, row.Score})
+		if found == 0 && row.Player == player {
 			found = rank
 		}
 		return found == 0 || rank < found+reach

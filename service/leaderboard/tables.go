@@ -62,16 +62,30 @@ const (
 
 // Layout builds its answer afresh, so a store keeps what it makes of it.
 func (t Table) Layout() Layout {
-	track, mode, tier := Column{"track", TrackField}, Column{"mode", ModeField}, Column{"tier", TierField}
-	score, player, id := Column{"score", ScoreField}, Column{"player", PlayerField}, Column{"id", IDField}
+	track := Column{"track", TrackField}
+	mode := Column{"mode", ModeField}
+	tier := Column{"tier", TierField}
+	score := Column{"score", ScoreField}
+	player := Column{"player", PlayerField}
+	id := Column{"id", IDField}
 	return [TableCount]Layout{
-		ByTrack: {"by_track", "Every score on a track, however it was played", []Column{track}, []Column{score, player, mode, id}, nil},
-		Scores:  {"scores", "Every score on a board", []Column{track, mode}, []Column{score, player, id}, nil},
-		Boards:  {"boards", "The best scores on a board", []Column{track, mode}, []Column{score, player}, nil},
-		Bests:   {"bests", "Where to find a player on a board", []Column{track, mode, player}, nil, []Column{{"best", ValueField}}},
-		Claims: {"claims", "Each score that may have been the best of a player; settled is 1 once it has replaced the lower ones",
+		ByTrack: {
+			"by_track", "Every score on a track, however it was played", []Column{track},
+			[]Column{score, player, mode, id}, nil,
+		},
+		Scores: {"scores", "Every score on a board", []Column{track, mode}, []Column{score, player, id}, nil},
+		Boards: {"boards", "The best scores on a board", []Column{track, mode}, []Column{score, player}, nil},
+		Bests: {
+			"bests", "Where to find a player on a board", []Column{track, mode, player}, nil,
+			[]Column{{"best", ValueField}},
+		},
+		Claims: {"claims", "Each score that may have been the best of a player; " +
+			"settled is 1 once it has replaced the lower ones",
 			[]Column{track, mode, player}, []Column{score}, []Column{{"settled", ValueField}}},
-		Tiers: {"tiers", "The best scores on a board, in a partition for each range of scores", []Column{track, mode, tier}, []Column{score, player}, nil},
+		Tiers: {
+			"tiers", "The best scores on a board, in a partition for each range of scores", []Column{track, mode, tier},
+			[]Column{score, player}, nil,
+		},
 		Counts: {"counts", "How many players are in each band of a tier; under tier -1, how many are in each tier",
 			[]Column{track, mode, tier}, []Column{{"band", ScoreField}}, []Column{{"players", ValueField}}},
 	}[t]

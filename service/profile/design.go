@@ -27,10 +27,12 @@ type Kind struct {
 // Kinds returns the table of designs.
 func Kinds() []Kind {
 	return []Kind{{
-		Name: Nested, Write: "push onto the list's document", Read: "that document", Weakness: "every push rewrites a document, which stops at 16 MiB",
+		Name: Nested, Write: "push onto the list's document", Read: "that document",
+		Weakness:    "every push rewrites a document, which stops at 16 MiB",
 		OneDocument: true,
 	}, {
-		Name: Normalized, Write: "insert a record", Read: "every record of the list", Weakness: "a read gathers many records",
+		Name: Normalized, Write: "insert a record", Read: "every record of the list",
+		Weakness: "a read gathers many records",
 	}}
 }
 

@@ -21,7 +21,9 @@ type interrupted struct {
 	interrupt func() error
 }
 
-func (s interrupted) Increment(ctx context.Context, player string, c profile.Change, mostChanges int64) (*profile.Oldest, error) {
+func (s interrupted) Increment(
+	ctx context.Context, player string, c profile.Change, mostChanges int64,
+) (*profile.Oldest, error) {
 	if err := s.interrupt(); err != nil {
 		return nil, err
 	}
@@ -36,7 +38,8 @@ func (s interrupted) FileMark(ctx context.Context, player string, mark int64) er
 	return errors.Join(s.Store.FileMark(ctx, player, mark), s.interrupt())
 }
 
-// Between any two requests of a change it may fail, or be overtaken by up to hundreds of others and by its own redelivery.
+// Between any two requests of a change it may fail, or be overtaken by up to hundreds of others and by its own
+// redelivery.
 func TestAChangeCountsOnceWhateverFailsOrOvertakesIt(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))

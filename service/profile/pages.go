@@ -51,7 +51,9 @@ func (d Design) Pages(ctx context.Context, list List, pageBytes int) (*Pages, er
 		return nil, err
 	}
 	slices.SortFunc(p.whole, CompareItems)
-	slices.SortFunc(p.unread, func(a, b heading) int { return CompareItems(Item{ID: a.id, At: a.at}, Item{ID: b.id, At: b.at}) })
+	slices.SortFunc(p.unread, func(a, b heading) int {
+		return CompareItems(Item{ID: a.id, At: a.at}, Item{ID: b.id, At: b.at})
+	})
 	p.MostBytes = total
 	if len(p.unread) > 0 {
 		p.MostBytes = max(pageBytes, p.LargestItemBytes) + len(p.unread)*headingBytes

@@ -32,7 +32,8 @@ type Change struct {
 	AreaSteps  int64     `json:"area_steps,omitempty"`
 }
 
-// Remembered is how many of its latest changes a profile holds the marks of. Older marks are filed as records of their own.
+// Remembered is how many of its latest changes a profile holds the marks of.
+// Older marks are filed as records of their own.
 const Remembered = 128
 
 // Mark is what a profile remembers of a change.
@@ -60,7 +61,10 @@ func (s *State) Apply(c Change, mostChanges int64) (applied bool, _ *Oldest) {
 		return false, &Oldest{Mark: s.Marks[0], Changes: s.Changes}
 	}
 	s.Marks = append(s.Marks[max(len(s.Marks)+1-Remembered, 0):], mark)
-	s.Battery, s.Pictures, s.QuestLevel, s.Changes = s.Battery+c.Battery, s.Pictures+c.Pictures, s.QuestLevel+c.QuestLevel, s.Changes+1
+	s.Battery += c.Battery
+	s.Pictures += c.Pictures
+	s.QuestLevel += c.QuestLevel
+	s.Changes++
 	if c.Area != "" {
 		if s.Areas == nil {
 			s.Areas = map[string]int64{}
@@ -109,8 +113,9 @@ type Service interface {
 
 // Store is all that a design needs of a database. Each method is one atomic request; on a real store they may overlap.
 type Store interface {
-	// Increment applies a change, unless the profile holds its mark. It makes the profile if need be. If the profile lacks
-	// the mark and has had more than mostChanges, Increment changes nothing and returns the profile's oldest mark.
+	// Increment applies a change, unless the profile holds its mark. It makes the profile if need be. If the profile
+	// lacks the mark and has had more than mostChanges, Increment changes nothing and returns the profile's oldest
+	// mark.
 	Increment(ctx context.Context, player string, change Change, mostChanges int64) (*Oldest, error)
 	// FileMark stores a mark as a record of its own, and IsFiled looks for one.
 	FileMark(ctx context.Context, player string, mark int64) error

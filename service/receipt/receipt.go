@@ -36,7 +36,8 @@ type Store interface {
 type Receipt struct {
 	key    Key
 	digest int64
-	// exemption is stored only for a write that was made before there were receipts, and whose id may belong to another.
+	// exemption is stored only for a write that was made before there were receipts, and whose id may belong to
+	// another.
 	exemption Key
 }
 
@@ -64,19 +65,22 @@ func OfSubmission(s leaderboard.Submission) Receipt {
 		s.Accuracy = 0 // -0 is the same number, with other bits
 	}
 	content := fieldsOf(s.Player, s.Track, s.Board().Mode).numbers(
-		s.Score, s.Stars, int64(math.Float64bits(s.Accuracy)), s.MissedNotes, s.GhostNotes, s.MaxCombo, s.OverdriveCount, s.Speed,
+		s.Score, s.Stars, int64(math.Float64bits(s.Accuracy)), s.MissedNotes, s.GhostNotes, s.MaxCombo,
+		s.OverdriveCount, s.Speed,
 		int64(s.PlayedAt))
 	return newReceipt(fieldsOf("submission"), s.ID, content)
 }
 
 // OfChange returns a change's receipt. Its id may not be that of any other change, to any profile.
 func OfChange(player string, c profile.Change) Receipt {
-	r := newReceipt(fieldsOf("change"), c.ID, fieldsOf(player, c.Area).numbers(c.Battery, c.Pictures, c.QuestLevel, c.AreaSteps))
+	r := newReceipt(fieldsOf("change"), c.ID,
+		fieldsOf(player, c.Area).numbers(c.Battery, c.Pictures, c.QuestLevel, c.AreaSteps))
 	r.exemption = markExemption(player, c.Mark())
 	return r
 }
 
-// OfItem returns the receipt of an encounter or an image. Its id may not be that of another of the same player and kind.
+// OfItem returns the receipt of an encounter or an image.
+// Its id may not be that of another of the same player and kind.
 func OfItem(list profile.List, item profile.Item) Receipt {
 	content := append(fieldsOf(list.Name, item.Text).numbers(int64(item.At)), item.Data...)
 	return newReceipt(fieldsOf(string(list.Kind), list.Player), item.ID, content)

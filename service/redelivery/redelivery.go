@@ -1,4 +1,5 @@
-// Package redelivery sends again what failed for a passing reason, as a game's message queue would, and counts each time.
+// Package redelivery sends again what failed for a passing reason, as a game's message queue would, and counts each
+// time.
 // Nothing is sent again unless the context has a Log, which a timed operation's never does.
 package redelivery
 
@@ -12,7 +13,8 @@ import (
 
 const (
 	firstWait, longestWait = 20 * time.Millisecond, 2 * time.Second
-	// A failure that lasts for patience ends the attempts. A target that is asking its clients to slow down gets longer.
+	// A failure that lasts for patience ends the attempts.
+	// A target that is asking its clients to slow down gets longer.
 	patience, throttledPatience = 30 * time.Second, 5 * time.Minute
 )
 
@@ -104,7 +106,8 @@ func Again(ctx context.Context, err error, attempt func(ctx context.Context, rea
 		if !mayPass || ctx.Err() != nil {
 			return err
 		}
-		wait, limit := max(backOff, failure.RetryAfter), patience
+		wait := max(backOff, failure.RetryAfter)
+		limit := patience
 		if failure.Throttled {
 			limit = throttledPatience
 		}

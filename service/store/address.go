@@ -76,12 +76,15 @@ func (a Address) IsContainer() bool { return a.IsServer() && !a.IsURL() }
 
 // Resolve tidies an address as typed, and checks it. Its errors hold no password.
 func (a *Address) Resolve() error {
-	if *a = Address(strings.TrimSpace(string(*a))); a.IsURL() {
+	*a = Address(strings.TrimSpace(string(*a)))
+	if a.IsURL() {
 		_, err := a.URL()
 		return err
 	}
-	if *a = Address(strings.ToLower(string(*a))); !a.IsServer() && *a != Embedded && *a != Memory {
-		return fmt.Errorf("unknown store %q: %s", a, input.Suggest(string(*a), []string{Embedded, Memory, Cassandra, Scylla, Mongo}))
+	*a = Address(strings.ToLower(string(*a)))
+	if !a.IsServer() && *a != Embedded && *a != Memory {
+		return fmt.Errorf("unknown store %q: %s", a,
+			input.Suggest(string(*a), []string{Embedded, Memory, Cassandra, Scylla, Mongo}))
 	}
 	return nil
 }
@@ -129,10 +132,12 @@ var (
 func (a Address) URL() (URL, error) {
 	parts := urlParts.FindStringSubmatch(string(a))
 	if parts == nil || !a.IsServer() {
-		return URL{}, errors.New("a running cluster's URL looks like cql://user:password@host:9042 or mongodb://user:password@host:27017, and a service's like http://host:8080")
+		return URL{}, errors.New("a running cluster's URL looks like cql://user:password@host:9042 or " +
+			"mongodb://user:password@host:27017, and a service's like http://host:8080")
 	}
 	if a.IsService() && (parts[2]+parts[3]+parts[6] != "" || strings.Contains(parts[4], ",")) {
-		return URL{}, errors.New("a service's URL has one host, and no user or parameters; its token goes in the environment variable GRIND_TOKEN")
+		return URL{}, errors.New("a service's URL has one host, and no user or parameters; " +
+			"its token goes in the environment variable GRIND_TOKEN")
 	}
 	u := URL{Scheme: strings.ToLower(parts[1]), Hosts: strings.Split(parts[4], ","), Path: parts[5]}
 	for _, host := range u.Hosts {
@@ -144,7 +149,8 @@ func (a Address) URL() (URL, error) {
 	password, passwordErr := url.PathUnescape(parts[3])
 	query, queryErr := url.ParseQuery(parts[6])
 	if errors.Join(userErr, passwordErr, queryErr) != nil { // these quote the text
-		return u, errors.New("the URL has a % or a ; that is not escaped: write %25 or %3B, or take the value from the environment with ${NAME}")
+		return u, errors.New("the URL has a % or a ; that is not escaped: write %25 or %3B, " +
+			"or take the value from the environment with ${NAME}")
 	}
 	u.User, u.Password, u.Query = user, password, query
 	err := errors.Join(u.expand(&u.User), u.expand(&u.Password))
@@ -159,7 +165,8 @@ func (u *URL) expand(value *string) error {
 	if name == nil {
 		return nil
 	}
-	if *value = os.Getenv(name[1]); *value == "" {
+	*value = os.Getenv(name[1])
+	if *value == "" {
 		return fmt.Errorf("the URL needs the environment variable %s, which is not set", name[1])
 	}
 	u.FromEnvironment = append(u.FromEnvironment, secret.Value{Text: *value, Shown: name[0]})

@@ -20,13 +20,22 @@ func TestAURLAsPeopleTypeIt(t *testing.T) {
 	t.Setenv("SECRET", "50%@x")
 	none := url.Values{}
 	for typed, want := range map[store.Address]store.URL{
-		"CQL://db1:9042,db2":             {Scheme: "cql", Hosts: []string{"db1:9042", "db2"}, Query: none},
-		"cql://[::1]:9042/?dc=East":      {Scheme: "cql", Hosts: []string{"[::1]:9042"}, Query: url.Values{"dc": {"East"}}},
-		"cql://Ann:p@ss:/?#@db":          {Scheme: "cql", User: "Ann", Password: "p@ss:/?#", Hosts: []string{"db"}, Query: none},
-		"cql://ann@corp:p%40ss@db?tls=1": {Scheme: "cql", User: "ann@corp", Password: "p@ss", Hosts: []string{"db"}, Query: url.Values{"tls": {"1"}}},
-		"mongodb://ann:${SECRET}@db/app": {Scheme: "mongodb", User: "ann", Password: "50%@x", Hosts: []string{"db"}, Path: "app", Query: none,
+		"CQL://db1:9042,db2": {Scheme: "cql", Hosts: []string{"db1:9042", "db2"}, Query: none},
+		"cql://[::1]:9042/?dc=East": {
+			Scheme: "cql", Hosts: []string{"[::1]:9042"}, Query: url.Values{"dc": {"East"}},
+		},
+		"cql://Ann:p@ss:/?#@db": {
+			Scheme: "cql", User: "Ann", Password: "p@ss:/?#", Hosts: []string{"db"}, Query: none,
+		},
+		"cql://ann@corp:p%40ss@db?tls=1": {
+			Scheme: "cql", User: "ann@corp", Password: "p@ss", Hosts: []string{"db"}, Query: url.Values{"tls": {"1"}},
+		},
+		"mongodb://ann:${SECRET}@db/app": {Scheme: "mongodb", User: "ann", Password: "50%@x", Hosts: []string{"db"},
+			Path: "app", Query: none,
 			FromEnvironment: secret.Values{{Text: "50%@x", Shown: "${SECRET}"}}},
-		"mongodb+srv://ann@db.example": {Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none},
+		"mongodb+srv://ann@db.example": {
+			Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none,
+		},
 	} {
 		if err := typed.Resolve(); err != nil {
 			t.Errorf("%s: %v", typed, err)
@@ -49,7 +58,8 @@ func TestAFaultyAddressNamesItsFaultButNotItsPassword(t *testing.T) {
 		"cql://ann:hunter2%zz@db":   "%25",
 		"cql://ann:${UNSET_X}@db":   "UNSET_X, which is not set",
 	} {
-		if err := typed.Resolve(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if err := typed.Resolve(); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", string(typed), err, want)
 		}
 	}
@@ -63,14 +73,17 @@ func TestNoPasswordIsEverPrinted(t *testing.T) {
 		for range 1 + random.IntN(5) {
 			password += "SECRET"[:6*random.IntN(2)] + string(awkward[random.IntN(len(awkward))])
 		}
-		address := store.Address("mongodb://ann:" + password + "SECRET@db:1/?tls=true&tlsCertificateKeyFilePassword=SECRET&w=1")
+		address := store.Address("mongodb://ann:" + password +
+			"SECRET@db:1/?tls=true&tlsCertificateKeyFilePassword=SECRET&w=1")
 		saved, _ := json.Marshal(address)
 		const want = "mongodb://ann:${GRIND_PASSWORD}@db:1/?tls=true&tlsCertificateKeyFilePassword=${GRIND_PASSWORD}&w=1"
 		if printed := fmt.Sprint(address); printed != want || strings.Contains(string(saved), "SECRET") {
 			t.Fatalf("%q prints as %q and is saved as %s", password, printed, saved)
 		}
 	}
-	for _, harmless := range []string{"cql://ann:${MINE}@db:9042", "cql://db:9042,db2:9042?tls_key=a.pem", "rollup@mongo: read.errors == 0"} {
+	for _, harmless := range []string{
+		"cql://ann:${MINE}@db:9042", "cql://db:9042,db2:9042?tls_key=a.pem", "rollup@mongo: read.errors == 0",
+	} {
 		if got := store.Redact(harmless); got != harmless {
 			t.Errorf("%q became %q", harmless, got)
 		}
@@ -91,7 +104,8 @@ func TestAMessageLosesOnlyItsCredentials(t *testing.T) {
 		}
 	}
 	for _, message := range []string{
-		"open cql://ann:SECRET@db: no such file", "cql://a:SECRET@db and mongodb://b:SECRET@db:1, then", `unknown "cql://ann:SECRET@db" here`,
+		"open cql://ann:SECRET@db: no such file", "cql://a:SECRET@db and mongodb://b:SECRET@db:1, then",
+		`unknown "cql://ann:SECRET@db" here`,
 		"open https://db/a.csv?x=1&api_key=SECRET and https://SECRET@db/", "cql://ann:SECRET@db:9042?tls=1",
 		"open https://db/?token=SECRET: no such file", `"ann:SECRET@db:9042" is not https://db`,
 	} {
@@ -114,7 +128,9 @@ func TestAServersErrorDoesNotRepeatTheURLsCredentials(t *testing.T) {
 	if !strings.Contains(got, "${WHO}, ${GRIND_PASSWORD} and ${GRIND_PASSWORD} are wrong") {
 		t.Error(got)
 	}
-	if got := store.Redact("mongodb://db/?w=1&apiKey=k3y&sig=a b"); got != "mongodb://db/?w=1&apiKey=${GRIND_PASSWORD}&sig=${GRIND_PASSWORD}" {
+	if got := store.Redact(
+		"mongodb://db/?w=1&apiKey=k3y&sig=a b",
+	); got != "mongodb://db/?w=1&apiKey=${GRIND_PASSWORD}&sig=${GRIND_PASSWORD}" {
 		t.Error(got)
 	}
 }

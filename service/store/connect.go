@@ -15,12 +15,14 @@ const ConnectTimeout = 5 * time.Second
 
 // Unreachable words a failure to connect.
 func (u URL) Unreachable(err error) error {
-	return fmt.Errorf("no answer from %s: %w\nCheck the host and the port, that the server is up, and whether it needs tls=true in the URL", u.Where(), u.Hide(err))
+	return fmt.Errorf("no answer from %s: %w\nCheck the host and the port, that the server is up, "+
+		"and whether it needs tls=true in the URL", u.Where(), u.Hide(err))
 }
 
 // Refused words a failure to log in.
 func (u URL) Refused(err error) error {
-	return input.Errorf("%s refused the login: %w\nCheck the user and the password in the URL, as in %s://user:${NAME}@host with the password in that variable",
+	return input.Errorf("%s refused the login: %w\nCheck the user and the password in the URL, "+
+		"as in %s://user:${NAME}@host with the password in that variable",
 		u.Where(), u.Hide(err), u.Scheme)
 }
 
@@ -44,8 +46,8 @@ type Dialer interface {
 	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// DialAs connects to something that forwards to a node. The connection gives the node's own address as its far end, since
-// the CQL driver takes the port from that.
+// DialAs connects to something that forwards to a node. The connection gives the node's own address as its far end,
+// since the CQL driver takes the port from that.
 func DialAs(ctx context.Context, network, forwarder, node string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, network, forwarder)
 	if address, isName := netip.ParseAddrPort(node); err == nil && isName == nil {

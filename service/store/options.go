@@ -117,7 +117,9 @@ var (
 func (o *Options) Check(a Address, fault func(key, reason string)) {
 	choose := func(key string, value *string, choices ...string) {
 		typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSpace(*value))
-		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, typed) }); i >= 0 {
+		if i := slices.IndexFunc(choices, func(choice string) bool {
+			return strings.EqualFold(choice, typed)
+		}); i >= 0 {
 			*value = choices[i]
 		} else if *value != "" {
 			fault(key, fmt.Sprintf("cannot be %q: %s", *value, input.Suggest(*value, choices)))
@@ -153,7 +155,9 @@ func (o *Options) Check(a Address, fault func(key, reason string)) {
 	}
 	if nodes := max(o.Nodes, 1); a.IsContainer() {
 		acknowledgers, _ := strconv.Atoi(o.WriteConcern) // 0 for a majority
-		for key, needed := range map[string]units.Count{"replication": o.Replication, "write_concern": units.Count(acknowledgers)} {
+		for key, needed := range map[string]units.Count{
+			"replication": o.Replication, "write_concern": units.Count(acknowledgers),
+		} {
 			if needed > nodes {
 				fault(key, fmt.Sprintf("needs %d nodes, and the store has %d: set nodes to 3", needed, nodes))
 			}

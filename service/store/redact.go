@@ -32,7 +32,8 @@ func Redact(text string) string {
 			parameter = "&" + parameter
 		}
 		for _, found := range parameterOfURL.FindAllStringSubmatchIndex(parameter, -1) {
-			name, value := parameter[found[2]:found[3]], parameter[found[1]:]
+			name := parameter[found[2]:found[3]]
+			value := parameter[found[1]:]
 			if isCredential(name) && !variable.MatchString(value) {
 				parameter = parameter[:found[1]] + hiddenPassword
 				break
@@ -68,15 +69,16 @@ func RedactLines(message string) string {
 		}
 		redacted.WriteString(hideLogin(line[from:]))
 	}
-	return secret.ReplaceParameters(hideSecondGroup(loginWithoutScheme, redacted.String()), func(name, value string) string {
-		switch {
-		case !isCredential(name):
-			return value
-		case strings.HasSuffix(value, ":"): // which leads on to the message's reason
-			return hiddenPassword + ":"
-		}
-		return hiddenPassword
-	})
+	return secret.ReplaceParameters(hideSecondGroup(loginWithoutScheme, redacted.String()),
+		func(name, value string) string {
+			switch {
+			case !isCredential(name):
+				return value
+			case strings.HasSuffix(value, ":"): // which leads on to the message's reason
+				return hiddenPassword + ":"
+			}
+			return hiddenPassword
+		})
 }
 
 // hideLogin takes a part of a line that has at most one URL.

@@ -40,7 +40,8 @@ type Recorder struct {
 }
 
 func (r *Recorder) noteTime() {
-	if r.pending.Last = r.Clock(); !r.written {
+	r.pending.Last = r.Clock()
+	if !r.written {
 		r.pending.First, r.written = r.pending.Last, true
 	}
 }
@@ -58,7 +59,8 @@ func (r *Recorder) Take() Changes {
 		Last:        p.Last,
 	}
 	r.pending = Changes{Grants: p.Grants[:0], Checkpoints: p.Checkpoints[:0], Levels: p.Levels[:0]}
-	r.increments.totals, r.written = r.increments.totals[:0], false
+	r.increments.totals = r.increments.totals[:0]
+	r.written = false
 	return taken
 }
 

@@ -61,7 +61,8 @@ func explore(seed uint64, cut shortcut) error {
 	kind, _ := xp.FindKind("rollup-safe")
 	w.design = kind.New(w.settings)
 	if seed%2 == 1 { // five grants seldom exhaust the real budget
-		w.design = xp.NewRollupSafeWithBudget(w.settings, 1+w.random.IntN(3), float64(w.random.IntN(12)), w.random.IntN(8))
+		w.design = xp.NewRollupSafeWithBudget(w.settings, 1+w.random.IntN(3), float64(w.random.IntN(12)),
+			w.random.IntN(8))
 	}
 	for range worldSteps {
 		w.step()
@@ -89,7 +90,8 @@ func (w *world) step() {
 		// Each grant has its own hexadecimal digit of the total, which shows how often it was counted.
 		i := len(w.grants)
 		w.grants = append(w.grants, xp.Grant{
-			ID: uuid.UUID{byte(i + 1)}, Mini: string(rune('a' + i%2)), Amount: 1 << (4 * i), Time: w.now - units.Time(w.random.IntN(4)*w.random.IntN(15)),
+			ID: uuid.UUID{byte(i + 1)}, Mini: string(rune('a' + i%2)), Amount: 1 << (4 * i),
+			Time: w.now - units.Time(w.random.IntN(4)*w.random.IntN(15)),
 		})
 		w.deliver(i)
 	case roll < 9 && len(w.grants) > 0:
@@ -225,7 +227,9 @@ func (l *link) Checkpoints(ctx context.Context, visit func(xp.Checkpoint) bool) 
 		}
 		found := false
 		_ = l.Account.Checkpoints(ctx, func(c xp.Checkpoint) bool {
-			deleted := slices.ContainsFunc(l.world.deleted, func(d xp.Checkpoint) bool { return xp.CompareCheckpoints(c, d) == 0 })
+			deleted := slices.ContainsFunc(l.world.deleted, func(d xp.Checkpoint) bool {
+				return xp.CompareCheckpoints(c, d) == 0
+			})
 			if !deleted && xp.CompareCheckpoints(c, last) < 0 {
 				last, found = c, true
 			}

@@ -28,5 +28,6 @@ func (r Requests) All() []Request {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Write, r.Read, r.Job))))
 }
 
-// KeepsLedger reports whether the design has one. It must then append every delivery unchanged, since a load writes one ledger for all.
+// KeepsLedger reports whether the design has one. It must then append every delivery unchanged, since a load writes one
+// ledger for all.
 func (r Requests) KeepsLedger() bool { return slices.Contains(r.Write, RequestAppendGrant) }

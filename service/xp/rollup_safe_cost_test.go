@@ -59,7 +59,9 @@ func (m *historyMaker) add(count int, claimedTime func(arrival units.Time) units
 		arrival := m.end().Add(units.Duration(m.Int64N(2*int64(m.gap)) + 1))
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:], m.Uint64())
-		grant := xp.Grant{ID: id, Mini: string(rune('a' + m.IntN(3))), Amount: 1 + m.Int64N(1000), Time: claimedTime(arrival)}
+		grant := xp.Grant{
+			ID: id, Mini: string(rune('a' + m.IntN(3))), Amount: 1 + m.Int64N(1000), Time: claimedTime(arrival),
+		}
 		m.deliveries = append(m.deliveries, delivery{grant, arrival})
 	}
 }
@@ -120,7 +122,9 @@ var latenessShapes = []struct {
 		})
 	}},
 	{"clocks in the future", func(m *historyMaker, count int) {
-		m.add(count, func(arrival units.Time) units.Time { return arrival.Add(m.logUniform(units.Second, 520*units.Week)) })
+		m.add(count, func(arrival units.Time) units.Time {
+			return arrival.Add(m.logUniform(units.Second, 520*units.Week))
+		})
 	}},
 	{"an outage that ends in a burst", func(m *historyMaker, count int) {
 		m.add(count, onTime)
@@ -148,7 +152,8 @@ func drawHistory(random *rand.Rand) (deliveries []delivery, description string) 
 	m.gap = m.logUniform(units.Minute, 4*units.Week)
 	m.add(1, onTime)
 	for range 1 + m.IntN(3) {
-		shape, count := latenessShapes[m.IntN(len(latenessShapes))], int(m.logUniform(1, 400))
+		shape := latenessShapes[m.IntN(len(latenessShapes))]
+		count := int(m.logUniform(1, 400))
 		shape.add(m, count)
 		description += fmt.Sprintf("%s (%d), ", shape.name, count)
 	}
@@ -158,7 +163,9 @@ func drawHistory(random *rand.Rand) (deliveries []delivery, description string) 
 func drawSettings(random *rand.Rand) xp.Settings {
 	periods := []units.Duration{units.Minute, units.Hour, units.Day, units.Day, units.Week}
 	graces := []units.Duration{11 * units.Second, units.Hour, units.Hour, units.Day, 3 * units.Day}
-	return xp.Settings{Period: periods[random.IntN(len(periods))], Grace: graces[random.IntN(len(graces))], Skew: 10 * units.Second}
+	return xp.Settings{
+		Period: periods[random.IntN(len(periods))], Grace: graces[random.IntN(len(graces))], Skew: 10 * units.Second,
+	}
 }
 
 // costRun plays one player's history with the job, and reads after every step.
@@ -204,7 +211,8 @@ func (r *costRun) write(d delivery) error {
 }
 
 func (r *costRun) runJobsUntil(now units.Time) error {
-	metered, roller := &xp.Meter{Account: &r.account, Usage: &r.writeAndJob}, r.design.(xp.Roller)
+	metered := &xp.Meter{Account: &r.account, Usage: &r.writeAndJob}
+	roller := r.design.(xp.Roller)
 	for ; len(r.jobsDue) > 0 && r.jobsDue[0] <= now; r.jobsDue = r.jobsDue[1:] {
 		r.writeAndJob.RowsWritten++ // the entry on the work list
 		r.writeAndJob.RowsRead++
@@ -254,7 +262,8 @@ func firstBreach(t *testing.T, newDesign func(xp.Settings) xp.Design) error {
 		deliveries, description := drawHistory(random)
 		run := newCostRun(t, newDesign(settings))
 		if err := cmp.Or(run.play(deliveries), run.runJobsUntil(units.Forever)); err != nil {
-			return fmt.Errorf("seed %d, period %s, grace %s, %s: %w", seed, settings.Period, settings.Grace, description, err)
+			return fmt.Errorf("seed %d, period %s, grace %s, %s: %w", seed, settings.Period, settings.Grace,
+				description, err)
 		}
 	}
 	return nil
@@ -291,7 +300,8 @@ func TestRollupSafeReadsBecomeCheapAgain(t *testing.T) {
 		shape.add(m, 300)
 		m.add(600, onTime)
 		run := newCostRun(t, rollupSafe(t, xp.Settings{Period: units.Day, Grace: units.Hour, Skew: 10 * units.Second}))
-		if err := cmp.Or(run.play(m.deliveries), run.runJobsUntil(units.Forever)); err != nil || run.rowsOfLatestRead != 1 {
+		if err := cmp.Or(run.play(m.deliveries), run.runJobsUntil(units.Forever)); err != nil ||
+			run.rowsOfLatestRead != 1 {
 			t.Errorf("after %s, a read takes %d rows, want 1; error: %v", shape.name, run.rowsOfLatestRead, err)
 		}
 	}

@@ -15,7 +15,8 @@ type jobDebt struct {
 	costliestVisit int // in rows, since the debt was last zero
 }
 
-// tooHigh lets the debt reach the cost of three visits, so that a few costly repairs do not hold up the cheap ones after them.
+// tooHigh lets the debt reach the cost of three visits, so that a few costly repairs do not hold up the cheap ones
+// after them.
 func (d jobDebt) tooHigh() bool { return d.rows > 3*d.costliestVisit }
 
 // after returns the debt after a visit that spent so many rows, and whose deliveries earned so many.
@@ -45,5 +46,7 @@ func debtIn(c Checkpoint) (debt jobDebt, found bool) {
 		return jobDebt{}, false
 	}
 	numbers := c.Event[len(debtPrefix):]
-	return jobDebt{rows: int(binary.BigEndian.Uint32(numbers)), costliestVisit: int(binary.BigEndian.Uint32(numbers[4:]))}, true
+	return jobDebt{
+		rows: int(binary.BigEndian.Uint32(numbers)), costliestVisit: int(binary.BigEndian.Uint32(numbers[4:])),
+	}, true
 }

@@ -44,8 +44,8 @@ func (s *baseSearch) visit(c Checkpoint) bool {
 	return true
 }
 
-// firstWalk is a reader's free walk. It gives up early at a grant's second marker, or if the job is resting, since those
-// are how a small account comes to have more checkpoints than grants.
+// firstWalk is a reader's free walk. It gives up early at a grant's second marker, or if the job is resting, since
+// those are how a small account comes to have more checkpoints than grants.
 func (s *baseSearch) firstWalk(ctx context.Context, account Account, rows int) error {
 	var marked []uuid.UUID
 	return s.walkWhile(ctx, account, func(c Checkpoint) bool {

@@ -37,7 +37,9 @@ func storeEveryCut(ctx context.Context, account xp.Account, jobCut units.Time) e
 			}
 		})
 		if err == nil {
-			err = account.PutCheckpoint(ctx, xp.Checkpoint{At: jobCut, Rollup: xp.Rollup{Cut: cut, Totals: sum.Totals()}})
+			err = account.PutCheckpoint(ctx, xp.Checkpoint{
+				At: jobCut, Rollup: xp.Rollup{Cut: cut, Totals: sum.Totals()},
+			})
 		}
 		from = cut
 	}
@@ -55,7 +57,8 @@ func TestRollupSafeGoesOnFromTheRowsOfRelease040(t *testing.T) {
 
 		run := newCostRun(t, rollupSafe(t, settings))
 		for _, d := range m.deliveries[:upgradeAt] {
-			if err := storeEveryCut(t.Context(), &run.account, d.at.Floor(settings.Period).Add(-settings.Grace)); err != nil {
+			if err := storeEveryCut(t.Context(), &run.account,
+				d.at.Floor(settings.Period).Add(-settings.Grace)); err != nil {
 				t.Fatal(err)
 			}
 			if err := run.write(d); err != nil {

@@ -26,7 +26,9 @@ func realRoll(w *world, account xp.Account, now units.Time) error {
 }
 
 func noShortcut() shortcut {
-	return shortcut{write: realWrite, roll: func(w *world, account xp.Account, now units.Time) { _ = realRoll(w, account, now) }}
+	return shortcut{
+		write: realWrite, roll: func(w *world, account xp.Account, now units.Time) { _ = realRoll(w, account, now) },
+	}
 }
 
 // tampered changes the checkpoints that go to and come from an account.
@@ -70,7 +72,8 @@ func atMostMarkers(limit int) shortcut {
 	return inWrite(func(w *world, account xp.Account, grant xp.Grant) error {
 		markers := 0
 		return realWrite(w, tampered{Account: account, put: func(c xp.Checkpoint) []xp.Checkpoint {
-			if markers++; markers > limit {
+			markers++
+			if markers > limit {
 				return nil
 			}
 			return []xp.Checkpoint{c}
@@ -123,14 +126,17 @@ func TestInterleavingsCatchEachShortcut(t *testing.T) {
 		"a rollup row per mini under one cut": inJob(func(w *world, account xp.Account, now units.Time) {
 			_ = realRoll(w, tampered{Account: account, put: func(c xp.Checkpoint) (miniByMini []xp.Checkpoint) {
 				for stored := min(1, len(c.Totals)); stored <= len(c.Totals); stored++ {
-					miniByMini = append(miniByMini, xp.Checkpoint{At: c.At, Rollup: xp.Rollup{Cut: c.Cut, Totals: c.Totals[:stored]}})
+					miniByMini = append(miniByMini, xp.Checkpoint{
+						At: c.At, Rollup: xp.Rollup{Cut: c.Cut, Totals: c.Totals[:stored]},
+					})
 				}
 				return miniByMini
 			}}, now)
 		}),
 		"no allowance for clock skew": inWrite(func(w *world, account xp.Account, grant xp.Grant) error {
 			kind, _ := xp.FindKind("rollup-safe")
-			return kind.New(xp.Settings{Period: w.settings.Period, Grace: worldGrace}).Write(context.Background(), account, grant, w.clock)
+			return kind.New(xp.Settings{Period: w.settings.Period, Grace: worldGrace}).Write(context.Background(),
+				account, grant, w.clock)
 		}),
 	}
 	for name, cut := range shortcuts {

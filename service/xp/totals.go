@@ -26,7 +26,9 @@ func (t Totals) Of(mini string) int64 {
 }
 
 func (t Totals) search(mini string) (int, bool) {
-	return slices.BinarySearchFunc(t, mini, func(total Total, mini string) int { return strings.Compare(total.Mini, mini) })
+	return slices.BinarySearchFunc(t, mini, func(total Total, mini string) int {
+		return strings.Compare(total.Mini, mini)
+	})
 }
 
 // Tally adds XP up by mini. The zero value is empty.
@@ -61,7 +63,8 @@ func (t *Tally) Add(mini string, amount int64) {
 	i := int(*guess)
 	if i >= len(t.totals) || t.totals[i].Mini != mini {
 		var found bool
-		if i, found = t.totals.search(mini); !found {
+		i, found = t.totals.search(mini)
+		if !found {
 			t.totals = slices.Insert(t.totals, i, Total{Mini: mini})
 		}
 		*guess = uint16(i)

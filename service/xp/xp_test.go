@@ -39,14 +39,16 @@ func TestTallyAgreesWithAMap(t *testing.T) {
 	var tally xp.Tally
 	want := map[string]int64{}
 	for range 20_000 { // far more minis than guesses, so that they collide
-		mini, amount := fmt.Sprint("mini ", random.IntN(500)), random.Int64N(21)-10
+		mini := fmt.Sprint("mini ", random.IntN(500))
+		amount := random.Int64N(21) - 10
 		tally.Add(mini, amount)
 		want[mini] += amount
 	}
 	totals := tally.Totals()
 	for mini, total := range want {
 		if totals.Of(mini) != total || len(totals) != len(want) {
-			t.Fatalf("%s: got %d among %d minis, want %d among %d", mini, totals.Of(mini), len(totals), total, len(want))
+			t.Fatalf("%s: got %d among %d minis, want %d among %d", mini, totals.Of(mini), len(totals), total,
+				len(want))
 		}
 	}
 }
@@ -58,7 +60,8 @@ func play(t *testing.T, name string, grants ...xp.Grant) (xp.Design, *memory.Acc
 		t.Fatal(err)
 	}
 	kind.Settings.Curve = xp.NewCurve(xp.DefaultSteps())
-	design, account := kind.New(kind.Settings), new(memory.Account)
+	design := kind.New(kind.Settings)
+	account := new(memory.Account)
 	for _, grant := range grants {
 		if err := design.Write(t.Context(), account, grant, func() units.Time { return grant.Time }); err != nil {
 			t.Fatal(err)
@@ -90,7 +93,8 @@ func TestEveryDesignCountsTwoGrantsInOneMillisecondAndNegativeOnes(t *testing.T)
 
 func TestOnlyALedgerSurvivesARedelivery(t *testing.T) {
 	for _, kind := range xp.Kinds() {
-		want := map[bool]int64{true: 3, false: 6}[!slices.Contains([]string{"in-place", "percent", "counter"}, kind.Name)]
+		want := map[bool]int64{true: 3, false: 6}[!slices.Contains([]string{"in-place", "percent", "counter"},
+			kind.Name)]
 		if got := total(t, kind.Name, grant(1, 3, 5), grant(1, 3, 5)); got != want {
 			t.Errorf("%s: got %d, want %d", kind.Name, got, want)
 		}
@@ -123,7 +127,9 @@ func TestMeterCountsWhatARollupReadTouches(t *testing.T) {
 		t.Fatal(err)
 	}
 	const grantBytes, rollupBytes = 8 + 16 + 1 + 8, 8 + 1 + 8
-	if want := (meter.Usage{RoundTrips: 3, RowsRead: 2, BytesRead: 2 * grantBytes, RowsWritten: 1, BytesWritten: rollupBytes}); job != want {
+	if want := (meter.Usage{
+		RoundTrips: 3, RowsRead: 2, BytesRead: 2 * grantBytes, RowsWritten: 1, BytesWritten: rollupBytes,
+	}); job != want {
 		t.Errorf("the job cost %+v, want %+v", job, want)
 	}
 	if want := (meter.Usage{RoundTrips: 2, RowsRead: 3, BytesRead: rollupBytes + 2*grantBytes}); read != want {

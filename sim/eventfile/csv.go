@@ -48,7 +48,9 @@ func (t *table) newCSVRows(path string, text *bufio.Reader, head []byte, headerl
 
 func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = separator != '\t' // it would swallow empty fields
 	return reader
 }
@@ -67,10 +69,13 @@ func (c *csvRows) next(r *row) error {
 			continue
 		}
 		if used == 1 {
-			return faultAt(c.path, r.line, "%.60q is not an event: it has only one column, and the header's are split by %q", fields[0], c.layout.separator)
+			return faultAt(c.path, r.line,
+				"%.60q is not an event: it has only one column, and the header's are split by %q", fields[0],
+				c.layout.separator)
 		}
 		if used > c.layout.width {
-			return faultAt(c.path, r.line, "column %d: the line has more columns than the header; put quotes round a value that holds %q",
+			return faultAt(c.path, r.line,
+				"column %d: the line has more columns than the header; put quotes round a value that holds %q",
 				c.layout.width+1, c.layout.separator)
 		}
 		if err := cmp.Or(c.checkQuotes(fields, r.line), c.checkWhole(fields, r.line)); err != nil {
@@ -79,7 +84,8 @@ func (c *csvRows) next(r *row) error {
 		copy(r.places, c.layout.places)
 		for col, place := range r.places {
 			isThere := place > 0 && place <= len(fields)
-			r.values[col], r.nulls[col] = "", isThere && c.isNull(fields, place-1)
+			r.values[col] = ""
+			r.nulls[col] = isThere && c.isNull(fields, place-1)
 			if isThere && !r.nulls[col] {
 				r.values[col] = c.unescape(fields[place-1])
 			}
@@ -97,7 +103,8 @@ func (c *csvRows) isNull(fields []string, field int) bool {
 // checkWhole refuses a last line that was cut short, as by a broken download. Its last value could be read as another.
 func (c *csvRows) checkWhole(fields []string, line int) error {
 	if len(fields) < c.fewestFields && !bytes.HasSuffix(c.source.record, []byte("\n")) {
-		return faultAt(c.path, line, "the file seems to be cut short: its last line has fewer columns than the others, and no line end. If it is whole, add one")
+		return faultAt(c.path, line, "the file seems to be cut short: its last line has fewer columns than the "+
+			"others, and no line end. If it is whole, add one")
 	}
 	c.fewestFields = min(cmp.Or(c.fewestFields, len(fields)), len(fields))
 	return nil
@@ -127,7 +134,8 @@ func (c *csvRows) readFault(err error, lastLine int) error {
 		return err
 	}
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return faultAt(c.path, c.layout.linesAbove+syntax.StartLine, "column %d (in characters): %w", syntax.Column, syntax.Err)
+		return faultAt(c.path, c.layout.linesAbove+syntax.StartLine, "column %d (in characters): %w", syntax.Column,
+			syntax.Err)
 	}
 	return faultAt(c.path, max(lastLine, c.layout.linesAbove)+1, "%w", err)
 }

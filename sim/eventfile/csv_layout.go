@@ -30,10 +30,15 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 			reader.LazyQuotes = true
 			fields, _ := reader.Read() // a line that cannot be split is not the header
 			if named := t.countHeadings(fields); named > most {
-				most, best = named, csvLayout{table: t, separator: separator, linesAbove: above + 1, header: fields, width: len(fields)}
+				most = named
+				best = csvLayout{
+					table: t, separator: separator, linesAbove: above + 1, header: fields, width: len(fields),
+				}
 			}
 			if !seenText && slices.Equal(t.headings, columnNames()) && isBareRow(fields) {
-				bare = &csvLayout{table: t, separator: separator, width: int(standardColumns), places: []int{1, 2, 3, 4, 5, 6}}
+				bare = &csvLayout{
+					table: t, separator: separator, width: int(standardColumns), places: []int{1, 2, 3, 4, 5, 6},
+				}
 			}
 		}
 		seenText = seenText || strings.TrimSpace(line) != ""
@@ -42,14 +47,17 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 	case bare != nil:
 		return *bare, nil
 	case most < 2:
-		return best, faultAt(path, 1, "no header with the columns %s; add one (in cqlsh: COPY ... WITH HEADER = true)", t)
+		return best, faultAt(path, 1, "no header with the columns %s; add one (in cqlsh: COPY ... WITH HEADER = true)",
+			t)
 	}
 	if err := best.placeColumns(); err != nil {
 		return best, faultAt(path, best.linesAbove, "%w", err)
 	}
 	// Lines above the header are skipped as titles. Sorting a file, or joining two, can put events there.
 	if above := slices.IndexFunc(lines[:best.linesAbove-1], best.looksLikeEvent); above >= 0 {
-		return best, faultAt(path, above+1, "this looks like an event, but the header is below it, on line %d: move the header to the top", best.linesAbove)
+		return best, faultAt(path, above+1,
+			"this looks like an event, but the header is below it, on line %d: move the header to the top",
+			best.linesAbove)
 	}
 	return best, nil
 }
@@ -70,7 +78,8 @@ func isBareRow(fields []string) bool {
 	}
 	_, err := parseAmount(strings.TrimSpace(fields[amount]))
 	delivered := fields[deliveredAt]
-	return err == nil && looksLikeTime(fields[occurredAt]) && (delivered == "" || mayMeanNull(delivered) || looksLikeTime(delivered))
+	return err == nil && looksLikeTime(fields[occurredAt]) &&
+		(delivered == "" || mayMeanNull(delivered) || looksLikeTime(delivered))
 }
 
 func (l *csvLayout) placeColumns() error {
@@ -93,7 +102,8 @@ func (l *csvLayout) placeColumns() error {
 		}
 	}
 	for c, place := range l.places {
-		if place == 0 && l.headings[c] != "" && (!column(c).optional() || l.headings[c] != columnNames()[c]) { // one that was renamed is meant to be there
+		// one that was renamed is meant to be there
+		if place == 0 && l.headings[c] != "" && (!column(c).optional() || l.headings[c] != columnNames()[c]) {
 			return fmt.Errorf("the header has no column %s", l.headings[c])
 		}
 	}

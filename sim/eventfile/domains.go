@@ -37,8 +37,11 @@ func digits(numbers ...int64) (cells []string) {
 
 // Cells implements Line.
 func (l SubmissionLine) Cells() []string {
-	cells := append([]string{l.ID.String(), l.Track, l.Player, strings.Join(l.Modifiers, "+"), l.Difficulty, l.Instrument}, digits(l.Score, l.Stars)...)
-	cells = append(append(cells, fmt.Sprint(l.Accuracy)), digits(l.MissedNotes, l.GhostNotes, l.MaxCombo, l.OverdriveCount, l.Speed)...)
+	cells := append([]string{
+		l.ID.String(), l.Track, l.Player, strings.Join(l.Modifiers, "+"), l.Difficulty, l.Instrument,
+	}, digits(l.Score, l.Stars)...)
+	cells = append(append(cells, fmt.Sprint(l.Accuracy)),
+		digits(l.MissedNotes, l.GhostNotes, l.MaxCombo, l.OverdriveCount, l.Speed)...)
 	return append(cells, l.PlayedAt.String(), l.DeliveredAt.String())
 }
 
@@ -63,13 +66,20 @@ const ActionColumns = "id,player,kind,name,text,battery,pictures,quest_level,are
 
 // NewActionLine flattens an action.
 func NewActionLine(player string, a traffic.Action, d traffic.Delivery) ActionLine {
-	kind, c := map[profile.ListKind]string{"": "change", profile.Encounters: "encounter", profile.Magazine: "image"}[a.List.Kind], a.Change
-	return ActionLine{d.ID, player, kind, c.Area + a.List.Name, a.Item.Text, c.Battery, c.Pictures, c.QuestLevel, c.AreaSteps, int64(len(a.Item.Data)), d.Time, d.At}
+	kind := map[profile.ListKind]string{
+		"": "change", profile.Encounters: "encounter", profile.Magazine: "image",
+	}[a.List.Kind]
+	c := a.Change
+	return ActionLine{
+		d.ID, player, kind, c.Area + a.List.Name, a.Item.Text, c.Battery, c.Pictures, c.QuestLevel, c.AreaSteps,
+		int64(len(a.Item.Data)), d.Time, d.At,
+	}
 }
 
 // Cells implements Line.
 func (l ActionLine) Cells() []string {
-	cells := append([]string{l.ID.String(), l.Player, l.Kind, l.Name, l.Text}, digits(l.Battery, l.Pictures, l.QuestLevel, l.AreaSteps, l.ImageBytes)...)
+	cells := append([]string{l.ID.String(), l.Player, l.Kind, l.Name, l.Text},
+		digits(l.Battery, l.Pictures, l.QuestLevel, l.AreaSteps, l.ImageBytes)...)
 	return append(cells, l.OccurredAt.String(), l.DeliveredAt.String())
 }
 
@@ -98,7 +108,8 @@ func (l OwnLine) values() []custom.Value {
 // Cells implements Line.
 func (l OwnLine) Cells() (cells []string) {
 	for _, value := range l.values() {
-		if cells = append(cells, value.String()); value.Kind != custom.Int && value.Kind != custom.Float {
+		cells = append(cells, value.String())
+		if value.Kind != custom.Int && value.Kind != custom.Float {
 			cells[len(cells)-1] = input.AsCell(value.String())
 		}
 	}

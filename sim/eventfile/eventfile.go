@@ -1,6 +1,6 @@
 // Package eventfile reads and writes files of deliveries: CSV or JSON Lines with the columns event_id, player,
-// mini, amount, occurred_at and delivered_at, or with a user's own in place of mini and amount. It reads them as spreadsheets and cqlsh save them, in any order and
-// of any size, and refuses what it would have to guess at.
+// mini, amount, occurred_at and delivered_at, or with a user's own in place of mini and amount. It reads them as
+// spreadsheets and cqlsh save them, in any order and of any size, and refuses what it would have to guess at.
 package eventfile
 
 import (
@@ -31,7 +31,8 @@ func columnNames() []string {
 	return []string{"event_id", "player", "mini", "amount", "occurred_at", "delivered_at"}
 }
 
-// table is the columns that a file is to have: the standard ones, and then any of a user's own, in place of mini and amount.
+// table is the columns that a file is to have: the standard ones, and then any of a user's own, in place of mini and
+// amount.
 type table struct {
 	headings []string // "" for one that it is not to have
 	own      []custom.Field
@@ -51,7 +52,8 @@ func newTable(own []custom.Field, renamed map[string]string) *table {
 }
 
 func (t *table) String() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(t.headings), func(heading string) bool { return heading == "" }), ", ")
+	return strings.Join(slices.DeleteFunc(slices.Clone(t.headings), func(heading string) bool { return heading == "" }),
+		", ")
 }
 
 func (t *table) newRow() *row {
@@ -102,7 +104,9 @@ func faultAt(path string, line int, format string, args ...any) error {
 // fault words a problem with one value.
 func (r *row) fault(path string, c column, err error) error {
 	if r.nulls[c] {
-		err = fmt.Errorf(`%w: the line has a marker such as NULL or \N there. If NULL is meant as text, put it in quotes`, err)
+		err = fmt.Errorf(
+			`%w: the line has a marker such as NULL or \N there. If NULL is meant as text, put it in quotes`, err,
+		)
 	}
 	if r.places[c] == 0 {
 		return faultAt(path, r.line, "column %s: %w", r.headings[c], err)
@@ -120,7 +124,8 @@ func (t *table) misspelling(heading string, places []int) error {
 		}
 	}
 	if meant := input.Nearest(strings.TrimSpace(heading), absent, 2); meant != "" {
-		return fmt.Errorf("unknown column %q: did you mean %q? Rename it to that, or to something unlike it", heading, meant)
+		return fmt.Errorf("unknown column %q: did you mean %q? Rename it to that, or to something unlike it", heading,
+			meant)
 	}
 	return nil
 }

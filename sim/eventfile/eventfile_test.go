@@ -91,25 +91,29 @@ func respell(pattern string) string {
 }
 
 func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(replace(clean, ",", "\t", "\n", "\r\n"))
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(replace(clean, ",", "\t", "\n",
+		"\r\n"))
 	for name, text := range map[string]string{
-		"clean":                    clean,
-		"Excel's CSV UTF-8":        "\uFEFF" + replace(clean, "\n", "\r\n"),
-		"Excel's Unicode text":     utf16,
-		"Excel in Germany":         "sep=;\n" + replace(respell("$3.$2.$1 $4:$5"), ",", ";", "-1300", "-1300,00"),
-		"Excel in America":         replace(respell("$2/$3/$1 $4:$5"), "01/", "1/", "/05", "/5", " 14:00", " 2:00 PM", " 09:30", " 9:30 AM"),
-		"Excel in Britain":         respell("$3/$2/$1 $4:$5:$6"),
-		"Excel in Japan":           respell("$1/$2/$3 $4:$5"),
-		"old Mac line ends":        replace(clean, "\n", "\r"),
-		"cqlsh with a header":      replace(respell("$1-$2-$3 $4:$5:$6.000+0000"), "\n", "\r\n"),
-		"cqlsh without one":        strings.TrimPrefix(respell("$1-$2-$3 $4:$5:$6.000000+0000"), header),
-		"psql":                     respell("$1-$2-$3 $4:$5:$6+00"),
-		"another zone":             replace(clean, "2026-01-15T23:59:00Z", "2026-01-16T05:29:00+05:30"),
-		"Unix time":                replace(clean, "2026-01-15T23:59:00Z", "1768521540", "2026-01-16T00:03:00Z", "1768521780000"),
-		"microseconds":             replace(clean, "23:59:00Z", "23:59:00.000999Z"),
-		"a title and empty rows":   "XP export, January\n,,,,,\n\n" + header + "\n,,,,,\n" + body + "  \n",
-		"headings as words":        "Event ID, Player ,MINI,Amount,occurredAt,Delivered-At\n" + body,
-		"spaces and quotes":        replace(clean, ",Bo,", `, "Bo",`, ",3,", ", 3 ,", "Gnoll Brute", "Gnoll\u00A0Brute"),
+		"clean":                clean,
+		"Excel's CSV UTF-8":    "\uFEFF" + replace(clean, "\n", "\r\n"),
+		"Excel's Unicode text": utf16,
+		"Excel in Germany":     "sep=;\n" + replace(respell("$3.$2.$1 $4:$5"), ",", ";", "-1300", "-1300,00"),
+		"Excel in America": replace(respell("$2/$3/$1 $4:$5"), "01/", "1/", "/05", "/5", " 14:00", " 2:00 PM",
+			" 09:30", " 9:30 AM"),
+		"Excel in Britain":    respell("$3/$2/$1 $4:$5:$6"),
+		"Excel in Japan":      respell("$1/$2/$3 $4:$5"),
+		"old Mac line ends":   replace(clean, "\n", "\r"),
+		"cqlsh with a header": replace(respell("$1-$2-$3 $4:$5:$6.000+0000"), "\n", "\r\n"),
+		"cqlsh without one":   strings.TrimPrefix(respell("$1-$2-$3 $4:$5:$6.000000+0000"), header),
+		"psql":                respell("$1-$2-$3 $4:$5:$6+00"),
+		"another zone":        replace(clean, "2026-01-15T23:59:00Z", "2026-01-16T05:29:00+05:30"),
+		"Unix time": replace(clean, "2026-01-15T23:59:00Z", "1768521540", "2026-01-16T00:03:00Z",
+			"1768521780000"),
+		"microseconds":           replace(clean, "23:59:00Z", "23:59:00.000999Z"),
+		"a title and empty rows": "XP export, January\n,,,,,\n\n" + header + "\n,,,,,\n" + body + "  \n",
+		"headings as words":      "Event ID, Player ,MINI,Amount,occurredAt,Delivered-At\n" + body,
+		"spaces and quotes": replace(clean, ",Bo,", `, "Bo",`, ",3,", ", 3 ,", "Gnoll Brute",
+			"Gnoll\u00A0Brute"),
 		"an extra column":          replace(clean, "_at\n", "_at,note\n", "Z\n", "Z,\"two\nlines\"\n"),
 		"a trailing separator":     replace(clean, "\n", ",\n"),
 		"two exports joined":       replace(clean, "e2,", header+"e2,"),
@@ -145,37 +149,50 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		"PK\x03\x04\x00\x00":             "this is not text",
 		"a,b,c\n1,2,3\n":                 "events.csv:1: no header",
 		replace(clean, ",mini", ",unit"): "events.csv:1: the header has no column mini",
-		"title\n" + replace(clean, "delivered_at", "delivered"):             `events.csv:2: unknown column "delivered": did you mean "delivered_at"?`,
-		replace(clean, "event_id", "Player"):                                "events.csv:1: column 2: player is also column 1",
+		"title\n" + replace(clean, "delivered_at",
+			"delivered"): `events.csv:2: unknown column "delivered": did you mean "delivered_at"?`,
+		replace(clean, "event_id",
+			"Player"): "events.csv:1: column 2: player is also column 1",
 		"Bo,2026-01-05 14:00:00+0000,e1,3,2026-01-05 14:00:00+0000,Gnoll\n": "WITH HEADER = true",
-		line("e3,Bo,m,three,2026-01-05T14:00:00Z,"):                         `events.csv:5: column 4 (amount): "three" is not a whole number`,
-		"\n\n" + line("e3,Bo,m,2.5,2026-01-05T14:00:00Z,"):                  `events.csv:7: column 4 (amount): "2.5" is not a whole number`,
-		line("e3,Bo,m,1.000,2026-01-05T14:00:00Z,"):                         "thousands separator or a decimal mark",
-		line("e3,Bo,m,99999999999999999999,2026-01-05T14:00:00Z,"):          "beyond the limit",
-		line("e3,,m,1,2026-01-05T14:00:00Z,"):                               "events.csv:5: column 2 (player): the value is missing",
-		line("e3,Zo\xeb,m,1,2026-01-05T14:00:00Z,"):                         "is not UTF-8",
-		line("e3,\x1b[31mBo,m,1,2026-01-05T14:00:00Z,"):                     "control character",
-		line("e3,Bo,m,1,2026-02-30T14:00:00Z,"):                             "events.csv:5: column 5 (occurred_at)",
-		line("e3,Bo,m,1,2026-01-05T14:00:00Z,46027.58"):                     "events.csv:5: column 6 (delivered_at)",
-		line("e3,Bo,m,1,2026-01-05T14:00:00Z,0001-01-01T00:00:00Z"):         "not in the years",
-		line("e3,Bo,m,1,01/02/2026 14:00,"):                                 "--date-order",
-		line("e3,Bo,m,1,13/02/2026 14:00,02/14/2026 14:00"):                 "events.csv:5: column 6",
-		line("e3,Bo,m,1,2026-01-05T14:00:00Z,,more"):                        "events.csv:5: column 7",
-		line(`e3,"Bo,m,1,2026-01-05T14:00:00Z,`):                            "events.csv:5: column",
-		line(`e3,"` + strings.Repeat("x\n", 1<<20)):                         "events.csv:5: the line is longer than 1 MiB",
-		line("e2,Bo,S.A.F.E. Pilot,4,2026-01-15T23:59:00Z,"):                `events.csv:5: event_id "e2" has two different contents`,
-		line("e2,Zoë,S.A.F.E. Pilot,-1300,2026-01-15T23:59:00Z,"):           `line 3: player "Bo"`,
-		object + `{"player":"a"`:                                            "events.csv:2: not valid JSON Lines",
-		object + replace(object, ":1,", ":true,"):                           "events.csv:2: column 35 (amount): must be a string or a number",
-		object + replace(object, `"mini":"m",`, ""):                         "events.csv:2: column mini: the value is missing",
-		object + replace(object, `"mini"`, `"amount"`):                      "the key comes twice",
-		replace(object, "}", `,"deliverd_at":"x"}`):                         `did you mean "delivered_at"`,
-		"// January\n" + object:                                             "events.csv:1: not valid JSON Lines",
-		line("(3 rows)"):                                                    `events.csv:5: "(3 rows)" is not an event`,
-		line("e3,Bo,m,1,26-01-05 14:00,"):                                   "the year first or last",
-		"[" + object + "]":                                                  "one JSON array",
+		line(
+			"e3,Bo,m,three,2026-01-05T14:00:00Z,",
+		): `events.csv:5: column 4 (amount): "three" is not a whole number`,
+		"\n\n" + line(
+			"e3,Bo,m,2.5,2026-01-05T14:00:00Z,",
+		): `events.csv:7: column 4 (amount): "2.5" is not a whole number`,
+		line("e3,Bo,m,1.000,2026-01-05T14:00:00Z,"):                "thousands separator or a decimal mark",
+		line("e3,Bo,m,99999999999999999999,2026-01-05T14:00:00Z,"): "beyond the limit",
+		line("e3,,m,1,2026-01-05T14:00:00Z,"): "events.csv:5: column 2 (player): " +
+			"the value is missing",
+		line("e3,Zo\xeb,m,1,2026-01-05T14:00:00Z,"):                 "is not UTF-8",
+		line("e3,\x1b[31mBo,m,1,2026-01-05T14:00:00Z,"):             "control character",
+		line("e3,Bo,m,1,2026-02-30T14:00:00Z,"):                     "events.csv:5: column 5 (occurred_at)",
+		line("e3,Bo,m,1,2026-01-05T14:00:00Z,46027.58"):             "events.csv:5: column 6 (delivered_at)",
+		line("e3,Bo,m,1,2026-01-05T14:00:00Z,0001-01-01T00:00:00Z"): "not in the years",
+		line("e3,Bo,m,1,01/02/2026 14:00,"):                         "--date-order",
+		line("e3,Bo,m,1,13/02/2026 14:00,02/14/2026 14:00"):         "events.csv:5: column 6",
+		line("e3,Bo,m,1,2026-01-05T14:00:00Z,,more"):                "events.csv:5: column 7",
+		line(`e3,"Bo,m,1,2026-01-05T14:00:00Z,`):                    "events.csv:5: column",
+		line(`e3,"` + strings.Repeat("x\n", 1<<20)): "events.csv:5: " +
+			"the line is longer than 1 MiB",
+		line(
+			"e2,Bo,S.A.F.E. Pilot,4,2026-01-15T23:59:00Z,",
+		): `events.csv:5: event_id "e2" has two different contents`,
+		line("e2,Zoë,S.A.F.E. Pilot,-1300,2026-01-15T23:59:00Z,"): `line 3: player "Bo"`,
+		object + `{"player":"a"`:                                  "events.csv:2: not valid JSON Lines",
+		object + replace(object, ":1,",
+			":true,"): "events.csv:2: column 35 (amount): must be a string or a number",
+		object + replace(object, `"mini":"m",`,
+			""): "events.csv:2: column mini: the value is missing",
+		object + replace(object, `"mini"`, `"amount"`): "the key comes twice",
+		replace(object, "}", `,"deliverd_at":"x"}`):    `did you mean "delivered_at"`,
+		"// January\n" + object:                        "events.csv:1: not valid JSON Lines",
+		line("(3 rows)"):                               `events.csv:5: "(3 rows)" is not an event`,
+		line("e3,Bo,m,1,26-01-05 14:00,"):              "the year first or last",
+		"[" + object + "]":                             "one JSON array",
 	} {
-		if _, err := importText(t, text, Options{}); err == nil || !input.IsBad(err) || !strings.Contains(err.Error(), want) {
+		if _, err := importText(t, text, Options{}); err == nil || !input.IsBad(err) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q:\n got %v\nwant %s", text, err, want)
 		}
 	}
@@ -183,22 +200,27 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 
 func TestDateOrderSettlesAnAmbiguousDate(t *testing.T) {
 	for order, want := range map[DateOrder]string{DayFirst: "2026-02-01T14", MonthFirst: "2026-01-02T14"} {
-		if got := tidy(t, header+"e1,Bo,m,1,01/02/2026 14:00,", Options{DateOrder: order}); !strings.Contains(got, want) {
+		if got := tidy(t, header+"e1,Bo,m,1,01/02/2026 14:00,", Options{DateOrder: order}); !strings.Contains(got,
+			want) {
 			t.Errorf("%s: got %s", order, got)
 		}
 	}
 }
 
 func TestWithoutIDsEveryLineIsItsOwnEventAndAssumptionsAreNoted(t *testing.T) {
-	spool, err := importText(t, "player,mini,amount,occurred_at,client_id,deleted_at\n"+strings.Repeat("Bo,m,1,2026-01-05 14:00\n", 2)+"bo,m,1,2026-01-05 14:00\n", Options{})
+	spool, err := importText(t, "player,mini,amount,occurred_at,client_id,deleted_at\n"+
+		strings.Repeat("Bo,m,1,2026-01-05 14:00\n", 2)+"bo,m,1,2026-01-05 14:00\n", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	history, _ := spool.History(0, units.Forever, nil)
-	if len(history) != 2 || history[0].ID == history[1].ID || history[1].Repeat || !strings.HasPrefix(spool.EventName(0, history[0].ID), "line ") {
+	if len(history) != 2 || history[0].ID == history[1].ID || history[1].Repeat ||
+		!strings.HasPrefix(spool.EventName(0, history[0].ID), "line ") {
 		t.Errorf("got %+v", history)
 	}
-	for _, want := range []string{"no line has a delivered_at", "no line has an event_id", "read as UTC", `"Bo" and "bo"`} {
+	for _, want := range []string{
+		"no line has a delivered_at", "no line has an event_id", "read as UTC", `"Bo" and "bo"`,
+	} {
 		if !strings.Contains(fmt.Sprint(spool.Notes), want) {
 			t.Errorf("no note of %q in %q", want, spool.Notes)
 		}
@@ -215,7 +237,8 @@ func TestAFormulaStaysTextAndReadsBack(t *testing.T) {
 func TestShuffledLinesSortedOnDiskGiveTheGeneratorsHistories(t *testing.T) {
 	config := traffic.Defaults()
 	config.Players, config.Weeks, config.Races = 30, 2, 0.1
-	config.Delivery.Late, config.Delivery.Duplicates = 0.2, 0.1
+	config.Delivery.Late = 0.2
+	config.Delivery.Duplicates = 0.1
 	generator := traffic.NewGenerator(config, 1)
 	for format, headerLines := range map[string]int{"csv": 1, "jsonl": 0} {
 		original := export(t, generator, format)

@@ -33,8 +33,11 @@ func stat(paths []string) (infos []os.FileInfo, _ error) {
 		if err != nil {
 			return nil, input.Errorf("reading events: %w", err)
 		}
-		if same := slices.IndexFunc(infos, func(earlier os.FileInfo) bool { return os.SameFile(earlier, info) }); same >= 0 {
-			return nil, input.Errorf("%s and %s are the same file, whose events would be played twice: name it once", paths[same], path)
+		if same := slices.IndexFunc(infos, func(earlier os.FileInfo) bool {
+			return os.SameFile(earlier, info)
+		}); same >= 0 {
+			return nil, input.Errorf("%s and %s are the same file, whose events would be played twice: name it once",
+				paths[same], path)
 		}
 		infos = append(infos, info)
 	}

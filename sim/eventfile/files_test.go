@@ -12,7 +12,8 @@ func TestSeveralFilesAreReadAsOne(t *testing.T) {
 	spool, err := importTexts(t, Options{},
 		"\uFEFF"+header+"e1,Zoë,Gnoll Brute,3,05/01/2026 14:00,\n", // a date that only a later file settles
 		header,
-		"Amount;Mini;Player;Event ID;Occurred At;Delivered At\n-1300;S.A.F.E. Pilot;Bo;e2;15/01/2026 23:59;16/01/2026 00:03",
+		"Amount;Mini;Player;Event ID;Occurred At;Delivered At\n-1300;S.A.F.E. "+
+			"Pilot;Bo;e2;15/01/2026 23:59;16/01/2026 00:03",
 		`{"event_id":"e1","player":"Zoë","mini":"Gnoll Brute","amount":3,"occurred_at":"2026-01-05T14:00:00Z","delivered_at":"2026-01-16T09:30:00Z"}`)
 	if err != nil {
 		t.Fatal(err)
@@ -20,7 +21,9 @@ func TestSeveralFilesAreReadAsOne(t *testing.T) {
 	if history, _ := spool.History(1, units.Forever, nil); export(t, spool, "csv") != clean || !history[1].Repeat {
 		t.Errorf("got\n%s", export(t, spool, "csv"))
 	}
-	for _, want := range []string{"events.csv: no line has a delivered_at", "events2.csv: there is a header, but no event"} {
+	for _, want := range []string{
+		"events.csv: no line has a delivered_at", "events2.csv: there is a header, but no event",
+	} {
 		if !strings.Contains(fmt.Sprint(spool.Notes), want) {
 			t.Errorf("no note of %q in %q", want, spool.Notes)
 		}

@@ -97,7 +97,8 @@ func load(ctx context.Context, paths []string, options Options, advance progress
 	err = spool.sorter.sort(ctx, byPlayer, func(emit func(*record) error) error {
 		return spool.sorter.sort(ctx, byEvent, readAll, func(r *record) error {
 			r.Player = ranks()[r.Player]
-			if r.Repeat = original != nil && original.ID == r.ID; !r.Repeat {
+			r.Repeat = original != nil && original.ID == r.ID
+			if !r.Repeat {
 				original = r
 			} else if err := spool.contradiction(original, r); err != nil {
 				return err
@@ -115,7 +116,9 @@ func load(ctx context.Context, paths []string, options Options, advance progress
 	if err = cmp.Or(err, writer.finish()); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}
-	spool.start, spool.end, spool.size = p.first.Floor(units.Day), p.last.Next(units.Day), p.lines
+	spool.start = p.first.Floor(units.Day)
+	spool.end = p.last.Next(units.Day)
+	spool.size = p.lines
 	spool.Notes = p.notes()
 	return spool, nil
 }
@@ -137,7 +140,8 @@ func byPlayer(a, b *record) int {
 // takeNames keeps the players in the order of their names, and returns each one's new number by its old.
 func (s *Spool) takeNames(p *parser) []int {
 	s.parts = p.parts
-	s.minis, s.players = p.minis.names, slices.Sorted(slices.Values(p.players.names))
+	s.minis = p.minis.names
+	s.players = slices.Sorted(slices.Values(p.players.names))
 	ranks := make([]int, len(s.players))
 	for rank, name := range s.players {
 		ranks[p.players.numbers[name]] = rank
@@ -155,12 +159,15 @@ func (s *Spool) contradiction(a, b *record) error {
 	}
 	describe := func(r *record) string {
 		if r.packed != "" {
-			return fmt.Sprintf("player %q, values %.200q, occurred_at %s", s.players[r.Player], strings.Split(r.packed, traffic.PackedSeparator), r.Time)
+			return fmt.Sprintf("player %q, values %.200q, occurred_at %s", s.players[r.Player],
+				strings.Split(r.packed, traffic.PackedSeparator), r.Time)
 		}
-		return fmt.Sprintf("player %q, mini %q, amount %d, occurred_at %s", s.players[r.Player], s.minis[r.mini], r.Amount, r.Time)
+		return fmt.Sprintf("player %q, mini %q, amount %d, occurred_at %s", s.players[r.Player], s.minis[r.mini],
+			r.Amount, r.Time)
 	}
 	path, line := s.parts.locate(b.line)
-	return faultAt(path, line, "event_id %q has two different contents; a redelivery may differ only in delivered_at\n  %s: %s\n  %s: %s",
+	return faultAt(path, line,
+		"event_id %q has two different contents; a redelivery may differ only in delivered_at\n  %s: %s\n  %s: %s",
 		cmp.Or(b.eventName, b.ID.String()), s.parts.name(a.line), describe(a), s.parts.name(b.line), describe(b))
 }
 

@@ -53,7 +53,8 @@ func (j *jsonRows) parse(text string, r *row) error {
 	object.ForEach(func(key, value gjson.Result) bool {
 		c, met := j.columns[key.Str]
 		if !met {
-			if c, _ = r.findColumn(key.Str); len(j.columns) < maxKeysRemembered {
+			c, _ = r.findColumn(key.Str)
+			if len(j.columns) < maxKeysRemembered {
 				j.columns[strings.Clone(key.Str)] = c
 			}
 			if c < 0 {

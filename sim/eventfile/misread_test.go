@@ -25,14 +25,24 @@ func expectRefusal(t *testing.T, err error, want string) {
 }
 
 func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
-	strayQuotes := chatHeader + "Bo,m,3," + noon + ",\"one more\nBo,m,5," + noon + ",ok\nBo,m,10," + noon + ",round\"\nBo,m,1," + noon + ",bye\n"
+	strayQuotes := chatHeader + "Bo,m,3," + noon + ",\"one more\nBo,m,5," + noon + ",ok\nBo,m,10," + noon +
+		",round\"\nBo,m,1," + noon + ",bye\n"
 	for _, c := range []struct{ text, want string }{
 		{strayQuotes, "events.csv:2: a quote opens here and closes on line 4"},
 		{replace(strayQuotes, ",", "\t", "\n", "\r\n"), "events.csv:2: a quote opens here"},
-		{"chat;player;mini;amount;occurred_at\n\n\"a;Bo;m;3;" + noon + "\nb\";Bo;m;5;" + noon + "\n", "events.csv:3: a quote opens here"},
-		{"occurred_at\tamount\ta\tb\tplayer\tmini\tc\n" + noon + "\t1\t\"x\ty\"\tBo\tm\tz\n", "events.csv:2: a pair of quotes joins two columns"},
+		{
+			"chat;player;mini;amount;occurred_at\n\n\"a;Bo;m;3;" + noon + "\nb\";Bo;m;5;" + noon + "\n",
+			"events.csv:3: a quote opens here",
+		},
+		{
+			"occurred_at\tamount\ta\tb\tplayer\tmini\tc\n" + noon + "\t1\t\"x\ty\"\tBo\tm\tz\n",
+			"events.csv:2: a pair of quotes joins two columns",
+		},
 		{chatHeader + `\N,m,3,` + noon + ",\n", "events.csv:2: column 1 (player): the value is missing"},
-		{chatHeader + "Bo,NULL,3," + noon + ",\"\"\n", "events.csv:2: column 2 (mini): the value is missing: the line has a marker"},
+		{
+			chatHeader + "Bo,NULL,3," + noon + ",\"\"\n",
+			"events.csv:2: column 2 (mini): the value is missing: the line has a marker",
+		},
 		{chatHeader + "#REF!,m,3," + noon + ",\n", "a spreadsheet's error"},
 		{chatHeader + "7.65612E+16,m,3," + noon + ",\n", "has been rounded"},
 		{header + "1.23457E+18,Bo,m,3," + noon + ",\n", "column 1 (event_id)"},
@@ -40,7 +50,10 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		{chatHeader + "Bo,m,3,2601051230,\n", "could be 5 January 2026 at 12:30"},
 		{chatHeader + "Bo,m,3,0501261230,\n", "begins with 0"},
 		{chatHeader + "Bo,m,3,26/01/05 12:00,\n", "or the year first"},
-		{"Bo,m,3," + noon + ",hi\n" + chatHeader + "Zed,m,3," + noon + ",\n", "events.csv:1: this looks like an event, but the header is below it, on line 2"},
+		{
+			"Bo,m,3," + noon + ",hi\n" + chatHeader + "Zed,m,3," + noon + ",\n",
+			"events.csv:1: this looks like an event, but the header is below it, on line 2",
+		},
 		{clean + "e3,Bo,m,1,2026-01-17", "events.csv:5: the file seems to be cut short"},
 	} {
 		_, err := importText(t, c.text, Options{})
@@ -114,14 +127,18 @@ func TestATruthValueInJSONIsReadForAFieldOfYourOwn(t *testing.T) {
 // Whatever quotes and markers a file has, each of its lines is an event or the file is refused.
 func TestNoLineOfAnExportWithoutQuotingIsLost(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	chats := []string{"", "hi", `"hi`, `hi"`, `"hi"`, `"`, `""`, "NULL", `"NULL"`, ` NULL`, `\N`, strings.Repeat("x", 70_000)}
+	chats := []string{
+		"", "hi", `"hi`, `hi"`, `"hi"`, `"`, `""`, "NULL", `"NULL"`, ` NULL`, `\N`, strings.Repeat("x", 70_000),
+	}
 	chat := func() string { return chats[random.IntN(len(chats))] }
 	read := 0
 	for range 1000 {
-		text, lines := "before\tplayer\tmini\tamount\toccurred_at\tevent_id\tafter\n", 1+random.IntN(3)
+		text := "before\tplayer\tmini\tamount\toccurred_at\tevent_id\tafter\n"
+		lines := 1 + random.IntN(3)
 		for range lines {
 			id := []string{"", "NULL", `"null"`}[random.IntN(3)]
-			text += strings.Join([]string{chat(), "Bo", "m", "1", noon, id, chat()}, "\t") + strings.Repeat("\n", 1+random.IntN(2))
+			text += strings.Join([]string{chat(), "Bo", "m", "1", noon, id, chat()}, "\t") +
+				strings.Repeat("\n", 1+random.IntN(2))
 		}
 		if random.IntN(2) == 0 {
 			text = strings.ReplaceAll(text, "\t", ",")

@@ -35,7 +35,8 @@ func checkNotMangled(text string) error {
 	case strings.HasPrefix(text, "#") && spreadsheetError.MatchString(text):
 		return fmt.Errorf("%q is a spreadsheet's error, and the value is lost: export the file again", text)
 	case strings.Contains(text, "+") && roundedNumber.MatchString(text):
-		return fmt.Errorf("%q is a long number that has been rounded, so it may stand for several: export this column as text", text)
+		return fmt.Errorf("%q is a long number that has been rounded, so it may stand for several: "+
+			"export this column as text", text)
 	}
 	return nil
 }

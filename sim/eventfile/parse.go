@@ -55,7 +55,8 @@ func (p *parser) read(path string, text io.Reader, emit func(*record) error) err
 	if err != nil {
 		return err
 	}
-	p.part, p.marks = &part{path: path, linesBefore: p.lastLine}, decimalMarks{}
+	p.part = &part{path: path, linesBefore: p.lastLine}
+	p.marks = decimalMarks{}
 	p.parts = append(p.parts, p.part)
 	r := p.newRow()
 	for {
@@ -97,12 +98,14 @@ func (p *parser) parseValue(r *record, c column, text string) (err error) {
 		if r.Amount, err = parseAmount(text); err != nil {
 			return err
 		}
-		if p.amounts += max(r.Amount, -r.Amount); p.amounts > maxAmountOverall {
+		p.amounts += max(r.Amount, -r.Amount)
+		if p.amounts > maxAmountOverall {
 			return errors.New("the amounts so far add up to more than 10^18")
 		}
 	case occurredAt:
 		r.Time, err = p.times.parse(text)
-		p.first, p.last = min(p.first, r.Time), max(p.last, r.Time)
+		p.first = min(p.first, r.Time)
+		p.last = max(p.last, r.Time)
 	case deliveredAt:
 		if text == "" || mayMeanNull(text) {
 			r.At = r.Time
@@ -158,7 +161,8 @@ const nilUUID = "00000000-0000-0000-0000-000000000000"
 func (p *parser) parseID(r *record, text string) error {
 	if text == "" || mayMeanNull(text) || text == nilUUID {
 		p.part.nameless++
-		r.ID, r.nameless = xxh3.HashString128("\x00line "+strconv.Itoa(r.line)).Bytes(), true
+		r.ID = xxh3.HashString128("\x00line " + strconv.Itoa(r.line)).Bytes()
+		r.nameless = true
 		return nil
 	}
 	if len(text) == 36 {
@@ -168,7 +172,8 @@ func (p *parser) parseID(r *record, text string) error {
 		}
 	}
 	name, err := parseName(text)
-	r.ID, r.eventName = xxh3.HashString128(name).Bytes(), strings.Clone(name)
+	r.ID = xxh3.HashString128(name).Bytes()
+	r.eventName = strings.Clone(name)
 	return err
 }
 
@@ -185,14 +190,17 @@ func (p *parser) notes() (notes []string) {
 		}
 	}
 	if len(p.headerless) > 0 {
-		notes = append(notes, fmt.Sprintf("%s has no header, so its columns were read as %s.", Describe(p.headerless), strings.Join(columnNames(), ", ")))
+		notes = append(notes, fmt.Sprintf("%s has no header, so its columns were read as %s.", Describe(p.headerless),
+			strings.Join(columnNames(), ", ")))
 	}
 	noteOn(p.parts.where(func(f *part) bool { return f.events == 0 }), "there is a header, but no event.")
-	noteOn(p.parts.where(func(f *part) bool { return f.events > 0 && f.undated == f.events }), "no line has a delivered_at, so no message is late.")
+	noteOn(p.parts.where(func(f *part) bool { return f.events > 0 && f.undated == f.events }),
+		"no line has a delivered_at, so no message is late.")
 	noteOn(p.parts.where(func(f *part) bool { return f.events > 0 && f.nameless == f.events }),
 		"no line has an event_id, so each is its own event and none is a redelivery.")
 	note(p.times.zoneless, "times without a zone were read as UTC.")
-	note(p.early > 0, "%d of %d lines were delivered before they occurred; they were played as written.", p.early, p.lines)
+	note(p.early > 0, "%d of %d lines were delivered before they occurred; they were played as written.", p.early,
+		p.lines)
 	for _, names := range []dictionary{p.players, p.minis} {
 		one, other, found := names.lookalikes()
 		note(found, "%q and %q look like one name, but were kept apart.", one, other)
@@ -223,7 +231,8 @@ func (d *dictionary) number(text string, limit int) (int, error) {
 	}
 	n, met := d.numbers[name]
 	if !met {
-		if n = len(d.names); n == limit {
+		n = len(d.names)
+		if n == limit {
 			return 0, fmt.Errorf("the file has more than %d different values here", limit)
 		}
 		d.names, d.numbers[name] = append(d.names, name), n
@@ -232,7 +241,8 @@ func (d *dictionary) number(text string, limit int) (int, error) {
 	return n, nil
 }
 
-// lookalikes finds two names that differ only in letter case, letter width, or a closing full stop or ".0", as pandas adds to a number.
+// lookalikes finds two names that differ only in letter case, letter width, or a closing full stop or ".0", as pandas
+// adds to a number.
 func (d *dictionary) lookalikes() (one, other string, found bool) {
 	folded := make(map[string]string, len(d.names))
 	for _, name := range d.names {

@@ -13,11 +13,14 @@ func (c *csvRows) checkQuotes(fields []string, line int) error {
 	if c.source.linesInRecord > 1 {
 		lines := strings.Split(strings.Trim(string(c.source.record), "\n"), "\n")
 		if c.layout.holdsTwoEvents(lines) {
-			return faultAt(c.path, line, "a quote opens here and closes on line %d, so lines that look like events would be read as one value. "+
-				"If the quotes are only text, export the file with its values quoted, or as JSON Lines", line+len(lines)-1)
+			return faultAt(c.path, line, "a quote opens here and closes on line %d, "+
+				"so lines that look like events would be read as one value. "+
+				"If the quotes are only text, export the file with its values quoted, or as JSON Lines",
+				line+len(lines)-1)
 		}
 	}
-	if c.layout.separator == '\t' && len(fields) < c.layout.width && bytes.Count(c.source.record, []byte("\t")) == c.layout.width-1 {
+	if c.layout.separator == '\t' && len(fields) < c.layout.width &&
+		bytes.Count(c.source.record, []byte("\t")) == c.layout.width-1 {
 		return faultAt(c.path, line, "a pair of quotes joins two columns, so the line has fewer than the header. "+
 			"If the quotes are only text, export the file with its values quoted, or as JSON Lines")
 	}

@@ -31,7 +31,8 @@ func (r record) appendTo(b []byte) []byte {
 	}
 	b = append(b, r.ID[:]...)
 	for _, n := range [...]int64{
-		int64(r.Player), int64(r.mini), int64(r.line), r.Amount, int64(r.Time), int64(r.At - r.Time), flags, int64(len(r.eventName)), int64(len(r.packed)),
+		int64(r.Player), int64(r.mini), int64(r.line), r.Amount, int64(r.Time), int64(r.At - r.Time), flags,
+		int64(len(r.eventName)), int64(len(r.packed)),
 	} {
 		b = binary.AppendVarint(b, n)
 	}
@@ -47,8 +48,14 @@ func decodeRecord(b []byte) (r record, eventName, rest []byte) {
 		n[i], size = binary.Varint(b)
 		b = b[size:]
 	}
-	r.Player, r.mini, r.line, r.Amount = int(n[0]), int(n[1]), int(n[2]), n[3]
-	r.Time, r.At, r.Repeat, r.nameless = units.Time(n[4]), units.Time(n[4]+n[5]), n[6]&1 != 0, n[6]&2 != 0
+	r.Player = int(n[0])
+	r.mini = int(n[1])
+	r.line = int(n[2])
+	r.Amount = n[3]
+	r.Time = units.Time(n[4])
+	r.At = units.Time(n[4] + n[5])
+	r.Repeat = n[6]&1 != 0
+	r.nameless = n[6]&2 != 0
 	r.packed, b = string(b[:n[8]]), b[n[8]:]
 	return r, b[:n[7]], b[n[7]:]
 }
@@ -60,7 +67,10 @@ type sorter struct {
 }
 
 // sort runs produce, and then gives consume all that it produced, in order.
-func (s sorter) sort(ctx context.Context, compare func(a, b *record) int, produce func(emit func(*record) error) error, consume func(*record) error) error {
+func (s sorter) sort(
+	ctx context.Context, compare func(a, b *record) int, produce func(emit func(*record) error) error,
+	consume func(*record) error,
+) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 

@@ -54,7 +54,8 @@ func (s *Spool) each(player int, visit func(r record, eventName []byte) bool) er
 	}
 	for len(encoded) > 0 {
 		r, eventName, rest := decodeRecord(encoded)
-		if r.Mini, encoded = s.minis[r.mini]+r.packed, rest; !visit(r, eventName) {
+		r.Mini, encoded = s.minis[r.mini]+r.packed, rest
+		if !visit(r, eventName) {
 			break
 		}
 	}
@@ -88,7 +89,9 @@ func (s *Spool) EventName(player int, id uuid.UUID) string {
 }
 
 // Stream implements traffic.Source.
-func (s *Spool) Stream(ctx context.Context, extra []traffic.Addressed, emit func(traffic.Addressed, string) error) error {
+func (s *Spool) Stream(
+	ctx context.Context, extra []traffic.Addressed, emit func(traffic.Addressed, string) error,
+) error {
 	byArrival := func(a, b *record) int { return traffic.CompareAddressed(a.Addressed, b.Addressed) }
 	return s.sorter.sort(ctx, byArrival, func(emit func(*record) error) (err error) {
 		for i := 0; i < len(extra) && err == nil; i++ {
@@ -127,11 +130,14 @@ func newSpoolWriter(spool *Spool) (w *spoolWriter, err error) {
 
 func (w *spoolWriter) add(r *record) error {
 	if r.Player == len(w.spool.offsets) {
-		w.spool.offsets, w.history = append(w.spool.offsets, w.written), 0
+		w.spool.offsets = append(w.spool.offsets, w.written)
+		w.history = 0
 	}
-	if w.history++; w.history > traffic.MaxHistory {
+	w.history++
+	if w.history > traffic.MaxHistory {
 		path, line := w.spool.parts.locate(r.line)
-		return faultAt(path, line, "player %q has more than %d lines, which is the limit", w.spool.players[r.Player], traffic.MaxHistory)
+		return faultAt(path, line, "player %q has more than %d lines, which is the limit", w.spool.players[r.Player],
+			traffic.MaxHistory)
 	}
 	n, err := w.out.Write(r.appendTo(w.out.AvailableBuffer()))
 	w.written += int64(n)

@@ -25,7 +25,8 @@ const (
 const firstYear, lastYear = 1971, 2199
 
 var (
-	errAmbiguousDate = errors.New("could have the day, the month or the year first: pass --date-order dmy or mdy, or write it like 2026-01-05T14:00:00Z")
+	errAmbiguousDate = errors.New("could have the day, the month or the year first: pass --date-order dmy or mdy, " +
+		"or write it like 2026-01-05T14:00:00Z")
 
 	yearLast  = regexp.MustCompile(`^(\d\d?)([/.-])(\d\d?)[/.-](\d{4}|\d\d)(?:,?\s+(.*))?$`)
 	yearFirst = regexp.MustCompile(`^(\d{4})[/.](\d\d?)[/.](\d\d?)(?:\s+(.*))?$`)
@@ -79,7 +80,8 @@ func (p *timeParser) parseAnySpelling(text string) (time.Time, error) {
 	for _, zone := range []string{"Z07:00", "Z0700", "", "Z07", " Z07:00", " Z0700", " UTC", " Z0700 UTC"} {
 		for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", ""} {
 			if t, err := time.Parse(time.DateOnly+clock+zone, iso); err == nil {
-				p.layout, p.zoneless = time.DateOnly+clock+zone, p.zoneless || zone == ""
+				p.layout = time.DateOnly + clock + zone
+				p.zoneless = p.zoneless || zone == ""
 				return t, nil
 			}
 		}
@@ -87,7 +89,8 @@ func (p *timeParser) parseAnySpelling(text string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is not a time: write it like 2026-01-05T14:00:00Z", text)
 }
 
-// checkUnixSeconds refuses ten digits that could be a date without its punctuation, unless an earlier time has settled that.
+// checkUnixSeconds refuses ten digits that could be a date without its punctuation, unless an earlier time has settled
+// that.
 // A two-digit year counts only from 20 on, where Unix time is past 2032.
 func (p *timeParser) checkUnixSeconds(digits string) error {
 	if digits[0] == '0' {
@@ -124,7 +127,8 @@ func (p *timeParser) withISODate(text string) (string, error) {
 		if len(year) == 2 {
 			year = "20" + year
 		}
-		if p.order = cmp.Or(p.order, evidentOrder(text)); p.order == "" && (pad(day) != pad(month) || mayBeYearFirst(m)) {
+		p.order = cmp.Or(p.order, evidentOrder(text))
+		if p.order == "" && (pad(day) != pad(month) || mayBeYearFirst(m)) {
 			return "", errAmbiguousDate
 		}
 		if p.order == MonthFirst {

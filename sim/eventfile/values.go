@@ -71,7 +71,8 @@ func parseDressedAmount(text string) (int64, error) {
 	case text == "":
 		return 0, errEmpty
 	case oneGroupOrMark.MatchString(plain):
-		return 0, fmt.Errorf("%q could have a thousands separator or a decimal mark: write the number without either", text)
+		return 0, fmt.Errorf("%q could have a thousands separator or a decimal mark: write the number without either",
+			text)
 	case groupedDigits.MatchString(plain):
 		plain = strings.Map(func(r rune) rune {
 			if r == '-' || unicode.IsDigit(r) {
@@ -102,7 +103,8 @@ func (d *decimalMarks) check(text string) error {
 		d.inDoubt = strings.Clone(text)
 	}
 	if d.withComma != "" && d.inDoubt != "" {
-		return fmt.Errorf("%q has a decimal comma, so the point in %q could be a thousands separator: write numbers without those, and with one decimal mark",
+		return fmt.Errorf("%q has a decimal comma, so the point in %q could be a thousands separator: "+
+			"write numbers without those, and with one decimal mark",
 			d.withComma, d.inDoubt)
 	}
 	return nil
@@ -115,7 +117,8 @@ func parseFraction(text string) (string, error) {
 	case text == "":
 		return "", errEmpty
 	case strings.Contains(plain, ",") && oneGroupOrMark.MatchString(plain):
-		return "", fmt.Errorf("%q could have a thousands separator or a decimal mark: write it with a point, or with neither", text)
+		return "", fmt.Errorf("%q could have a thousands separator or a decimal mark: write it with a point, "+
+			"or with neither", text)
 	}
 	value, err := custom.TextOf(strings.Replace(plain, ",", ".", 1)).As(custom.Float)
 	if err != nil {

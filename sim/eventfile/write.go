@@ -45,7 +45,10 @@ func NewGrantLine(player, eventName string, d traffic.Delivery) Line {
 }
 
 func (l line) Cells() []string {
-	return []string{input.AsCell(l.EventID), input.AsCell(l.Player), input.AsCell(l.Mini), strconv.FormatInt(l.Amount, 10), l.OccurredAt.String(), l.DeliveredAt.String()}
+	return []string{
+		input.AsCell(l.EventID), input.AsCell(l.Player), input.AsCell(l.Mini), strconv.FormatInt(l.Amount, 10),
+		l.OccurredAt.String(), l.DeliveredAt.String(),
+	}
 }
 
 // NewWriter starts a file in the format csv or jsonl.

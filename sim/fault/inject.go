@@ -15,7 +15,8 @@ import (
 	"grind/service/store"
 )
 
-// Target is all that a fault can touch: what this run started, and nothing else. The scenario has been checked against it.
+// Target is all that a fault can touch: what this run started, and nothing else.
+// The scenario has been checked against it.
 type Target struct {
 	Cluster *docker.Cluster
 	Proxies *Proxies
@@ -70,7 +71,10 @@ func (s *Stage) inject(ctx context.Context, f scenarios.Fault, done *result.Faul
 	}
 	// It is undone even after an interrupt, since clean-up may need the node or the connection.
 	err = cmp.Or(store.Pause(ctx, f.Lasts.Std()), undo(context.WithoutCancel(ctx)))
-	*done = result.Fault{Kind: string(f.Do), Node: int64(f.Node), At: s.Script.timeAt(began), Began: began.Seconds(), Ended: s.elapsed().Seconds()}
+	*done = result.Fault{
+		Kind: string(f.Do), Node: int64(f.Node), At: s.Script.timeAt(began), Began: began.Seconds(),
+		Ended: s.elapsed().Seconds(),
+	}
 	return err
 }
 

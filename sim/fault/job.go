@@ -57,7 +57,8 @@ func (j *job) take(now units.Time) (players []int) {
 	defer j.mu.Unlock()
 	for _, player := range slices.Sorted(maps.Keys(j.listed)) {
 		before := len(j.listed[player])
-		if j.listed[player] = slices.DeleteFunc(j.listed[player], func(due units.Time) bool { return due <= now }); len(j.listed[player]) < before {
+		j.listed[player] = slices.DeleteFunc(j.listed[player], func(due units.Time) bool { return due <= now })
+		if len(j.listed[player]) < before {
 			players = append(players, player)
 		}
 	}
@@ -77,7 +78,8 @@ func (j *job) run(ctx context.Context) {
 			return
 		}
 		j.letWritesLand(ctx)
-		players, crashes := j.take(now), j.stage.active.crashes.Load() > 0
+		players := j.take(now)
+		crashes := j.stage.active.crashes.Load() > 0
 		runs.Go(func() { j.visitAll(ctx, players, now, crashes) })
 		if j.stage.active.doubles.Load() > 0 {
 			runs.Go(func() {
@@ -88,11 +90,12 @@ func (j *job) run(ctx context.Context) {
 	}
 }
 
-// letWritesLand waits for those in flight, unless a fault is under way. The traffic's clock runs so fast that a healthy write
-// would be minutes late by it.
+// letWritesLand waits for those in flight, unless a fault is under way. The traffic's clock runs so fast that a healthy
+// write would be minutes late by it.
 func (j *job) letWritesLand(ctx context.Context) {
 	const longest = 100 * time.Millisecond
-	for began, sent := time.Now(), j.sent.Load(); j.landed.Load() < sent && j.stage.active.all.Load() == 0 && time.Since(began) < longest; {
+	for began, sent := time.Now(), j.sent.Load(); j.landed.Load() < sent && j.stage.active.all.Load() == 0 &&
+		time.Since(began) < longest; {
 		_ = store.Pause(ctx, time.Millisecond) // which is short enough to outlast an interrupt
 	}
 }

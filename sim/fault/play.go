@@ -62,14 +62,17 @@ func (s *Stage) Play(ctx context.Context, advance progress.Advance) ([]result.Fa
 	playing, giveUp := context.WithCancelCause(playing)
 	defer giveUp(nil)
 	s.began = time.Now().Add(headStart)
-	players, done := make([]*player, len(s.Variants)), make([]result.Fault, len(s.Faults))
+	players := make([]*player, len(s.Variants))
+	done := make([]result.Fault, len(s.Faults))
 	for i := range players {
 		players[i] = newPlayer(s, &s.Variants[i], advance)
 		group.Go(func() error { return players[i].play(playing) })
 	}
 	group.Go(func() error {
 		err := s.injectAll(playing, done)
-		time.AfterFunc(max(s.Script.Lasts()-s.elapsed(), 0)+healingTime, func() { giveUp(errors.New("the cluster has not healed")) })
+		time.AfterFunc(max(s.Script.Lasts()-s.elapsed(), 0)+healingTime, func() {
+			giveUp(errors.New("the cluster has not healed"))
+		})
 		return err
 	})
 	err := group.Wait()
@@ -134,7 +137,10 @@ func (p *player) play(ctx context.Context) error {
 	}
 	// No operation waits for an earlier one, even if each takes all the time that it is given.
 	rate := p.stage.Script.rate
-	config := load.Config{Rate: rate, Workers: int(min(1.1*rate*attemptTimeout.Seconds(), 1<<14)) + 1, Timeout: attemptTimeout, Patience: attemptTimeout, Start: p.stage.began}
+	config := load.Config{
+		Rate: rate, Workers: int(min(1.1*rate*attemptTimeout.Seconds(), 1<<14)) + 1, Timeout: attemptTimeout,
+		Patience: attemptTimeout, Start: p.stage.began,
+	}
 	load.Run(ctx, clock.Relaxed(0), config, p, p.Tally)
 	if ctx.Err() != nil { // the rest were never due
 		p.outcomes = p.outcomes[:min(max(int(p.stage.elapsed().Seconds()*rate), 0), len(p.outcomes))]
@@ -179,7 +185,8 @@ func (p *player) deliver(ctx context.Context, d *traffic.Addressed) error {
 	p.job.sent.Add(1)
 	defer p.job.landed.Add(1)
 	err := p.Write(ctx, d, p.stage.now)
-	if p.job.enlist(d); err == nil { // one that failed may have landed
+	p.job.enlist(d)
+	if err == nil { // one that failed may have landed
 		p.Acknowledged(d)
 	}
 	return err
@@ -191,7 +198,8 @@ func (p *player) redeliver(ctx context.Context) error {
 			limited, cancel := context.WithTimeout(ctx, redeliveryTimeout)
 			p.redeliveries.Add(1)
 			err := p.deliver(limited, &p.stage.Script.deliveries[write])
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				break
 			} else if store.Pause(ctx, redeliveryPause) != nil {
 				return fmt.Errorf("%s: %w, and a write still fails: %w", p.Name, context.Cause(ctx), err)

@@ -54,7 +54,8 @@ func (p *Proxies) proxyFor(ctx context.Context, address string) (string, error) 
 	}
 	p.mu.Lock()
 	isNew := p.proxies[upstream] == nil
-	if p.mu.Unlock(); isNew { // a proxy would hide why a node cannot be reached, and wait for it without end
+	p.mu.Unlock()
+	if isNew { // a proxy would hide why a node cannot be reached, and wait for it without end
 		probe, err := (&net.Dialer{Timeout: store.ConnectTimeout}).DialContext(ctx, "tcp", upstream)
 		if err != nil {
 			return "", err
@@ -83,15 +84,21 @@ func (t toxic) addTo(proxy *toxiproxy.Proxy) (err error) {
 	return err
 }
 
-// poison begins a fault of connections, to one node's address or with "" to all. Each acts on replies, so that a request
-// still takes effect.
+// poison begins a fault of connections, to one node's address or with "" to all. Each acts on replies, so that a
+// request still takes effect.
 func (p *Proxies) poison(f scenarios.Fault, only string) (undo func(context.Context) error, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.made++
 	// A timeout of 0 drops every byte, and closes the connection when the fault ends.
-	name, kind := fmt.Sprint("fault-", p.made), map[scenarios.FaultKind]string{scenarios.Delay: "latency", scenarios.Reset: "reset_peer", scenarios.LoseReplies: "timeout"}[f.Do]
-	p.toxics[name] = toxic{fmt.Sprintf(`{"name": %q, "type": %q, "stream": "downstream", "attributes": {"latency": %d}}`, name, kind, f.By), only}
+	name := fmt.Sprint("fault-", p.made)
+	kind := map[scenarios.FaultKind]string{
+		scenarios.Delay: "latency", scenarios.Reset: "reset_peer", scenarios.LoseReplies: "timeout",
+	}[f.Do]
+	p.toxics[name] = toxic{
+		fmt.Sprintf(`{"name": %q, "type": %q, "stream": "downstream", "attributes": {"latency": %d}}`, name, kind,
+			f.By), only,
+	}
 	for _, proxy := range p.proxies {
 		err = errors.Join(err, p.toxics[name].addTo(proxy))
 	}

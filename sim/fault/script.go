@@ -26,8 +26,10 @@ type Script struct {
 func NewScript(ctx context.Context, source traffic.Source, readsPerWrite int, rate float64) (*Script, error) {
 	s := &Script{perWrite: 1 + readsPerWrite, rate: rate}
 	err := source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
-		if s.deliveries = append(s.deliveries, d); s.Len() > mostOperations {
-			return input.Errorf("with faults every operation is really made, and there may be at most 2M: play fewer players or weeks")
+		s.deliveries = append(s.deliveries, d)
+		if s.Len() > mostOperations {
+			return input.Errorf("with faults every operation is really made, and there may be at most 2M: " +
+				"play fewer players or weeks")
 		}
 		return nil
 	})

@@ -26,15 +26,18 @@ func (p *player) timeline(faults []result.Fault) *result.UnderFaults {
 		point := result.Point{At: script.due(from).Seconds()}
 		var millis []float64
 		for _, o := range p.outcomes[from:min(from+width, len(p.outcomes))] {
-			if point.Operations++; o.failed || !o.made {
+			point.Operations++
+			if o.failed || !o.made {
 				point.Errors++
 			}
 			if o.made && (!o.failed || o.latency >= attemptTimeout) { // as everywhere, a quick failure is no latency
 				millis = append(millis, o.latency.Seconds()*1000)
 			}
 		}
-		if slices.Sort(millis); len(millis) > 0 {
-			point.P50, point.P99 = new(stat.Quantile(0.5, stat.Empirical, millis, nil)), new(stat.Quantile(0.99, stat.Empirical, millis, nil))
+		slices.Sort(millis)
+		if len(millis) > 0 {
+			point.P50 = new(stat.Quantile(0.5, stat.Empirical, millis, nil))
+			point.P99 = new(stat.Quantile(0.99, stat.Empirical, millis, nil))
 		}
 		fared.Timeline = append(fared.Timeline, point)
 	}

@@ -43,7 +43,9 @@ type Plan struct {
 
 // Write makes the three files, of which none may exist. traffic passes on the requests of each delivery, of which about
 // so many are expected. If it fails, it leaves none of the files behind.
-func Write(dir string, plan *Plan, pace Pace, expected int64, traffic func(delivery func([]api.Request) error) error) (err error) {
+func Write(
+	dir string, plan *Plan, pace Pace, expected int64, traffic func(delivery func([]api.Request) error) error,
+) (err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return input.Errorf("--out: %w", err)
 	}
@@ -69,12 +71,16 @@ func Write(dir string, plan *Plan, pace Pace, expected int64, traffic func(deliv
 	}
 
 	const sample = 1000
-	data, bytes := bufio.NewWriter(files[deliveriesFile]), int64(0)
+	data := bufio.NewWriter(files[deliveriesFile])
+	bytes := int64(0)
 	err = traffic(func(requests []api.Request) error {
 		line, err := json.Marshal(requests)
-		plan.Deliveries, bytes = plan.Deliveries+1, bytes+int64(len(line))
-		if size := max(bytes, bytes/plan.Deliveries*expected); bytes > MostBytes || plan.Deliveries == sample && size > MostBytes {
-			return input.Errorf("the export would be about %s, and k6 holds it in memory: the limit is %s. Play fewer players or weeks",
+		plan.Deliveries++
+		bytes += int64(len(line))
+		if size := max(bytes, bytes/plan.Deliveries*expected); bytes > MostBytes ||
+			plan.Deliveries == sample && size > MostBytes {
+			return input.Errorf("the export would be about %s, and k6 holds it in memory: the limit is %s. "+
+				"Play fewer players or weeks",
 				humanize.IBytes(uint64(size)), humanize.IBytes(MostBytes))
 		}
 		_, writeErr := data.Write(append(line, '\n'))

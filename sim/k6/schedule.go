@@ -17,7 +17,8 @@ const mostUsers = 2000
 // Pace is how fast a scenario wants its requests sent.
 type Pace struct {
 	Rate int64 // requests a second
-	// Shape multiplies the rate during the first Duration. The deliveries that are left after that go at the plain rate.
+	// Shape multiplies the rate during the first Duration.
+	// The deliveries that are left after that go at the plain rate.
 	Shape    traffic.Shape
 	Duration units.Duration
 	// RequestsEach is how many requests one delivery makes: its write, and the reads after it.

@@ -40,8 +40,8 @@ func (t *Tally) missedRate() bool {
 	return t.Unsent > 0 || backlog > max(time.Duration(tolerableOverrun*float64(t.Planned)), tolerableLateness)
 }
 
-// WorkersNeeded is 0 unless the rate was missed for want of workers: all were busy, and yet the target answered as fast as it
-// had with only a few requests in flight. It is then about how many the rate needs.
+// WorkersNeeded is 0 unless the rate was missed for want of workers: all were busy, and yet the target answered as fast
+// as it had with only a few requests in flight. It is then about how many the rate needs.
 func (t *Tally) WorkersNeeded() int64 {
 	const busy, slower, headroom = 0.9, 1.25, 1.5
 	if !t.missedRate() || t.Count() == 0 || t.workers < 2*firstAnswers {

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// firstAnswers is how many of a part's answers show what its target usually takes. A queue has had no time to build up by then.
+// firstAnswers is how many of a part's answers show what its target usually takes.
+// A queue has had no time to build up by then.
 const firstAnswers = 16
 
 // books keeps a tally for each of a Sender's parts, and passes each on when its operations are over.
@@ -133,7 +134,8 @@ func (b *books) skip(t ticket, interrupted bool) {
 func (b *books) endSending(part *openPart, sent int, held time.Duration, interrupted bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	part.allSent, part.interrupted = true, part.interrupted || interrupted
+	part.allSent = true
+	part.interrupted = part.interrupted || interrupted
 	if held > 0 {
 		b.tallyOf(part).held = held
 	}
@@ -163,7 +165,8 @@ func (b *books) passOn(finished func(*Tally)) {
 				lastEnded = part.lastEnded
 			}
 			tally := part.tally
-			tally.workers, tally.Planned = int64(b.workers), part.To-part.From
+			tally.workers = int64(b.workers)
+			tally.Planned = part.To - part.From
 			if end := part.zero.Add(part.To); lastEnded.After(end) {
 				tally.Overrun = lastEnded.Sub(end)
 			}

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// deadline is context.WithDeadline, put off until somebody wants to wait on it. A store that only asks for the time, as HTTP does,
-// is spared a timer.
+// deadline is context.WithDeadline, put off until somebody wants to wait on it. A store that only asks for the time, as
+// HTTP does, is spared a timer.
 type deadline struct {
 	context.Context
 	at time.Time

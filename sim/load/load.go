@@ -39,9 +39,11 @@ type Turn interface {
 	Plan
 	// Rehearse does any untimed work that these operations need beforehand, such as warming a cache for them.
 	Rehearse(ctx context.Context) error
-	// Begin readies the target for timing, until Finish. Of rounds that are played without a break, only the first is begun.
+	// Begin readies the target for timing, until Finish.
+	// Of rounds that are played without a break, only the first is begun.
 	Begin(ctx context.Context)
-	// Finish makes, untimed, the writes that were not sent or not acknowledged, and returns how many requests that took.
+	// Finish makes, untimed, the writes that were not sent or not acknowledged, and returns how many requests that
+	// took.
 	Finish(ctx context.Context) (int64, error)
 }
 

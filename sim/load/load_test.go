@@ -49,7 +49,9 @@ func taking(d time.Duration) func(context.Context, int) error {
 
 func play(t *testing.T, clock load.Clock, workers int, p plan) (*load.Tally, load.Timings) {
 	tally := load.NewTally()
-	load.Run(t.Context(), clock, load.Config{Rate: 1000, Workers: workers, Timeout: 5 * time.Second, Patience: time.Second}, p, tally)
+	load.Run(t.Context(), clock, load.Config{
+		Rate: 1000, Workers: workers, Timeout: 5 * time.Second, Patience: time.Second,
+	}, p, tally)
 	return tally, tally.Kinds[load.Read]
 }
 
@@ -65,13 +67,14 @@ func TestAStallStaysInTheTailWhateverTheWorkers(t *testing.T) {
 		t.Run(fmt.Sprint(workers), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				freezes := time.Now().Add(5 * time.Second)
-				tally, reads := play(t, sleepClock{}, workers, plan{operations: 10_000, do: func(context.Context, int) error {
-					if since := time.Since(freezes); since >= 0 && since < time.Second {
-						time.Sleep(time.Second - since)
-					}
-					time.Sleep(50 * time.Microsecond)
-					return nil
-				}})
+				tally, reads := play(t, sleepClock{}, workers,
+					plan{operations: 10_000, do: func(context.Context, int) error {
+						if since := time.Since(freezes); since >= 0 && since < time.Second {
+							time.Sleep(time.Second - since)
+						}
+						time.Sleep(50 * time.Microsecond)
+						return nil
+					}})
 				if reads.Latency.TotalCount() != 10_000 || tally.Behind() != load.Nobody {
 					t.Errorf("%d samples; behind: %q", reads.Latency.TotalCount(), tally.Behind())
 				}
@@ -91,16 +94,19 @@ func TestAMissedRateNamesWhoFellBehind(t *testing.T) {
 		achieved            float64
 		unsent              bool
 	}{
-		"a slow target":            {sleepClock{}, 300, 1, 4 * time.Millisecond, load.Target, 250, false},
-		"a target that backs up":   {sleepClock{}, 50_000, 2, 8 * time.Millisecond, load.Target, 250, true},
-		"too few workers":          {sleepClock{}, 4000, 64, 75 * time.Millisecond, load.Generator, 846, false},
-		"a slow generator":         {sleepClock{cost: 4 * time.Millisecond}, 1000, 8, time.Microsecond, load.Generator, 250, true},
+		"a slow target":          {sleepClock{}, 300, 1, 4 * time.Millisecond, load.Target, 250, false},
+		"a target that backs up": {sleepClock{}, 50_000, 2, 8 * time.Millisecond, load.Target, 250, true},
+		"too few workers":        {sleepClock{}, 4000, 64, 75 * time.Millisecond, load.Generator, 846, false},
+		"a slow generator": {
+			sleepClock{cost: 4 * time.Millisecond}, 1000, 8, time.Microsecond, load.Generator, 250, true,
+		},
 		"a slow but roomy service": {sleepClock{}, 10_000, 200, 100 * time.Millisecond, load.Nobody, 990, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				tally, reads := play(t, c.clock, c.workers, plan{operations: c.operations, do: taking(c.service)})
-				if tally.Behind() != c.behind || tally.Unsent > 0 != c.unsent || reads.Count+tally.Unsent != int64(c.operations) {
+				if tally.Behind() != c.behind || tally.Unsent > 0 != c.unsent ||
+					reads.Count+tally.Unsent != int64(c.operations) {
 					t.Errorf("behind: %q, %d done, %d unsent", tally.Behind(), reads.Count, tally.Unsent)
 				}
 				// Divided by the planned time, every one of these would be 1,000 or 500.
@@ -135,14 +141,17 @@ func TestFastErrorsAreNeitherThroughputNorLatencyNorRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		attempts := make([]int, 1000)
 		tally, reads := play(t, sleepClock{}, 64, plan{operations: 1000, do: func(_ context.Context, op int) error {
-			if attempts[op]++; op%10 > 0 {
+			attempts[op]++
+			if op%10 > 0 {
 				return errors.New("refused")
 			}
 			time.Sleep(2 * time.Millisecond)
 			return nil
 		}})
-		if reads.Errors != 900 || reads.Failures.TotalCount() != 900 || tally.Achieved() != 100 || slices.Max(attempts) != 1 {
-			t.Errorf("%d errors, %.0f a second, up to %d attempts", reads.Errors, tally.Achieved(), slices.Max(attempts))
+		if reads.Errors != 900 || reads.Failures.TotalCount() != 900 || tally.Achieved() != 100 ||
+			slices.Max(attempts) != 1 {
+			t.Errorf("%d errors, %.0f a second, up to %d attempts", reads.Errors, tally.Achieved(),
+				slices.Max(attempts))
 		}
 		near(t, reads.Latency, 50, 2*time.Millisecond)
 	})
@@ -150,7 +159,9 @@ func TestFastErrorsAreNeitherThroughputNorLatencyNorRetried(t *testing.T) {
 
 func TestALateTimerIsReportedAndKeptOutOfServiceTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		tally, reads := play(t, sleepClock{cost: 500 * time.Microsecond}, 8, plan{operations: 1000, do: taking(100 * time.Microsecond)})
+		tally, reads := play(t, sleepClock{cost: 500 * time.Microsecond}, 8, plan{
+			operations: 1000, do: taking(100 * time.Microsecond),
+		})
 		near(t, tally.Lateness, 50, 500*time.Microsecond)
 		near(t, reads.Service, 50, 100*time.Microsecond)
 		near(t, reads.Latency, 50, 600*time.Microsecond)
@@ -188,10 +199,15 @@ func TestMergedPercentilesAreThoseOfThePool(t *testing.T) {
 
 func TestTalliesFromOtherProcessesKeepEverySample(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		samples, pool := load.NewTally().Lateness, load.NewTally()
+		samples := load.NewTally().Lateness
+		pool := load.NewTally()
 		for worker := range 4 {
-			took := func(op int) time.Duration { return time.Duration(1+op*7919%997*worker*worker) * 10 * time.Microsecond }
-			tally, _ := play(t, sleepClock{}, 1000, plan{operations: 1000, do: func(_ context.Context, op int) error { time.Sleep(took(op)); return nil }})
+			took := func(op int) time.Duration {
+				return time.Duration(1+op*7919%997*worker*worker) * 10 * time.Microsecond
+			}
+			tally, _ := play(t, sleepClock{}, 1000, plan{
+				operations: 1000, do: func(_ context.Context, op int) error { time.Sleep(took(op)); return nil },
+			})
 			for op := range 1000 {
 				_ = samples.RecordValue(int64(took(op)))
 			}
@@ -202,7 +218,8 @@ func TestTalliesFromOtherProcessesKeepEverySample(t *testing.T) {
 			pool.Join(&sent)
 		}
 		if !pool.Kinds[load.Read].Latency.Equals(samples) || pool.Achieved() < 3600 || pool.Achieved() > 4000 {
-			t.Errorf("p99 is %d and not %d, at %g a second", pool.Kinds[load.Read].Latency.ValueAtPercentile(99), samples.ValueAtPercentile(99), pool.Achieved())
+			t.Errorf("p99 is %d and not %d, at %g a second", pool.Kinds[load.Read].Latency.ValueAtPercentile(99),
+				samples.ValueAtPercentile(99), pool.Achieved())
 		}
 	})
 }
@@ -212,7 +229,8 @@ func TestAnInterruptStopsTheRunAndBlamesNobody(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond+time.Microsecond)
 		defer cancel()
 		tally := load.NewTally()
-		load.Run(ctx, sleepClock{}, load.Config{Rate: 1000, Workers: 4, Timeout: time.Second}, plan{operations: 1e6, do: taking(0)}, tally)
+		load.Run(ctx, sleepClock{}, load.Config{Rate: 1000, Workers: 4, Timeout: time.Second},
+			plan{operations: 1e6, do: taking(0)}, tally)
 		if reads := tally.Kinds[load.Read]; reads.Count != 101 || reads.Errors != 0 || tally.Behind() != load.Nobody {
 			t.Errorf("%d done, %d errors, behind: %q", reads.Count, reads.Errors, tally.Behind())
 		}
@@ -230,7 +248,9 @@ func wallClock(tb testing.TB) *load.WallClock {
 
 func TestTheWallClockIsNeverEarly(t *testing.T) {
 	clock := wallClock(t)
-	for _, wait := range []time.Duration{-time.Second, 0, 10 * time.Microsecond, 300 * time.Microsecond, 5 * time.Millisecond} {
+	for _, wait := range []time.Duration{
+		-time.Second, 0, 10 * time.Microsecond, 300 * time.Microsecond, 5 * time.Millisecond,
+	} {
 		due := clock.Now().Add(wait)
 		if woke := clock.WaitUntil(due); woke.Before(due) || time.Now().Before(woke) {
 			t.Errorf("woke %s before a wait of %s was over", due.Sub(woke), wait)
@@ -248,8 +268,10 @@ func BenchmarkPacer(b *testing.B) {
 				load.Run(b.Context(), clock, config, plan{operations: 5000, do: taking(0)}, tally)
 			}
 			for _, percentile := range []float64{50, 99} {
-				b.ReportMetric(float64(tally.Lateness.ValueAtPercentile(percentile))/1e3, fmt.Sprintf("µs-sent-late-p%g", percentile))
-				b.ReportMetric(float64(tally.Kinds[load.Read].Latency.ValueAtPercentile(percentile))/1e3, fmt.Sprintf("µs-latency-p%g", percentile))
+				b.ReportMetric(float64(tally.Lateness.ValueAtPercentile(percentile))/1e3,
+					fmt.Sprintf("µs-sent-late-p%g", percentile))
+				b.ReportMetric(float64(tally.Kinds[load.Read].Latency.ValueAtPercentile(percentile))/1e3,
+					fmt.Sprintf("µs-latency-p%g", percentile))
 			}
 		})
 	}

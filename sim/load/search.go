@@ -37,7 +37,8 @@ func Search(from, most float64, try func(rate float64, long bool) (Outcome, erro
 		} else {
 			high = rate
 		}
-		if rate = min(math.Sqrt(low*high), 2*low, most); low == 0 {
+		rate = min(math.Sqrt(low*high), 2*low, most)
+		if low == 0 {
 			rate = high / 2
 		}
 	}
@@ -45,7 +46,8 @@ func Search(from, most float64, try func(rate float64, long bool) (Outcome, erro
 		if outcome, err := try(low, true); err != nil || outcome == Held {
 			return low, err
 		}
-		if low *= 1 - back; low < lowestRate {
+		low *= 1 - back
+		if low < lowestRate {
 			break
 		}
 	}

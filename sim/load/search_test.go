@@ -11,9 +11,12 @@ import (
 func TestTheSearchFindsALimitThroughPausesAndLuck(t *testing.T) {
 	random, far := rand.New(rand.NewPCG(1, 1)), 0
 	for range 1000 {
-		limit, trials, heldLong := 10*math.Pow(10, 4*random.Float64()), 0, 0.0
+		limit := 10 * math.Pow(10, 4*random.Float64())
+		trials := 0
+		heldLong := 0.0
 		found, err := load.Search(200, 1e6, func(rate float64, long bool) (load.Outcome, error) {
-			switch trials++; {
+			trials++
+			switch {
 			case rate > 1.15*limit:
 				return load.Overwhelmed, nil
 			case !long && random.Float64() < 0.1: // a pause, or luck
@@ -38,7 +41,8 @@ func TestTheSearchFindsALimitThroughPausesAndLuck(t *testing.T) {
 
 func TestTheSearchEndsAtEitherBound(t *testing.T) {
 	for outcome, want := range map[load.Outcome]float64{load.Held: 3000, load.Missed: 0, load.Overwhelmed: 0} {
-		if found, _ := load.Search(200, 3000, func(float64, bool) (load.Outcome, error) { return outcome, nil }); found != want {
+		if found, _ := load.Search(200, 3000,
+			func(float64, bool) (load.Outcome, error) { return outcome, nil }); found != want {
 			t.Errorf("where every trial is %d, found %g", outcome, found)
 		}
 	}

@@ -49,8 +49,8 @@ type ticket struct {
 	busySince time.Time
 }
 
-// NewSender returns one that must be started and closed. It lends each part's tally to finished, in order and on another
-// goroutine, once all of that part's operations are over.
+// NewSender returns one that must be started and closed. It lends each part's tally to finished, in order and on
+// another goroutine, once all of that part's operations are over.
 func NewSender(ctx context.Context, clock Clock, limits Limits, finished func(*Tally)) *Sender {
 	s := &Sender{ctx: ctx, clock: clock, limits: limits, queue: newQueue(), books: openBooks(limits.Workers, finished)}
 	for range limits.Workers {
@@ -66,7 +66,8 @@ func (s *Sender) Start(from time.Duration) time.Time {
 	return s.began
 }
 
-// Send sends each of a part's operations when it is due, and returns at the part's end. It does not wait for their answers.
+// Send sends each of a part's operations when it is due, and returns at the part's end.
+// It does not wait for their answers.
 func (s *Sender) Send(part Part) {
 	open := s.books.open(part, s.zero, s.zero.Add(s.limits.GiveUpAt))
 	s.last = open
@@ -159,7 +160,8 @@ func (s *Sender) TryBreak() bool {
 	}
 	// With no backlog, only the operations that fell due within the last service time are still in flight.
 	oldest := s.last.Len() - inFlight
-	if oldest < 0 || s.last.To-s.last.Due(oldest) > usual+usual/10 || now.Sub(s.began) < serviceTimesBetweenBreaks*usual {
+	if oldest < 0 || s.last.To-s.last.Due(oldest) > usual+usual/10 ||
+		now.Sub(s.began) < serviceTimesBetweenBreaks*usual {
 		return false
 	}
 	const looks = 20

@@ -37,7 +37,9 @@ func (t *Tally) noteSilence(s Stall) {
 
 // Stalls returns the longest few, in the order that they happened.
 func (t *Tally) Stalls() []Stall {
-	stalls := slices.DeleteFunc(slices.Clone(t.silences), func(s Stall) bool { return s.Lasts < stallsOverUsual*t.usual })
+	stalls := slices.DeleteFunc(slices.Clone(t.silences), func(s Stall) bool {
+		return s.Lasts < stallsOverUsual*t.usual
+	})
 	slices.SortFunc(stalls, func(a, b Stall) int { return cmp.Compare(a.At, b.At) })
 	return stalls
 }

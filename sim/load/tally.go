@@ -97,7 +97,8 @@ func (t *Tally) Merge(later *Tally) {
 // Join is Merge for the same part, as another process played it at the same time.
 func (t *Tally) Join(beside *Tally) {
 	t.pool(beside)
-	t.Planned, t.Overrun = max(t.Planned, beside.Planned), max(t.Overrun, beside.Overrun)
+	t.Planned = max(t.Planned, beside.Planned)
+	t.Overrun = max(t.Overrun, beside.Overrun)
 	t.workers += beside.workers
 }
 

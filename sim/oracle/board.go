@@ -38,7 +38,8 @@ func (b Board) Judge(shown []leaderboard.Entry, fault func(kind BoardFault, play
 	listed := make(map[string]listing, len(b))
 	for i, e := range shown {
 		l := listed[e.Player]
-		if l.entries++; l.entries == 2 {
+		l.entries++
+		if l.entries == 2 {
 			fault(Duplicate, e.Player, e.Score)
 		}
 		if best, played := b[e.Player]; played && e.Score == best {
@@ -46,7 +47,8 @@ func (b Board) Judge(shown []leaderboard.Entry, fault func(kind BoardFault, play
 		} else {
 			fault(Ghost, e.Player, e.Score)
 		}
-		if above := shown[max(i-1, 0)]; e.Rank != i+1 || e.Score > above.Score || e.Score == above.Score && e.Player < above.Player {
+		if above := shown[max(i-1, 0)]; e.Rank != i+1 || e.Score > above.Score ||
+			e.Score == above.Score && e.Player < above.Player {
 			fault(OutOfOrder, e.Player, e.Score)
 		}
 		listed[e.Player] = l

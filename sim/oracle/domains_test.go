@@ -47,13 +47,20 @@ func TestEachFaultOfABoardIsFound(t *testing.T) {
 
 func TestEachFaultOfAProfileIsFound(t *testing.T) {
 	list := profile.List{Kind: profile.Magazine, Name: "m"}
-	first, second := profile.Item{ID: uuid.UUID{1}, At: 1, Data: []byte{1}}, profile.Item{ID: uuid.UUID{2}, At: 2}
+	first := profile.Item{ID: uuid.UUID{1}, At: 1, Data: []byte{1}}
+	second := profile.Item{ID: uuid.UUID{2}, At: 2}
 	change := traffic.Action{Change: profile.Change{ID: uuid.UUID{3}, Battery: -10, Area: "a", AreaSteps: 1}}
-	truth := oracle.ProfileAfter([]traffic.Action{change, {List: list, Item: second}, change, {List: list, Item: first}, {List: list, Item: second}})
-	if wrong := truth.JudgeCounters(profile.Profile{Battery: -10, Areas: map[string]int64{"a": 1}, Changes: 1}); len(wrong) > 0 {
+	truth := oracle.ProfileAfter([]traffic.Action{
+		change, {List: list, Item: second}, change, {List: list, Item: first}, {List: list, Item: second},
+	})
+	if wrong := truth.JudgeCounters(profile.Profile{
+		Battery: -10, Areas: map[string]int64{"a": 1}, Changes: 1,
+	}); len(wrong) > 0 {
 		t.Error(wrong)
 	}
-	if wrong := truth.JudgeCounters(profile.Profile{Battery: -20, Areas: map[string]int64{"b": 1}, Changes: 1}); len(wrong) != 3 {
+	if wrong := truth.JudgeCounters(profile.Profile{
+		Battery: -20, Areas: map[string]int64{"b": 1}, Changes: 1,
+	}); len(wrong) != 3 {
 		t.Error(wrong)
 	}
 	for _, c := range []struct {

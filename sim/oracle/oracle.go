@@ -21,7 +21,8 @@ func Truth(deliveries []traffic.Delivery) XP {
 	counted := make(map[uuid.UUID]struct{}, len(deliveries))
 	for i := range deliveries {
 		d, before := &deliveries[i], len(counted)
-		if counted[d.ID] = struct{}{}; len(counted) > before {
+		counted[d.ID] = struct{}{}
+		if len(counted) > before {
 			truth[d.Mini] += d.Amount
 		}
 	}

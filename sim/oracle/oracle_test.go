@@ -21,7 +21,9 @@ func TestJudge(t *testing.T) {
 	delivery := func(id byte, mini string, amount int64) traffic.Delivery {
 		return traffic.Delivery{Event: traffic.Event{ID: uuid.UUID{id}, Mini: mini, Amount: amount}}
 	}
-	truth := oracle.Truth([]traffic.Delivery{delivery(1, "a", 3), delivery(2, "a", 3), delivery(1, "a", 3), delivery(3, "b", -2), delivery(4, "c", 0)})
+	truth := oracle.Truth([]traffic.Delivery{
+		delivery(1, "a", 3), delivery(2, "a", 3), delivery(1, "a", 3), delivery(3, "b", -2), delivery(4, "c", 0),
+	})
 	if got := truth.Judge(maps.All(map[string]int64{"a": 6, "b": -2})); got != nil {
 		t.Errorf("a right answer has mistakes: %v", got)
 	}
@@ -38,21 +40,27 @@ func TestLevelsAgreeWithTheServicesCurve(t *testing.T) {
 		for total := int64(-3); total < 200; total++ {
 			seen, level := curve.At(total), steps.Level(total)
 			if seen.Level != level || seen.XP != total-steps.Cost(level) {
-				t.Fatalf("%v at %d: the curve says %+v, the oracle level %d from %d", steps, total, seen, level, steps.Cost(level))
+				t.Fatalf("%v at %d: the curve says %+v, the oracle level %d from %d", steps, total, seen, level,
+					steps.Cost(level))
 			}
 		}
 	}
 }
 
 func TestTheOracleAndTheServiceShareNoCode(t *testing.T) {
-	for packages, forbidden := range map[string]string{"grind/sim/oracle": "grind/service/xp", "grind/service/...": "grind/sim"} {
+	for packages, forbidden := range map[string]string{
+		"grind/sim/oracle": "grind/service/xp", "grind/service/...": "grind/sim",
+	} {
 		imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", packages).Output()
 		if err != nil || strings.Contains(string(imports), forbidden) {
 			t.Errorf("%s must not import %s (%v)", packages, forbidden, err)
 		}
 	}
 	// Of the other domains it may name the data that it judges, and nothing that does anything.
-	data := []string{"leaderboard.Entry", "leaderboard.Submission", "leaderboard.LastPlays", "profile.Profile", "profile.List", "profile.Item"}
+	data := []string{
+		"leaderboard.Entry", "leaderboard.Submission", "leaderboard.LastPlays", "profile.Profile", "profile.List",
+		"profile.Item",
+	}
 	files, _ := filepath.Glob("*.go")
 	for _, file := range files {
 		text, _ := os.ReadFile(file)

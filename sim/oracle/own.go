@@ -30,7 +30,8 @@ type Valued struct {
 
 // OwnTruth is for events that are delivered as they happen, and read just after the last.
 func OwnTruth(expect *custom.Expect, fields []custom.Field, delivered []*custom.Event) Own {
-	arrivals, now := make([]units.Time, len(delivered)), units.Beginning
+	arrivals := make([]units.Time, len(delivered))
+	now := units.Beginning
 	for i, e := range delivered {
 		arrivals[i], now = e.Time, max(now, e.Time)
 	}
@@ -38,16 +39,21 @@ func OwnTruth(expect *custom.Expect, fields []custom.Field, delivered []*custom.
 }
 
 // OwnTruthAt takes every delivery in order, with the time of each, and the fields that each has values for.
-func OwnTruthAt(now units.Time, expect *custom.Expect, fields []custom.Field, delivered []*custom.Event, arrivals []units.Time) Own {
+func OwnTruthAt(
+	now units.Time, expect *custom.Expect, fields []custom.Field, delivered []*custom.Event, arrivals []units.Time,
+) Own {
 	valueOf := func(e *custom.Event, wanted custom.Field) custom.Value {
-		return e.Values[slices.IndexFunc(fields, func(f custom.Field) bool { return f.Name == wanted.Name })].Canonical()
+		return e.Values[slices.IndexFunc(fields, func(f custom.Field) bool {
+			return f.Name == wanted.Name
+		})].Canonical()
 	}
 	type place struct {
 		key   string
 		index int
 	}
 	truth := Own{Expect: expect, Events: map[string][]Valued{}, Now: now}
-	places, names := make(map[uuid.UUID]place, len(delivered)), make([]string, len(expect.By))
+	places := make(map[uuid.UUID]place, len(delivered))
+	names := make([]string, len(expect.By))
 	for i, e := range delivered {
 		if first, isRepeat := places[e.ID]; isRepeat {
 			known := &truth.Events[first.key][first.index]
@@ -57,7 +63,8 @@ func OwnTruthAt(now units.Time, expect *custom.Expect, fields []custom.Field, de
 		for j, field := range expect.By {
 			names[j] = valueOf(e, field).String()
 		}
-		key, value := strings.Join(names, "\x00"), custom.IntOf(1)
+		key := strings.Join(names, "\x00")
+		value := custom.IntOf(1)
 		if expect.Op != custom.Count {
 			value = valueOf(e, expect.Of)
 		}
@@ -67,9 +74,11 @@ func OwnTruthAt(now units.Time, expect *custom.Expect, fields []custom.Field, de
 	return truth
 }
 
-// OwnMistake is a group whose answer is wrong. A value is Null where there is no such group, but a sum or a count is then 0.
+// OwnMistake is a group whose answer is wrong. A value is Null where there is no such group, but a sum or a count is
+// then 0.
 type OwnMistake struct {
-	// Key is as the answer spells it, for a group that has no events. That may be a secret, which must be found as it was sent.
+	// Key is as the answer spells it, for a group that has no events.
+	// That may be a secret, which must be found as it was sent.
 	Key              string
 	Expected, Actual custom.Value
 	// The expected value is of so many Events, and the actual one of so many Rows.

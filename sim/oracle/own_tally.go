@@ -99,8 +99,8 @@ func (t *Tally) Value() custom.Value {
 	return t.best[0]
 }
 
-// Gives reports whether a store that holds exactly these events could give an answer, in so many rows. Only a number with a
-// fraction may differ from Value, and only by rounding.
+// Gives reports whether a store that holds exactly these events could give an answer, in so many rows. Only a number
+// with a fraction may differ from Value, and only by rounding.
 func (t *Tally) Gives(actual custom.Value, rows int) bool {
 	return t.gives(actual, t.expect.Float32 && rows < t.events, rows)
 }
@@ -121,11 +121,15 @@ func (t *Tally) gives(actual custom.Value, addsIn32Bits bool, rows int) bool {
 			return slices.Contains(stored[:], actual.Number())
 		})
 	}
-	// Each value is rounded once, and so is each partial sum, which in any order is no larger than the gains or the losses.
-	turnover, largestPartial := t.gains+t.losses, max(t.gains, t.losses)
+	// Each value is rounded once, and so is each partial sum, which in any order is no larger than the gains or the
+	// losses.
+	turnover := t.gains + t.losses
+	largestPartial := max(t.gains, t.losses)
 	slack := rounding64 * (2*turnover + float64(t.events)*largestPartial)
 	if addsIn32Bits { // twice, since a number is read back by its shortest digits
 		slack += 2 * rounding32 * (turnover + float64(t.events-rows)*largestPartial)
 	}
-	return slices.ContainsFunc(t.sums[:], func(sum carefulSum) bool { return math.Abs(sum.total()-actual.Number()) <= slack })
+	return slices.ContainsFunc(t.sums[:], func(sum carefulSum) bool {
+		return math.Abs(sum.total()-actual.Number()) <= slack
+	})
 }

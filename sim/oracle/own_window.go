@@ -45,7 +45,8 @@ func (truth Own) fitsWindow(events []Valued, m OwnMistake) bool {
 	if truth.Within == 0 {
 		return false
 	}
-	earliest, latest := truth.edge().Add(-ExpirySlack), truth.edge().Add(ExpirySlack)
+	earliest := truth.edge().Add(-ExpirySlack)
+	latest := truth.edge().Add(ExpirySlack)
 	if truth.Op == custom.Max || truth.Op == custom.Latest {
 		return truth.fitsOneEvent(events, m, earliest, latest)
 	}
@@ -66,7 +67,8 @@ func (truth Own) fitsWindow(events []Valued, m OwnMistake) bool {
 	return false
 }
 
-// fitsOneEvent is for the folds that pick one event. That may be any which could still be alive, unless one that must count beats it.
+// fitsOneEvent is for the folds that pick one event. That may be any which could still be alive, unless one that must
+// count beats it.
 func (truth Own) fitsOneEvent(events []Valued, m OwnMistake, earliest, latest units.Time) bool {
 	certain := truth.tallyOf(events, func(e Valued) bool { return e.Time > latest })
 	return certain.Gives(m.Actual, m.Rows) || slices.ContainsFunc(events, func(e Valued) bool {

@@ -27,18 +27,22 @@ func counters(battery, pictures, level, changes int64) map[string]int64 {
 // ProfileAfter applies the actions of some deliveries, each once.
 func ProfileAfter(actions []traffic.Action) Profile {
 	p := Profile{items: map[profile.List]map[uuid.UUID]*profile.Item{}}
-	seen, areas := make(map[uuid.UUID]bool, len(actions)), map[string]int64{}
+	seen := make(map[uuid.UUID]bool, len(actions))
+	areas := map[string]int64{}
 	var battery, pictures, level int64
 	for i := range actions {
 		switch a := &actions[i]; {
 		case !a.IsChange():
 			if p.items[a.List] == nil {
-				p.Lists, p.items[a.List] = append(p.Lists, a.List), map[uuid.UUID]*profile.Item{}
+				p.Lists = append(p.Lists, a.List)
+				p.items[a.List] = map[uuid.UUID]*profile.Item{}
 			}
 			p.items[a.List][a.Item.ID] = &a.Item
 		case !seen[a.Change.ID]:
 			seen[a.Change.ID] = true
-			battery, pictures, level = battery+a.Change.Battery, pictures+a.Change.Pictures, level+a.Change.QuestLevel
+			battery += a.Change.Battery
+			pictures += a.Change.Pictures
+			level += a.Change.QuestLevel
 			areas[a.Change.Area] += a.Change.AreaSteps
 		}
 	}
@@ -66,11 +70,14 @@ func (p Profile) JudgeCounters(answer profile.Profile) []Mistake {
 func (p Profile) JudgeList(list profile.List, answer []profile.Item) (missing []*profile.Item, extra int) {
 	unseen := maps.Clone(p.items[list])
 	for i, item := range answer {
-		if sent := unseen[item.ID]; sent != nil && sent.At == item.At && sent.Text == item.Text && bytes.Equal(sent.Data, item.Data) && item.At >= answer[max(i-1, 0)].At {
+		if sent := unseen[item.ID]; sent != nil && sent.At == item.At && sent.Text == item.Text &&
+			bytes.Equal(sent.Data, item.Data) && item.At >= answer[max(i-1, 0)].At {
 			delete(unseen, item.ID)
 		} else {
 			extra++
 		}
 	}
-	return slices.SortedFunc(maps.Values(unseen), func(a, b *profile.Item) int { return cmp.Or(cmp.Compare(a.At, b.At), bytes.Compare(a.ID[:], b.ID[:])) }), extra
+	return slices.SortedFunc(maps.Values(unseen), func(a, b *profile.Item) int {
+		return cmp.Or(cmp.Compare(a.At, b.At), bytes.Compare(a.ID[:], b.ID[:]))
+	}), extra
 }

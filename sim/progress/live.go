@@ -18,8 +18,8 @@ import (
 	"grind/sim/load"
 )
 
-// Live is the latest figures of a run, for a person and for Prometheus. It hears of each round once that is over, and so
-// costs an operation nothing. A nil one keeps nothing.
+// Live is the latest figures of a run, for a person and for Prometheus. It hears of each round once that is over, and
+// so costs an operation nothing. A nil one keeps nothing.
 type Live struct {
 	status atomic.Pointer[string]
 	failed atomic.Int64
@@ -33,10 +33,12 @@ type Live struct {
 func NewLive() *Live {
 	l := &Live{registry: prometheus.NewRegistry()}
 	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
-		return promauto.With(l.registry).NewGaugeVec(prometheus.GaugeOpts{Name: "grind_run_" + name, Help: help}, labels)
+		return promauto.With(l.registry).NewGaugeVec(prometheus.GaugeOpts{Name: "grind_run_" + name, Help: help},
+			labels)
 	}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return promauto.With(l.registry).NewCounterVec(prometheus.CounterOpts{Name: "grind_run_" + name, Help: help}, labels)
+		return promauto.With(l.registry).NewCounterVec(prometheus.CounterOpts{Name: "grind_run_" + name, Help: help},
+			labels)
 	}
 	l.done = gauge("step_done_ratio", "How much of each step is done.", "step")
 	l.offered = gauge("offered_per_second", "The rate asked for in the variant's latest round.", "variant")
@@ -84,7 +86,8 @@ func (l *Live) Timed(variant string, offered float64, tally *load.Tally) {
 	l.offered.WithLabelValues(variant).Set(offered)
 	l.achieved.WithLabelValues(variant).Set(tally.Achieved())
 	l.unsent.WithLabelValues(variant).Add(float64(tally.Unsent))
-	l.status.Store(new(fmt.Sprintf("%s: %s of %s/s, p99 %s ms, %s errors", variant, humanize.Comma(int64(tally.Achieved()+0.5)), humanize.Comma(int64(offered+0.5)),
+	l.status.Store(new(fmt.Sprintf("%s: %s of %s/s, p99 %s ms, %s errors", variant,
+		humanize.Comma(int64(tally.Achieved()+0.5)), humanize.Comma(int64(offered+0.5)),
 		humanize.FtoaWithDigits(1000*slowest, 2), humanize.Comma(l.failed.Load()))))
 }
 
@@ -94,7 +97,8 @@ func (l *Live) showing(step string, total int64, show display) display {
 		return show
 	}
 	return func(done int64, s state) {
-		if l.done.WithLabelValues(step).Set(float64(done) / float64(total)); s != running {
+		l.done.WithLabelValues(step).Set(float64(done) / float64(total))
+		if s != running {
 			l.status.Store(nil)
 		}
 		show(done, s)

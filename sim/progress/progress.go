@@ -103,7 +103,8 @@ func (r Reporter) lines(label string, total int64) display {
 		case done > 0 && spent >= next:
 			next = spent.Truncate(every) + every
 			left := time.Duration(float64(spent) * float64(total-done) / float64(done))
-			r.Note(fmt.Sprintf("%s: %d%%, about %s left%s", label, 100*done/total, left.Round(time.Second), r.Live.latest()))
+			r.Note(fmt.Sprintf("%s: %d%%, about %s left%s", label, 100*done/total, left.Round(time.Second),
+				r.Live.latest()))
 		}
 	}
 }

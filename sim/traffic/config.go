@@ -84,7 +84,8 @@ func (c Config) Check(fault func(key, reason string)) {
 	checkCount(fault, "veterans.xp", c.Veterans.XP, MaxAmount)
 	c.Shape.Check(c.span(), fault)
 	if c.EntriesEach() > maxMeanHistory || float64(c.PerWeek)*c.peak() > maxPerWeek {
-		fault("per_week", fmt.Sprintf("times weeks must be at most %d entries a player, with any ramp and spikes", maxMeanHistory))
+		fault("per_week",
+			fmt.Sprintf("times weeks must be at most %d entries a player, with any ramp and spikes", maxMeanHistory))
 	}
 	if c.Hours != nil && (len(c.Hours) != 24 || !areWeights(c.Hours)) {
 		fault("hours", "must be 24 weights, from midnight UTC, none below 0")

@@ -39,7 +39,8 @@ func (g *Generator) deliver(t *traits, day int, s *scratch, onTime []Delivery) [
 
 // delay is log-uniform: as many messages are seconds late as are hours late.
 func (g *Generator) delay(d *dice) units.Duration {
-	shortest, longest := float64(g.config.Delivery.Min), float64(g.config.Delivery.Max)
+	shortest := float64(g.config.Delivery.Min)
+	longest := float64(g.config.Delivery.Max)
 	return units.Duration(shortest * math.Pow(longest/shortest, d.fraction()))
 }
 

@@ -49,7 +49,9 @@ func (s *Sizes) UnmarshalYAML(from *yaml.Node) error {
 }
 
 func typeNames() map[string]custom.Kind {
-	return map[string]custom.Kind{"text": custom.Text, "int": custom.Int, "float": custom.Float, "bool": custom.Bool, "time": custom.Time}
+	return map[string]custom.Kind{
+		"text": custom.Text, "int": custom.Int, "float": custom.Float, "bool": custom.Bool, "time": custom.Time,
+	}
 }
 
 func (f FieldSpec) field(name string) custom.Field {
@@ -100,7 +102,8 @@ func (c Config) CheckFields(fromFile bool, fault func(key, reason string)) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
 		if !fieldName.MatchString(name) || slices.Contains(custom.Reserved(), name) {
-			fault("fields."+name, "needs a name of letters, digits and _ that is not one of "+strings.Join(custom.Reserved(), ", "))
+			fault("fields."+name,
+				"needs a name of letters, digits and _ that is not one of "+strings.Join(custom.Reserved(), ", "))
 		} else if reason := c.Fields[name].fault(fromFile); reason != "" {
 			fault("fields."+name, reason)
 		}
@@ -108,21 +111,28 @@ func (c Config) CheckFields(fromFile bool, fault func(key, reason string)) {
 }
 
 func isRange[N int64 | float64](bounds []N) bool {
-	return bounds == nil || len(bounds) == 2 && bounds[0] <= bounds[1] && bounds[0] >= -maxNumber && bounds[1] <= maxNumber
+	return bounds == nil ||
+		len(bounds) == 2 && bounds[0] <= bounds[1] && bounds[0] >= -maxNumber && bounds[1] <= maxNumber
 }
 
 func (f FieldSpec) fault(fromFile bool) string {
-	kinds, choices, sizes := 0, f.OneOf.Each(), slices.Concat(f.Text, f.Bytes)
-	for _, set := range []bool{f.OneOf != nil, f.Int != nil, f.Float != nil, f.Text != nil, f.Bytes != nil, f.Type != ""} {
+	kinds := 0
+	choices := f.OneOf.Each()
+	sizes := slices.Concat(f.Text, f.Bytes)
+	for _, set := range []bool{
+		f.OneOf != nil, f.Int != nil, f.Float != nil, f.Text != nil, f.Bytes != nil, f.Type != "",
+	} {
 		if set {
 			kinds++
 		}
 	}
 	switch {
 	case kinds != 1:
-		return "needs one of one_of, int, float, text and bytes, as in {int: [1, 1000], zipf: 1}; or, for an event file, a type"
+		return "needs one of one_of, int, float, text and bytes, as in {int: [1, 1000], zipf: 1}; or, " +
+			"for an event file, a type"
 	case f.Type != "" && typeNames()[f.Type] == custom.Absent:
-		return fmt.Sprintf("cannot have the type %q: %s", f.Type, input.Suggest(f.Type, slices.Sorted(maps.Keys(typeNames()))))
+		return fmt.Sprintf("cannot have the type %q: %s", f.Type,
+			input.Suggest(f.Type, slices.Sorted(maps.Keys(typeNames()))))
 	case f.Type != "" && !fromFile:
 		return "has only a type, which is for an event file: name one with events, or say how to make its values"
 	case f.OneOf != nil && (len(choices) == 0 || slices.ContainsFunc(choices, func(n *custom.Node) bool {
@@ -131,11 +141,13 @@ func (f FieldSpec) fault(fromFile bool) string {
 		return "one_of must list one or more plain values"
 	case !isRange(f.Int) || !isRange(f.Float):
 		return "must have the least and the most, such as [1, 100], within ±10^12"
-	case (f.Text != nil || f.Bytes != nil) && (len(sizes) == 0 || len(sizes) > 2 || !slices.IsSorted(sizes) || slices.Max(sizes) > maxPayload):
+	case (f.Text != nil || f.Bytes != nil) &&
+		(len(sizes) == 0 || len(sizes) > 2 || !slices.IsSorted(sizes) || slices.Max(sizes) > maxPayload):
 		return "must have a size in bytes, or the least and the most, up to 1 MiB"
 	case f.Weights != nil && (len(f.Weights) != len(choices) || f.Zipf != 0 || !areWeights(f.Weights)):
 		return "weights must be one number for each of one_of, none below 0, and cannot go with zipf"
-	case f.Zipf != 0 && (!(f.Zipf > 0 && f.Zipf <= 10) || f.OneOf == nil && (f.Int == nil || f.Int[1]-f.Int[0] >= maxZipfRange)):
+	case f.Zipf != 0 &&
+		(!(f.Zipf > 0 && f.Zipf <= 10) || f.OneOf == nil && (f.Int == nil || f.Int[1]-f.Int[0] >= maxZipfRange)):
 		return "zipf must be a power above 0 and up to 10, beside one_of or an int range of up to 1M values"
 	case f.Prefix != "" && f.Int == nil:
 		return "prefix goes with int"
@@ -144,5 +156,6 @@ func (f FieldSpec) fault(fromFile bool) string {
 }
 
 func areWeights(weights []float64) bool {
-	return len(weights) > 0 && slices.Min(weights) >= 0 && slices.Max(weights) > 0 && slices.Max(weights) < math.MaxFloat32
+	return len(weights) > 0 && slices.Min(weights) >= 0 && slices.Max(weights) > 0 &&
+		slices.Max(weights) < math.MaxFloat32
 }

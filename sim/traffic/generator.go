@@ -38,14 +38,17 @@ func NewGenerator(config Config, seed uint64) *Generator {
 		habits: habits(), utcOffsets: utcOffsets(), hourPicker: localHours(), miniPicker: newZipf(int(config.Minis)),
 	}
 	if config.Hours != nil {
-		g.hourPicker, g.utcOffsets = newWeighted(config.Hours...), []int{0}
+		g.hourPicker = newWeighted(config.Hours...)
+		g.utcOffsets = []int{0}
 	}
 	var shares []float64
 	for _, h := range g.habits {
 		shares = append(shares, h.share)
 	}
 	g.habitPicker = newWeighted(shares...)
-	g.outages = slices.SortedFunc(slices.Values(config.Delivery.Outages), func(a, b Outage) int { return cmp.Compare(a.At, b.At) })
+	g.outages = slices.SortedFunc(slices.Values(config.Delivery.Outages), func(a, b Outage) int {
+		return cmp.Compare(a.At, b.At)
+	})
 	return g
 }
 
@@ -107,12 +110,15 @@ func (g *Generator) Stream(ctx context.Context, extra []Addressed, emit func(Add
 	return g.stream(ctx, 1+units.Duration(g.Size()/int64(g.days)/streamWindow), extra, emit)
 }
 
-func (g *Generator) stream(ctx context.Context, windowsADay units.Duration, extra []Addressed, emit func(Addressed, string) error) error {
+func (g *Generator) stream(
+	ctx context.Context, windowsADay units.Duration, extra []Addressed, emit func(Addressed, string) error,
+) error {
 	pending := slices.Clone(extra)
 	var due []Addressed
 	windows := units.Duration(g.days) * windowsADay
 	for window := range windows {
-		from, to := Start.Add(window*units.Day/windowsADay), Start.Add((window+1)*units.Day/windowsADay)
+		from := Start.Add(window * units.Day / windowsADay)
+		to := Start.Add((window + 1) * units.Day / windowsADay)
 		pending = g.appendSent(ctx, pending, int(window/windowsADay), from, to)
 		if err := ctx.Err(); err != nil {
 			return err

@@ -48,7 +48,8 @@ func (*Guests) Guest(n int) int {
 
 // Delivery returns the nth.
 func (g *Guests) Delivery(n int) Addressed {
-	model, turn := g.models[n%guestsAtOnce%len(g.models)], n/guestsAtOnce%writesAGuest
+	model := g.models[n%guestsAtOnce%len(g.models)]
+	turn := n / guestsAtOnce % writesAGuest
 	d := Addressed{Delivery: model[turn%len(model)], Player: g.Guest(n)}
 	// A repeat gets the same id as its first delivery, and every id keeps its version.
 	fresh := xxh3.HashSeed(d.ID[:], g.salt+uint64(-d.Player*writesAGuest+turn/len(model)))

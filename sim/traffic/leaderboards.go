@@ -37,7 +37,9 @@ type Launch struct {
 
 // DefaultLeaderboards has a launch on the last day.
 func DefaultLeaderboards() LeaderboardConfig {
-	return LeaderboardConfig{Tracks: 100, Modes: units.Count(len(modes())), Replays: 0.5, Launch: Launch{Players: 0.5, Plays: 2}}
+	return LeaderboardConfig{
+		Tracks: 100, Modes: units.Count(len(modes())), Replays: 0.5, Launch: Launch{Players: 0.5, Plays: 2},
+	}
 }
 
 // Check is like Config's.
@@ -91,8 +93,12 @@ func NewLeaderboards(config Config, played LeaderboardConfig, seed uint64) *Lead
 		if day == 0 {
 			day = 7 * config.Weeks
 		}
-		config.PerWeek, config.Joining, config.Leaving, config.Shape = 7*played.Launch.Plays, 0, 0, Shape{}
-		l.LaunchDay, l.launch = Start.Add(units.Duration(day-1)*units.Day), NewGenerator(config, ^seed)
+		config.PerWeek = 7 * played.Launch.Plays
+		config.Joining = 0
+		config.Leaving = 0
+		config.Shape = Shape{}
+		l.LaunchDay = Start.Add(units.Duration(day-1) * units.Day)
+		l.launch = NewGenerator(config, ^seed)
 	}
 	return l
 }
@@ -109,7 +115,8 @@ func (l *Leaderboards) appendLaunch(all []Delivery, player int) []Delivery {
 		return all
 	}
 	var s scratch
-	t, day := l.launch.traits(player), int(l.LaunchDay.Sub(Start)/units.Day)
+	t := l.launch.traits(player)
+	day := int(l.LaunchDay.Sub(Start) / units.Day)
 	t.datacenter = l.traits(player).datacenter
 	l.launch.play(&t, day, &s)
 	for i := range s.events {
@@ -172,10 +179,13 @@ func (l *Leaderboards) Outcome(player int, event *Event) (o Outcome) {
 	} else if choice.chance(l.played.Replays) {
 		choice = diceFor(l.seed, forFavourite, uint64(player), uint64(choice.below(favouriteBoards)))
 	}
-	if o.Track, o.Mode = 1+l.trackPicker.pick(&choice), l.modePicker.pick(&choice); event.Mini == launchMark {
+	o.Track = 1 + l.trackPicker.pick(&choice)
+	o.Mode = l.modePicker.pick(&choice)
+	if event.Mini == launchMark {
 		o.Track = LaunchTrack
 	}
-	talent, luck := diceFor(l.seed, forSkill, uint64(player), 0), eventDice(l.seed, forScore, event)
+	talent := diceFor(l.seed, forSkill, uint64(player), 0)
+	luck := eventDice(l.seed, forScore, event)
 	o.form = int64(300_000 + talent.below(280_000) + talent.below(280_000) + luck.below(140_000))
 	o.Score = int64(200_000+o.Track*7919%300_000) * l.modes[o.Mode].worth * o.form / 100e6
 	return o
@@ -184,12 +194,16 @@ func (l *Leaderboards) Outcome(player int, event *Event) (o Outcome) {
 // Submission returns all that the game sends of an event. Its modifiers come in either order.
 func (l *Leaderboards) Submission(player int, event *Event) leaderboard.Submission {
 	const notes = 800
-	o, d := l.Outcome(player, event), eventDice(l.seed, forDetails, event)
+	o := l.Outcome(player, event)
+	d := eventDice(l.seed, forDetails, event)
 	m, missed := &l.modes[o.Mode], notes*(1e6-o.form)/4e6
 	s := leaderboard.Submission{
-		ID: event.ID, Track: trackName(o.Track), Player: l.Name(player), Modifiers: slices.Clone(m.modifiers), Difficulty: m.difficulty,
-		Instrument: m.instrument, Score: o.Score, Stars: 1 + o.form/180_000, Accuracy: float64(100*(notes-missed)) / notes, MissedNotes: missed,
-		GhostNotes: int64(d.below(30)), MaxCombo: notes/(missed+1) + int64(d.below(50)), OverdriveCount: int64(d.below(9)), Speed: 100, PlayedAt: event.Time,
+		ID: event.ID, Track: trackName(o.Track), Player: l.Name(player), Modifiers: slices.Clone(m.modifiers),
+		Difficulty: m.difficulty,
+		Instrument: m.instrument, Score: o.Score, Stars: 1 + o.form/180_000,
+		Accuracy: float64(100*(notes-missed)) / notes, MissedNotes: missed,
+		GhostNotes: int64(d.below(30)), MaxCombo: notes/(missed+1) + int64(d.below(50)),
+		OverdriveCount: int64(d.below(9)), Speed: 100, PlayedAt: event.Time,
 	}
 	if d.below(2) == 0 {
 		slices.Reverse(s.Modifiers)

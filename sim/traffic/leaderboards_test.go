@@ -10,20 +10,29 @@ import (
 )
 
 func TestTracksFollowZipfAndALaunchAddsASpike(t *testing.T) {
-	config, played := traffic.Defaults(), traffic.DefaultLeaderboards()
-	config.Players, config.Weeks, config.PerWeek, config.Delivery.Late, config.Delivery.Duplicates = 20_000, 2, 3, 0.1, 0.1
+	config := traffic.Defaults()
+	played := traffic.DefaultLeaderboards()
+	config.Players = 20_000
+	config.Weeks = 2
+	config.PerWeek = 3
+	config.Delivery.Late = 0.1
+	config.Delivery.Duplicates = 0.1
 	played.Launch.Day = 9
 	source := traffic.NewLeaderboards(config, played, 7)
-	byTrack, byDay, streamed := make([]float64, source.Tracks()), make([]float64, 14), make([][]traffic.Delivery, source.Players())
+	byTrack := make([]float64, source.Tracks())
+	byDay := make([]float64, 14)
+	streamed := make([][]traffic.Delivery, source.Players())
 	err := source.Stream(t.Context(), nil, func(d traffic.Addressed, _ string) error {
-		if streamed[d.Player] = append(streamed[d.Player], d.Delivery); !d.Repeat {
+		streamed[d.Player] = append(streamed[d.Player], d.Delivery)
+		if !d.Repeat {
 			byTrack[source.Outcome(d.Player, &d.Event).Track]++
 			byDay[d.Time.Sub(traffic.Start)/units.Day]++
 		}
 		return nil
 	})
 	for player := range streamed {
-		if history, _ := source.History(player, units.Forever, nil); err != nil || !slices.Equal(history, streamed[player]) {
+		if history, _ := source.History(player, units.Forever, nil); err != nil ||
+			!slices.Equal(history, streamed[player]) {
 			t.Fatalf("player %d's history is not what was streamed: %v", player, err)
 		}
 	}

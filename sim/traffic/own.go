@@ -34,7 +34,10 @@ func NewOwn(source Source, config Config, seed uint64) *Own {
 	_, generated := AsShare(source).Source.(*Generator)
 	o := &Own{Source: source, Fields: config.OwnFields(), isPacked: !generated && len(config.Fields) > 0}
 	for i := 0; i < len(config.Fields) && generated; i++ {
-		m := fieldMaker{FieldSpec: config.Fields[o.Fields[i].Name], field: &o.Fields[i], seed: xxh3.HashStringSeed(o.Fields[i].Name, seed)}
+		m := fieldMaker{
+			FieldSpec: config.Fields[o.Fields[i].Name], field: &o.Fields[i],
+			seed: xxh3.HashStringSeed(o.Fields[i].Name, seed),
+		}
 		if m.Weights != nil {
 			m.picker = newWeighted(m.Weights...)
 		} else if m.Zipf > 0 {
@@ -77,7 +80,8 @@ func (m *fieldMaker) make(d *dice) custom.Value {
 	size := func(s Sizes) int { return int(s[0]) + d.below(int(s[len(s)-1]-s[0])+1) }
 	switch {
 	case m.Float != nil:
-		least, most := int64(math.Round(m.Float[0]*100)), int64(math.Round(m.Float[1]*100))
+		least := int64(math.Round(m.Float[0] * 100))
+		most := int64(math.Round(m.Float[1] * 100))
 		return custom.FloatOf(min(max(float64(least+d.among(most-least+1))/100, m.Float[0]), m.Float[1]))
 	case m.Text != nil:
 		return custom.TextOf(d.prose(size(m.Text)))
@@ -113,7 +117,8 @@ func (d *dice) prose(size int) string {
 	const letters = "eeeeeettttaaaaoooiiinnnssshhrrddllcumwfgypbvk eeto      ain     "
 	text := d.noise(size)
 	for i, b := range text {
-		if text[i] = letters[int(b)%len(letters)]; text[i] == ' ' && (i == 0 || i == size-1) {
+		text[i] = letters[int(b)%len(letters)]
+		if text[i] == ' ' && (i == 0 || i == size-1) {
 			text[i] = 'e'
 		}
 	}

@@ -28,12 +28,15 @@ fields:
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, seen := traffic.NewOwn(traffic.NewGenerator(config, 3), config, 3), map[string]float64{}
+	source := traffic.NewOwn(traffic.NewGenerator(config, 3), config, 3)
+	seen := map[string]float64{}
 	_ = source.Stream(t.Context(), nil, func(d traffic.Addressed, _ string) error {
-		v, since := source.Event(&d.Event).Values, d.Time.Sub(traffic.Start)
+		v := source.Event(&d.Event).Values
+		since := d.Time.Sub(traffic.Start)
 		for name, amount := range map[string]bool{
-			"events": true, v[0].Text: true, "first": v[1] == custom.IntOf(1), "fourth": v[1] == custom.IntOf(4), "week 1": since < units.Week,
-			"spike": since/units.Hour == 10*24+2, "noon": since%units.Day/units.Hour/2 == 6,
+			"events": true, v[0].Text: true, "first": v[1] == custom.IntOf(1), "fourth": v[1] == custom.IntOf(4),
+			"week 1": since < units.Week,
+			"spike":  since/units.Hour == 10*24+2, "noon": since%units.Day/units.Hour/2 == 6,
 		} {
 			if amount {
 				seen[name]++
@@ -46,7 +49,8 @@ fields:
 	events := seen["events"]
 	for name, want := range map[string]float64{
 		"events": usual + spike, "spike": spike, "week 1": usual / 4, "noon": usual / 4,
-		"x": 0.75 * events, "first": events / zeta, "fourth": events / zeta / 8, "letters": 20 * events, "sum": -events / 2,
+		"x": 0.75 * events, "first": events / zeta, "fourth": events / zeta / 8, "letters": 20 * events,
+		"sum": -events / 2,
 	} {
 		if math.Abs(seen[name]/want-1) > 0.05 {
 			t.Errorf("%s: got %.0f, want about %.0f", name, seen[name], want)

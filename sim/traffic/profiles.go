@@ -38,7 +38,8 @@ const (
 	addsImage
 )
 
-// Profiles is a Source whose events are what players do in a social game. Models and magazines are chosen by Zipf's law.
+// Profiles is a Source whose events are what players do in a social game.
+// Models and magazines are chosen by Zipf's law.
 type Profiles struct {
 	*Generator
 	imageBytes                              int
@@ -57,7 +58,8 @@ func NewProfiles(config Config, done ProfileConfig, seed uint64) *Profiles {
 	return &Profiles{
 		Generator: NewGenerator(config, seed), imageBytes: int(done.ImageBytes),
 		models: numbered("model-%02d", done.Models), magazines: numbered("issue-%02d", done.Magazines),
-		deedPicker: newWeighted(0.4, 0.05, 0.2, 0.25, ImageShare), modelPicker: newZipf(int(done.Models)), magazinePicker: newZipf(int(done.Magazines)),
+		deedPicker: newWeighted(0.4, 0.05, 0.2, 0.25, ImageShare), modelPicker: newZipf(int(done.Models)),
+		magazinePicker: newZipf(int(done.Magazines)),
 	}
 }
 
@@ -95,20 +97,24 @@ func (p *Profiles) pickList(kind profile.ListKind, player string, d *dice) profi
 // Action returns an event's, for the player of that name.
 func (p *Profiles) Action(player string, event *Event) (a Action) {
 	d := eventDice(p.seed, forDetails, event)
-	a.Change.ID, a.Item = event.ID, profile.Item{ID: event.ID, At: event.Time}
+	a.Change.ID = event.ID
+	a.Item = profile.Item{ID: event.ID, At: event.Time}
 	switch p.deedPicker.pick(&d) {
 	case takesPicture:
 		a.Change.Battery, a.Change.Pictures = -10, 1
 	case recharges:
 		a.Change.Battery = 80
 	case advancesQuest:
-		a.Change.QuestLevel, a.Change.Area, a.Change.AreaSteps = 1, [...]string{"area1", "area2", "area3"}[d.below(3)], 1
+		a.Change.QuestLevel = 1
+		a.Change.Area = [...]string{"area1", "area2", "area3"}[d.below(3)]
+		a.Change.AreaSteps = 1
 	case meetsModel:
 		a.List = p.pickList(profile.Encounters, player, &d)
 		a.Item.Text = [...]string{"beach", "rooftop", "harbour", "red carpet", "airport", "night market"}[d.below(6)]
 	case addsImage:
 		a.List = p.pickList(profile.Magazine, player, &d)
-		a.Item.Text, a.Item.Data = "cover shot", d.noise(p.imageBytes)
+		a.Item.Text = "cover shot"
+		a.Item.Data = d.noise(p.imageBytes)
 	}
 	return a
 }

@@ -31,7 +31,9 @@ const (
 type dice struct{ pcg rand.PCG }
 
 func newDice(seed uint64, p purpose, player, day int) dice {
-	key := [...]byte{byte(p), byte(day), byte(day >> 8), byte(player), byte(player >> 8), byte(player >> 16), byte(player >> 24)}
+	key := [...]byte{
+		byte(p), byte(day), byte(day >> 8), byte(player), byte(player >> 8), byte(player >> 16), byte(player >> 24),
+	}
 	return diceOf(seed, key[:])
 }
 

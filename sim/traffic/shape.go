@@ -31,7 +31,9 @@ type Spike struct {
 // Check is like Config's.
 func (s Shape) Check(span units.Duration, fault func(key, reason string)) {
 	if r := s.Ramp; r != nil && !(min(r.From, r.To) >= 0 && max(r.From, r.To) > 0 && max(r.From, r.To) <= mostTimes) {
-		fault("ramp", fmt.Sprintf("needs from and to, each a multiple of the rate from 0 to %d, such as {from: 0.5, to: 2}", mostTimes))
+		fault("ramp",
+			fmt.Sprintf("needs from and to, each a multiple of the rate from 0 to %d, such as {from: 0.5, to: 2}",
+				mostTimes))
 	}
 	if len(s.Spikes) > mostSpikes {
 		fault("spikes", fmt.Sprintf("may be at most %d", mostSpikes))

@@ -65,7 +65,8 @@ func (s Share) Stream(ctx context.Context, extra []Addressed, emit func(Addresse
 		extra[i].Player += s.First
 	}
 	return s.Source.Stream(ctx, extra, func(d Addressed, eventName string) error {
-		if d.Player -= s.First; d.Player < 0 || d.Player >= s.players {
+		d.Player -= s.First
+		if d.Player < 0 || d.Player >= s.players {
 			return nil
 		}
 		return emit(d, eventName)

@@ -17,7 +17,10 @@ import (
 
 func troubled(players, weeks units.Count) Config {
 	c := Defaults()
-	c.Players, c.Weeks, c.Races, c.Veterans.Players = players, weeks, 0.05, 0.1
+	c.Players = players
+	c.Weeks = weeks
+	c.Races = 0.05
+	c.Veterans.Players = 0.1
 	c.Delivery.Late, c.Delivery.Duplicates = 0.2, 0.05
 	c.Delivery.Outages = []Outage{{At: 47 * units.Hour, Lasts: 3 * units.Hour, Players: 0.5}}
 	return c
@@ -55,7 +58,8 @@ func fits(t *testing.T, what string, counts, shares []float64) {
 
 func TestASeedGivesTheSameEventsForAsLongAsTheVersionStands(t *testing.T) {
 	digest := func(seed uint64) string {
-		return fmt.Sprintf("%d:%x", Version, xxh3.HashString(fmt.Sprint(everything(NewGenerator(troubled(20, 2), seed)))))
+		return fmt.Sprintf("%d:%x", Version,
+			xxh3.HashString(fmt.Sprint(everything(NewGenerator(troubled(20, 2), seed)))))
 	}
 	if got, want := digest(1), "1:258788b7f76e9bdd"; got != want {
 		t.Errorf("got %s, want %s: if the change is meant, raise Version", got, want)
@@ -66,11 +70,13 @@ func TestASeedGivesTheSameEventsForAsLongAsTheVersionStands(t *testing.T) {
 }
 
 func TestAPlayersHistoryDependsOnNobodyElseAndOnNoLaterDay(t *testing.T) {
-	small, large := NewGenerator(troubled(10, 2), 7), NewGenerator(troubled(MaxPlayers, 13), 7)
+	small := NewGenerator(troubled(10, 2), 7)
+	large := NewGenerator(troubled(MaxPlayers, 13), 7)
 	_, end := small.Span()
 	for player := range small.Players() {
 		cutShort, _ := large.History(player, end, nil)
-		if !slices.Equal(Before(history(small, player), end), cutShort) || !slices.Equal(Before(history(large, player), end), cutShort) {
+		if !slices.Equal(Before(history(small, player), end), cutShort) ||
+			!slices.Equal(Before(history(large, player), end), cutShort) {
 			t.Fatalf("player %d differs", player)
 		}
 	}
@@ -100,7 +106,10 @@ func TestStreamIsEveryHistoryInDeliveryOrder(t *testing.T) {
 	slices.SortFunc(want, CompareAddressed)
 	for _, windowsADay := range []units.Duration{1, 7} {
 		var got []Addressed
-		err := g.stream(t.Context(), windowsADay, nil, func(d Addressed, _ string) error { got = append(got, d); return nil })
+		err := g.stream(t.Context(), windowsADay, nil, func(d Addressed, _ string) error {
+			got = append(got, d)
+			return nil
+		})
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("with %d windows a day: %d deliveries, want %d (%v)", windowsADay, len(got), len(want), err)
 		}
@@ -113,7 +122,8 @@ func TestStreamIsEveryHistoryInDeliveryOrder(t *testing.T) {
 }
 
 func TestEventIDsAreUniqueUUIDsAndNamesSortAsNumbersDo(t *testing.T) {
-	g, seen := NewGenerator(troubled(MaxPlayers, MaxWeeks), 1), map[uuid.UUID]bool{}
+	g := NewGenerator(troubled(MaxPlayers, MaxWeeks), 1)
+	seen := map[uuid.UUID]bool{}
 	players := []int{0, 1, 9, 10, 99_999, MaxPlayers - 1}
 	for i, player := range players {
 		for _, day := range []int{0, 1, 7*MaxWeeks - 1} {
@@ -148,7 +158,9 @@ func TestPlayersEarnWhatWasAskedOnAverageAndDifferWidely(t *testing.T) {
 func TestZipfFollowsZipf(t *testing.T) {
 	for _, n := range []int{2, 12, 1000} {
 		picker, d := newZipf(n), newDice(1, forPlay, 0, 0)
-		counts, shares, harmonic := make([]float64, n), make([]float64, n), 0.0
+		counts := make([]float64, n)
+		shares := make([]float64, n)
+		harmonic := 0.0
 		for range 500_000 {
 			counts[picker.pick(&d)]++
 		}
@@ -166,7 +178,9 @@ func TestLatenessAndDuplicatesFollowTheirSettings(t *testing.T) {
 	c := Defaults()
 	c.Players, c.Weeks = 2000, 1
 	c.Delivery = DeliveryConfig{Late: 0.2, Min: units.Second, Max: 100_000 * units.Second, Duplicates: 0.05}
-	decades, repeats, entries := make([]float64, 6), 0.0, 0.0
+	decades := make([]float64, 6)
+	repeats := 0.0
+	entries := 0.0
 	for _, d := range everything(NewGenerator(c, 9)) {
 		switch delay := d.At.Sub(d.Time); {
 		case delay > c.Delivery.Max || delay < 0:
@@ -189,7 +203,8 @@ func TestAnOutageReleasesItsBacklogAtOnce(t *testing.T) {
 	c := Defaults()
 	c.Players, c.Weeks = 1000, 1
 	c.Delivery.Outages = []Outage{{At: units.Day, Lasts: 2 * units.Day, Players: 0.3}}
-	begins, ends := Start.Add(units.Day), Start.Add(3*units.Day)
+	begins := Start.Add(units.Day)
+	ends := Start.Add(3 * units.Day)
 	cutOff, spared := map[int]bool{}, map[int]bool{}
 	for _, d := range everything(NewGenerator(c, 1)) {
 		switch during := d.Time >= begins && d.Time < ends; {
@@ -206,9 +221,13 @@ func TestAnOutageReleasesItsBacklogAtOnce(t *testing.T) {
 
 func TestPlayersJoinAndLeave(t *testing.T) {
 	c := Defaults()
-	c.Players, c.Weeks, c.Joining, c.Leaving = 3000, 10, 0.4, 0.6
+	c.Players = 3000
+	c.Weeks = 10
+	c.Joining = 0.4
+	c.Leaving = 0.6
 	g := NewGenerator(c, 1)
-	if got, want := float64(len(everything(g))), float64(g.Size()); math.Abs(got/want-1) > 0.06 || want > 0.6*3000*1000 {
+	if got, want := float64(len(everything(g))), float64(g.Size()); math.Abs(got/want-1) > 0.06 ||
+		want > 0.6*3000*1000 {
 		t.Errorf("%.0f deliveries, expected %.0f", got, want)
 	}
 }

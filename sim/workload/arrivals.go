@@ -22,7 +22,9 @@ type Arrivals struct {
 }
 
 func bucketEdges() []units.Duration {
-	return []units.Duration{0, 10 * units.Second, units.Minute, 10 * units.Minute, units.Hour, 6 * units.Hour, units.Day, 3 * units.Day}
+	return []units.Duration{
+		0, 10 * units.Second, units.Minute, 10 * units.Minute, units.Hour, 6 * units.Hour, units.Day, 3 * units.Day,
+	}
 }
 
 // longestBrief is the longest delay that is not late.
@@ -86,13 +88,16 @@ func (a *Arrivals) Merge(other *Arrivals) {
 
 // Summary is what was played, in so many weeks.
 func (a *Arrivals) Summary(weeks float64) result.Traffic {
-	delayed, late := a.lateness.TotalCount(), *a.laterThan[longestBrief]
+	delayed := a.lateness.TotalCount()
+	late := *a.laterThan[longestBrief]
 	all := a.lateness.Clone()
 	_ = all.RecordValues(0, a.entries-delayed)
 	at := func(percentile float64) units.Duration {
 		return min(units.Duration(all.ValueAtPercentile(percentile)), a.latest)
 	}
-	lateness := result.Lateness{P50: at(50), P90: at(90), P99: at(99), P999: at(99.9), P9999: at(99.99), Max: a.latest, Brief: delayed - late}
+	lateness := result.Lateness{
+		P50: at(50), P90: at(90), P99: at(99), P999: at(99.9), P9999: at(99.99), Max: a.latest, Brief: delayed - late,
+	}
 	for i, edge := range bucketEdges() {
 		lateness.Buckets = append(lateness.Buckets, result.LatenessBucket{Over: edge, Events: *a.laterThan[edge]})
 		if i > 0 {
@@ -101,7 +106,8 @@ func (a *Arrivals) Summary(weeks float64) result.Traffic {
 	}
 	lateness.Buckets[0].Events -= lateness.Brief
 	return result.Traffic{
-		Players: a.players, Weeks: weeks, PlayerWeeks: a.playerWeeks, Entries: a.entries, Deliveries: a.deliveries, Late: late, Lateness: lateness,
+		Players: a.players, Weeks: weeks, PlayerWeeks: a.playerWeeks, Entries: a.entries, Deliveries: a.deliveries,
+		Late: late, Lateness: lateness,
 	}
 }
 
@@ -116,7 +122,9 @@ type sentArrivals struct {
 
 // MarshalBinary is for workers.
 func (a *Arrivals) MarshalBinary() ([]byte, error) {
-	return wire.Encode(sentArrivals{a.players, a.entries, a.deliveries, a.playerWeeks, a.latest, a.lateness.Export(), a.laterThan})
+	return wire.Encode(sentArrivals{
+		a.players, a.entries, a.deliveries, a.playerWeeks, a.latest, a.lateness.Export(), a.laterThan,
+	})
 }
 
 // UnmarshalBinary reads what the same version of grind has written.
@@ -125,6 +133,9 @@ func (a *Arrivals) UnmarshalBinary(text []byte) error {
 	if err := wire.Decode(text, &sent); err != nil {
 		return err
 	}
-	*a = Arrivals{sent.Players, sent.Entries, sent.Deliveries, sent.PlayerWeeks, sent.Latest, hdrhistogram.Import(sent.Lateness), sent.LaterThan}
+	*a = Arrivals{
+		sent.Players, sent.Entries, sent.Deliveries, sent.PlayerWeeks, sent.Latest, hdrhistogram.Import(sent.Lateness),
+		sent.LaterThan,
+	}
 	return nil
 }

@@ -21,7 +21,9 @@ func (c *Costs) Note(usage meter.Usage, tombstones int64) {
 // Merge adds others.
 func (c *Costs) Merge(other Costs) {
 	c.Add(other.Usage)
-	c.Count, c.Tombstones, c.MostRows = c.Count+other.Count, c.Tombstones+other.Tombstones, max(c.MostRows, other.MostRows)
+	c.Count += other.Count
+	c.Tombstones += other.Tombstones
+	c.MostRows = max(c.MostRows, other.MostRows)
 }
 
 // Total returns those of several kinds together.
@@ -39,14 +41,16 @@ func (c Costs) AsQuery() *result.QueryCost {
 	}
 	each := func(total int64) float64 { return *result.Ratio(total, c.Count) }
 	return &result.QueryCost{
-		RowsPerRead: each(c.RowsRead), MostRows: c.MostRows, BytesPerRead: each(c.BytesRead), RoundTripsPerRead: each(c.RoundTrips),
+		RowsPerRead: each(c.RowsRead), MostRows: c.MostRows, BytesPerRead: each(c.BytesRead),
+		RoundTripsPerRead: each(c.RoundTrips),
 		TombstonesPerRead: each(c.Tombstones),
 	}
 }
 
 // ReportCosts fills in what reads cost at an age, and writes up to it.
 func ReportCosts(out *result.Variant, age int, reads, writes Costs) {
-	read, write := &out.Ages[age].Read, &out.Ages[age].Write
+	read := &out.Ages[age].Read
+	write := &out.Ages[age].Write
 	read.RowsPerRead = result.Ratio(reads.RowsRead, reads.Count)
 	read.BytesPerRead = result.Ratio(reads.BytesRead, reads.Count)
 	read.RoundTripsPerRead = result.Ratio(reads.RoundTrips, reads.Count)

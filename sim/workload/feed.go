@@ -24,8 +24,8 @@ type Feed struct {
 	Targets []*Target
 	// Periods are those of any jobs. With some, Load must leave each player where HeldAt says.
 	Periods []units.Duration
-	// Load writes the deliveries with from <= At < to, commits them, and sets each target's Rows. It counts every player
-	// once. A target that has CatchUp counts its own Entries.
+	// Load writes the deliveries with from <= At < to, commits them, and sets each target's Rows. It counts every
+	// player once. A target that has CatchUp counts its own Entries.
 	Load func(ctx context.Context, to Place, from, until units.Time, advance progress.Advance) error
 
 	places   []Place
@@ -86,7 +86,8 @@ func (f *Feed) On(p Place) (targets []*Target) {
 
 // TargetOf returns the variant's, or nil for one on the memory store.
 func (f *Feed) TargetOf(name string) (stored int, _ *Target) {
-	if stored = slices.IndexFunc(f.Targets, func(t *Target) bool { return t.Name == name }); stored < 0 {
+	stored = slices.IndexFunc(f.Targets, func(t *Target) bool { return t.Name == name })
+	if stored < 0 {
 		return stored, nil
 	}
 	return stored, f.Targets[stored]
@@ -113,7 +114,8 @@ func (f *Feed) IsCounted(id [16]byte, at units.Time, age int) bool {
 		return false
 	}
 	aDay := float64(f.Source.Size()) * float64(units.Day) / float64(f.End.Sub(f.Start))
-	return float64(binary.BigEndian.Uint32(id[:]))/(1<<32) < countedReads/aDay // a generated id begins with well-mixed bits
+	// a generated id begins with well-mixed bits
+	return float64(binary.BigEndian.Uint32(id[:]))/(1<<32) < countedReads/aDay
 }
 
 // Backfill brings the real stores to just short of an age, and opens a window with the writes for so many operations.
@@ -156,15 +158,20 @@ func (f *Feed) Drain(ctx context.Context) error {
 	return f.deliverBetween(ctx, f.Targets, f.loadedTo, units.Forever, func(int64) {})
 }
 
-func (f *Feed) deliverBetween(ctx context.Context, targets []*Target, from, to units.Time, advance progress.Advance) error {
-	return EachHistory(ctx, f.Callers(), f.Source, to, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
-		defer advance(1)
-		return f.deliver(ctx, targets, player, traffic.Between(history, from, to), from, to)
-	})
+func (f *Feed) deliverBetween(
+	ctx context.Context, targets []*Target, from, to units.Time, advance progress.Advance,
+) error {
+	return EachHistory(ctx, f.Callers(), f.Source, to,
+		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
+			defer advance(1)
+			return f.deliver(ctx, targets, player, traffic.Between(history, from, to), from, to)
+		})
 }
 
 // deliver makes the deliveries that a player has in a stretch of time.
-func (f *Feed) deliver(ctx context.Context, targets []*Target, player int, deliveries []traffic.Delivery, from, to units.Time) error {
+func (f *Feed) deliver(
+	ctx context.Context, targets []*Target, player int, deliveries []traffic.Delivery, from, to units.Time,
+) error {
 	for _, t := range targets {
 		if t.CatchUp != nil {
 			if err := t.CatchUp(ctx, player, from, to); err != nil {
@@ -185,8 +192,10 @@ func (f *Feed) deliver(ctx context.Context, targets []*Target, player int, deliv
 // ReportLoaded says what was really written for a variant.
 func (f *Feed) ReportLoaded(r *result.Result, out *result.Variant) {
 	if _, t := f.TargetOf(out.Name); t == nil {
-		out.Loaded.Players, out.Loaded.Entries = r.Traffic.Players, r.Traffic.Entries
+		out.Loaded.Players = r.Traffic.Players
+		out.Loaded.Entries = r.Traffic.Entries
 	} else if entries := t.Entries.Load(); entries > 0 {
-		out.Loaded.Players, out.Loaded.Entries = int64(f.Players()), entries
+		out.Loaded.Players = int64(f.Players())
+		out.Loaded.Entries = entries
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"grind/units"
 )
 
-// Lags spreads the players evenly over a stretch of time. A rollup is cheapest just after its job and dearest just before, so
-// each player is read at a point of their own. In the zero value nobody lags.
+// Lags spreads the players evenly over a stretch of time. A rollup is cheapest just after its job and dearest just
+// before, so each player is read at a point of their own. In the zero value nobody lags.
 type Lags struct {
 	source traffic.Source
 	cycle  units.Duration
@@ -18,7 +18,9 @@ type Lags struct {
 
 // LagsBefore spreads them over the longest of some periods, or a day, but not over what has been loaded.
 func (f *Feed) LagsBefore(at units.Time, periods ...units.Duration) Lags {
-	return Lags{f.Source, min(slices.Max(append([]units.Duration{units.Day}, periods...)), at.Sub(max(f.Start, f.loadedTo)))}
+	return Lags{
+		f.Source, min(slices.Max(append([]units.Duration{units.Day}, periods...)), at.Sub(max(f.Start, f.loadedTo))),
+	}
 }
 
 // Of goes by the player's name, which is the same on every worker.

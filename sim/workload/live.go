@@ -10,7 +10,8 @@ import (
 // Live is one variant as a running service would use it, for traffic that is played in real time.
 type Live struct {
 	Place Place
-	// Write makes one attempt at a delivery. Each call of clock is a fresh reading. Acknowledged follows the one that succeeds.
+	// Write makes one attempt at a delivery. Each call of clock is a fresh reading.
+	// Acknowledged follows the one that succeeds.
 	Write        func(ctx context.Context, d *traffic.Addressed, clock func() units.Time) error
 	Acknowledged func(d *traffic.Addressed)
 	Read         func(ctx context.Context, about *traffic.Addressed, n int) error

@@ -36,7 +36,9 @@ func OneByOne(ctx context.Context, workers, n int, do func(ctx context.Context, 
 	return inStretches(ctx, workers, n, 1, do)
 }
 
-func inStretches(ctx context.Context, workers, n, stretch int, do func(ctx context.Context, worker, task int) error) error {
+func inStretches(
+	ctx context.Context, workers, n, stretch int, do func(ctx context.Context, worker, task int) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for worker := range workers {
@@ -62,7 +64,10 @@ func inStretches(ctx context.Context, workers, n, stretch int, do func(ctx conte
 }
 
 // EachHistory lends do every player's deliveries before until, on so many workers.
-func EachHistory(ctx context.Context, workers int, source traffic.Source, until units.Time, do func(ctx context.Context, worker, player int, history []traffic.Delivery) error) error {
+func EachHistory(
+	ctx context.Context, workers int, source traffic.Source, until units.Time,
+	do func(ctx context.Context, worker, player int, history []traffic.Delivery) error,
+) error {
 	histories := make([][]traffic.Delivery, workers)
 	return InParallel(ctx, workers, source.Players(), func(ctx context.Context, worker, player int) (err error) {
 		if histories[worker], err = source.History(player, until, histories[worker]); err != nil {

@@ -62,7 +62,8 @@ func Send(moment []traffic.Delivery, races bool, send func(traffic.Delivery) err
 		return send(moment[0])
 	}
 	var sending errgroup.Group
-	if sending.SetLimit(1); races {
+	sending.SetLimit(1)
+	if races {
 		sending.SetLimit(MaxRacers)
 	}
 	for _, d := range moment {

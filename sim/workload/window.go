@@ -39,35 +39,42 @@ type window struct {
 
 func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64) (*window, error) {
 	const margin = 2 // for the quiet hours
-	writes, between := float64(f.Scenario.Measure.WritesAmong(int(operations))), float64(f.End.Sub(f.Start))/float64(f.Source.Size()+1)
+	writes := float64(f.Scenario.Measure.WritesAmong(int(operations)))
+	between := float64(f.End.Sub(f.Start)) / float64(f.Source.Size()+1)
 	length := units.Duration(min(margin*writes*between, float64(end.Sub(max(f.Start, f.loadedTo))/2)))
 	for _, period := range f.Periods { // a player's timed writes stop at their next job
 		length = min(length, period)
 	}
-	win := &window{from: end.Add(-length), end: end, heldTo: end.Add(-length), part: min(length, 1+units.Duration(mostHeld*between)), doneTo: map[int]units.Time{}}
+	win := &window{
+		from: end.Add(-length), end: end, heldTo: end.Add(-length),
+		part: min(length, 1+units.Duration(mostHeld*between)), doneTo: map[int]units.Time{},
+	}
 	win.heldAt = f.HeldAt(win.from)
 
 	var mu sync.Mutex
 	var latest []traffic.Addressed // to read about, if nothing is recent
-	err := EachHistory(ctx, Workers(), f.Source, end, func(_ context.Context, _, player int, history []traffic.Delivery) error {
-		from := win.heldAt(player)
-		before, loaded := traffic.Before(history, from), Distinct(traffic.Between(history, f.loadedTo, from))
-		mu.Lock()
-		defer mu.Unlock()
-		win.loaded += loaded
-		for _, d := range traffic.Between(before, from.Add(-win.part), from) {
-			win.recent = append(win.recent, traffic.Addressed{Delivery: d, Player: player})
-		}
-		if n := len(before); n > 0 {
-			if last := (traffic.Addressed{Delivery: before[n-1], Player: player}); latest == nil || traffic.CompareAddressed(last, latest[0]) > 0 {
-				latest = []traffic.Addressed{last}
+	err := EachHistory(ctx, Workers(), f.Source, end,
+		func(_ context.Context, _, player int, history []traffic.Delivery) error {
+			from := win.heldAt(player)
+			before := traffic.Before(history, from)
+			loaded := Distinct(traffic.Between(history, f.loadedTo, from))
+			mu.Lock()
+			defer mu.Unlock()
+			win.loaded += loaded
+			for _, d := range traffic.Between(before, from.Add(-win.part), from) {
+				win.recent = append(win.recent, traffic.Addressed{Delivery: d, Player: player})
 			}
-		}
-		if len(before) < len(history) || len(f.Periods) > 0 {
-			win.doneTo[player] = from
-		}
-		return nil
-	})
+			if n := len(before); n > 0 {
+				if last := (traffic.Addressed{Delivery: before[n-1], Player: player}); latest == nil ||
+					traffic.CompareAddressed(last, latest[0]) > 0 {
+					latest = []traffic.Addressed{last}
+				}
+			}
+			if len(before) < len(history) || len(f.Periods) > 0 {
+				win.doneTo[player] = from
+			}
+			return nil
+		})
 	if win.recent == nil {
 		win.recent = latest
 	}
@@ -84,8 +91,12 @@ func (win *window) compare(a, b traffic.Addressed) int {
 }
 
 // eachInWindow lends do the history of each of its players.
-func (f *Feed) eachInWindow(ctx context.Context, win *window, workers int, until units.Time, do func(ctx context.Context, player int, history []traffic.Delivery) error) error {
-	players, histories := slices.Sorted(maps.Keys(win.doneTo)), make([][]traffic.Delivery, workers)
+func (f *Feed) eachInWindow(
+	ctx context.Context, win *window, workers int, until units.Time,
+	do func(ctx context.Context, player int, history []traffic.Delivery) error,
+) error {
+	players := slices.Sorted(maps.Keys(win.doneTo))
+	histories := make([][]traffic.Delivery, workers)
 	return InParallel(ctx, workers, len(players), func(ctx context.Context, worker, i int) (err error) {
 		if histories[worker], err = f.Source.History(players[i], until, histories[worker]); err != nil {
 			return err
@@ -94,26 +105,28 @@ func (f *Feed) eachInWindow(ctx context.Context, win *window, workers int, until
 	})
 }
 
-// holdNextPart ends a player's at their next job, or at their first two deliveries in one millisecond, which may race, and are left until the timing is over.
+// holdNextPart ends a player's at their next job, or at their first two deliveries in one millisecond, which may race,
+// and are left until the timing is over.
 func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 	var mu sync.Mutex
 	from := win.heldTo
 	win.heldTo = min(from.Add(win.part), win.end)
-	err := f.eachInWindow(ctx, win, Workers(), win.heldTo, func(_ context.Context, player int, history []traffic.Delivery) error {
-		start := win.heldAt(player)
-		lag := win.from.Sub(start)
-		until := min(win.heldTo.Add(-lag), f.nextJob(start))
-		mu.Lock()
-		defer mu.Unlock()
-		for moment := range Moments(traffic.Between(history, start, until)) {
-			if len(moment) > 1 {
-				break
-			} else if moment[0].At >= from.Add(-lag) {
-				win.writable = append(win.writable, traffic.Addressed{Delivery: moment[0], Player: player})
+	err := f.eachInWindow(ctx, win, Workers(), win.heldTo,
+		func(_ context.Context, player int, history []traffic.Delivery) error {
+			start := win.heldAt(player)
+			lag := win.from.Sub(start)
+			until := min(win.heldTo.Add(-lag), f.nextJob(start))
+			mu.Lock()
+			defer mu.Unlock()
+			for moment := range Moments(traffic.Between(history, start, until)) {
+				if len(moment) > 1 {
+					break
+				} else if moment[0].At >= from.Add(-lag) {
+					win.writable = append(win.writable, traffic.Addressed{Delivery: moment[0], Player: player})
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
 	slices.SortFunc(win.writable, win.compare)
 	return err
 }
@@ -121,15 +134,19 @@ func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 // CloseWindow makes the deliveries that were not timed.
 func (f *Feed) CloseWindow(ctx context.Context) error {
 	win := f.window
-	if f.window = nil; win == nil {
+	f.window = nil
+	if win == nil {
 		return nil
 	}
-	return f.eachInWindow(ctx, win, f.Callers(), win.end, func(ctx context.Context, player int, history []traffic.Delivery) error {
-		return f.deliver(ctx, f.Targets, player, traffic.Between(history, win.doneTo[player], win.end), win.doneTo[player], win.end)
-	})
+	return f.eachInWindow(ctx, win, f.Callers(), win.end,
+		func(ctx context.Context, player int, history []traffic.Delivery) error {
+			return f.deliver(ctx, f.Targets, player, traffic.Between(history, win.doneTo[player], win.end),
+				win.doneTo[player], win.end)
+		})
 }
 
-// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play every round, in order.
+// NextRound plans so many operations of the open window, with up to so many writes.
+// Every variant must play every round, in order.
 func (f *Feed) NextRound(ctx context.Context, operations, wanted int) (load.Round, error) {
 	win := f.window
 	if len(win.recent) == 0 {
@@ -145,7 +162,8 @@ func (f *Feed) NextRound(ctx context.Context, operations, wanted int) (load.Roun
 		win.doneTo[d.Player] = d.At + 1
 	}
 	firstRead := win.reads
-	win.writable, win.reads = win.writable[len(writes):], win.reads+operations-len(writes)
+	win.writable = win.writable[len(writes):]
+	win.reads = win.reads + operations - len(writes)
 	return func(stored int) load.Turn { return win.turn(f.Targets[stored], operations, writes, firstRead) }, nil
 }
 

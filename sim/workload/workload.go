@@ -20,7 +20,8 @@ type Place struct {
 	Service  *api.Client
 	Web      *web.Host        // a service of the user's own
 	Cache    *memcached.Cache // if any of the variants has one
-	// Stored is the variants' numbers among all that are not on the memory store. The database numbers them in this order.
+	// Stored is the variants' numbers among all that are not on the memory store.
+	// The database numbers them in this order.
 	Stored []int
 	Across
 }
@@ -41,7 +42,8 @@ type Rows struct{ All, LargestPartition int64 }
 
 // Add takes in another part of the rows.
 func (r *Rows) Add(all, largest int64) {
-	r.All, r.LargestPartition = r.All+all, max(r.LargestPartition, largest)
+	r.All += all
+	r.LargestPartition = max(r.LargestPartition, largest)
 }
 
 // Timeline is the span of the traffic, and the moments at which it is measured.

@@ -73,12 +73,13 @@ func main() {
 	}
 	log.Printf("serving at http://%s", listener.Addr())
 	token := os.Getenv("TOKEN")
-	server := http.Server{ReadHeaderTimeout: 5 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if token != "" && r.Header.Get("Authorization") != "Bearer "+token {
-			http.Error(w, "wrong token", http.StatusUnauthorized)
-			return
-		}
-		mux.ServeHTTP(w, r)
-	})}
+	server := http.Server{ReadHeaderTimeout: 5 * time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if token != "" && r.Header.Get("Authorization") != "Bearer "+token {
+				http.Error(w, "wrong token", http.StatusUnauthorized)
+				return
+			}
+			mux.ServeHTTP(w, r)
+		})}
 	log.Fatal(server.Serve(listener))
 }

@@ -15,7 +15,8 @@ import (
 	"grind/sim"
 )
 
-// Change is one variant before and after somebody has edited it. Both are the keys of a variant, as in a YAML flow mapping.
+// Change is one variant before and after somebody has edited it.
+// Both are the keys of a variant, as in a YAML flow mapping.
 type Change struct {
 	Name, Before, After string
 	// Fails lists figures on which the default gate must fail. A harmless change has none, and must pass.
@@ -54,7 +55,9 @@ func (table Table) run(t *testing.T, scenario string, keysOf func(Change) string
 // Check makes both runs, and requires the gate and a comparison to judge each change rightly.
 func (table Table) Check(t *testing.T) (before, after *result.Result) {
 	before = table.run(t, table.Scenario, func(c Change) string { return c.Before })
-	after = table.run(t, cmp.Or(table.ScenarioAfter, table.Scenario), func(c Change) string { return cmp.Or(c.After, c.Before) })
+	after = table.run(t, cmp.Or(table.ScenarioAfter, table.Scenario), func(c Change) string {
+		return cmp.Or(c.After, c.Before)
+	})
 	objections := Objections(t, after, before)
 	comparison, err := compare.Of(before, after, compare.Options{})
 	must(t, err)
@@ -70,7 +73,9 @@ func (table Table) Check(t *testing.T) (before, after *result.Result) {
 func (c Change) check(t *testing.T, objections []string, comparison *compare.Comparison) {
 	t.Log(strings.Join(objections, "\n"))
 	failed := func(metric string) bool {
-		return slices.ContainsFunc(objections, func(text string) bool { return strings.HasPrefix(text, "failed "+metric+" ") })
+		return slices.ContainsFunc(objections, func(text string) bool {
+			return strings.HasPrefix(text, "failed "+metric+" ")
+		})
 	}
 	shownWorse := func(metric string) bool {
 		return slices.ContainsFunc(comparison.Differences, func(d compare.Difference) bool {
@@ -82,7 +87,8 @@ func (c Change) check(t *testing.T, objections []string, comparison *compare.Com
 	}
 	for _, metric := range c.Fails {
 		if !failed(metric) || !shownWorse(metric) {
-			t.Errorf("%s: the gate fails it: %t; compare shows it worse: %t", metric, failed(metric), shownWorse(metric))
+			t.Errorf("%s: the gate fails it: %t; compare shows it worse: %t", metric, failed(metric),
+				shownWorse(metric))
 		}
 	}
 	for _, metric := range c.Passes {

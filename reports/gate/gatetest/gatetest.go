@@ -46,7 +46,8 @@ func Objections(t testing.TB, r, baseline *result.Result) map[string][]string {
 	objections := map[string][]string{}
 	for _, v := range verdicts {
 		if v.Outcome != result.Passed {
-			text := fmt.Sprintf("%s %s: %s, then %s %s", v.Outcome, v.Threshold, shown(v.Baseline), shown(v.Value), v.Reason)
+			text := fmt.Sprintf("%s %s: %s, then %s %s", v.Outcome, v.Threshold, shown(v.Baseline), shown(v.Value),
+				v.Reason)
 			objections[v.Variant] = append(objections[v.Variant], text)
 		}
 	}
@@ -101,8 +102,9 @@ func repeatOf(t testing.TB, baseline *result.Result, store string) *scenarios.Sc
 	var duration units.Duration
 	must(t, duration.UnmarshalText([]byte(settings.Measure.Duration)))
 	s, err := scenarios.Load(baseline.Name, scenarios.Overrides{
-		Store: store, Players: new(units.Count(baseline.Traffic.Players)), Weeks: new(units.Count(baseline.Traffic.Weeks)),
-		Rate: new(units.Count(settings.Measure.Rate)), Duration: &duration,
+		Store: store, Players: new(units.Count(baseline.Traffic.Players)),
+		Weeks: new(units.Count(baseline.Traffic.Weeks)),
+		Rate:  new(units.Count(settings.Measure.Rate)), Duration: &duration,
 	})
 	must(t, err)
 	return s

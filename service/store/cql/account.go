@@ -40,7 +40,8 @@ func (a account) Grants(ctx context.Context, from, to units.Time, page func([]xp
 	grants := make([]xp.Grant, 0, min(rows.NumRows()+1, 256))
 	columns := []any{(*bigint)(&g.Time), (*id)(&g.ID), (*text)(&g.Mini), (*bigint)(&g.Amount)}
 	for rows.Scan(columns...) {
-		if grants = append(grants, g); len(grants) == cap(grants) {
+		grants = append(grants, g)
+		if len(grants) == cap(grants) {
 			page(grants)
 			grants = grants[:0]
 		}
@@ -73,7 +74,8 @@ func (a account) nextStamp() int64 {
 }
 
 func (a account) PutRollup(ctx context.Context, rollup xp.Rollup) error {
-	return a.query(xp.RequestPutRollup, a.player, int64(rollup.Cut), mapOf(rollup.Totals)).WithTimestamp(a.nextStamp()).ExecContext(ctx)
+	return a.query(xp.RequestPutRollup, a.player, int64(rollup.Cut),
+		mapOf(rollup.Totals)).WithTimestamp(a.nextStamp()).ExecContext(ctx)
 }
 
 // Checkpoints asks for each page itself, since the driver would read ahead. A page may be short without being the last.
@@ -84,7 +86,8 @@ func (a account) Checkpoints(ctx context.Context, visit func(xp.Checkpoint) bool
 		var c xp.Checkpoint
 		var totals map[string]int64
 		for rows.Scan((*int64)(&c.At), &c.IsMarker, (*gocql.UUID)(&c.Event), (*int64)(&c.Cut), &totals) {
-			if c.Totals = totalsOf(totals); c.IsMarker {
+			c.Totals = totalsOf(totals)
+			if c.IsMarker {
 				c.Names, c.Cut = c.Cut, 0
 			}
 			if !visit(c) {
@@ -100,7 +103,8 @@ func (a account) Checkpoints(ctx context.Context, visit func(xp.Checkpoint) bool
 }
 
 func (a account) PutCheckpoint(ctx context.Context, c xp.Checkpoint) error {
-	return a.query(xp.RequestPutCheckpoint, checkpointValues(a.player, c)...).WithTimestamp(a.nextStamp()).ExecContext(ctx)
+	return a.query(xp.RequestPutCheckpoint,
+		checkpointValues(a.player, c)...).WithTimestamp(a.nextStamp()).ExecContext(ctx)
 }
 
 // checkpointValues leaves a marker's totals unset, where a null would write a tombstone.

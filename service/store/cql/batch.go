@@ -23,9 +23,11 @@ type batch struct {
 func (s *Server) NewBatch(ctx context.Context) xp.Batch {
 	stamped := func(request xp.Request) string { return s.statements[request][0] + " USING TIMESTAMP ?" }
 	return &batch{
-		sender: s.newSender(ctx), putGrant: stamped(xp.RequestAppendGrant), putCheckpoint: stamped(xp.RequestPutCheckpoint), putRollup: stamped(xp.RequestPutRollup),
+		sender: s.newSender(ctx), putGrant: stamped(xp.RequestAppendGrant),
+		putCheckpoint: stamped(xp.RequestPutCheckpoint), putRollup: stamped(xp.RequestPutRollup),
 		// These two take the server's time, as compare-and-set and counters must.
-		putLevel: strings.TrimSuffix(s.statements[xp.RequestSwapLevel][0], " IF NOT EXISTS"), increment: s.statements[xp.RequestIncrement][0],
+		putLevel:  strings.TrimSuffix(s.statements[xp.RequestSwapLevel][0], " IF NOT EXISTS"),
+		increment: s.statements[xp.RequestIncrement][0],
 	}
 }
 
@@ -50,7 +52,9 @@ func (b *batch) Add(variant, _ int, player string, changes xp.Changes) error {
 		return []any{total.XP, player, total.Mini}
 	}))
 	if rollup := changes.Rollup; rollup != nil {
-		b.send(k, gocql.UnloggedBatch, []gocql.BatchEntry{{Stmt: b.putRollup, Args: []any{player, int64(rollup.Cut), mapOf(rollup.Totals), stamp(changes.Last)}}})
+		b.send(k, gocql.UnloggedBatch, []gocql.BatchEntry{
+			{Stmt: b.putRollup, Args: []any{player, int64(rollup.Cut), mapOf(rollup.Totals), stamp(changes.Last)}},
+		})
 	}
 	return context.Cause(b.ctx)
 }
@@ -60,8 +64,10 @@ func (b *batch) Add(variant, _ int, player string, changes xp.Changes) error {
 func (b *batch) grantEntries(player string, grants []xp.Grant, written func(units.Time) int64) []gocql.BatchEntry {
 	const columns, usualBytes = 6, 64
 	rows := make([]gocql.BatchEntry, len(grants))
-	values, args := make([]encoded, 0, columns*len(grants)), make([]any, columns*len(grants))
-	buffer, key := make([]byte, 0, usualBytes*len(grants)), encoded(player)
+	values := make([]encoded, 0, columns*len(grants))
+	args := make([]any, columns*len(grants))
+	buffer := make([]byte, 0, usualBytes*len(grants))
+	key := encoded(player)
 	for i := range grants {
 		g, start := &grants[i], len(buffer)
 		for _, number := range [...]int64{int64(g.Time), g.Amount, written(g.Time)} {
@@ -78,7 +84,9 @@ func (b *batch) grantEntries(player string, grants []xp.Grant, written func(unit
 	return rows
 }
 
-func entries[Row xp.Checkpoint | xp.LevelRow | xp.Total](statement string, rows []Row, values func(Row) []any) []gocql.BatchEntry {
+func entries[Row xp.Checkpoint | xp.LevelRow | xp.Total](
+	statement string, rows []Row, values func(Row) []any,
+) []gocql.BatchEntry {
 	all := make([]gocql.BatchEntry, len(rows))
 	for i, row := range rows {
 		all[i] = gocql.BatchEntry{Stmt: statement, Args: values(row)}

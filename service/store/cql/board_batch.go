@@ -48,7 +48,8 @@ func (b *boardBatch) AddSubmission(s leaderboard.Submission) error {
 }
 
 func (b *boardBatch) AddRow(variant int, table leaderboard.Table, row leaderboard.Row, deleted bool) error {
-	t, partition := &b.tables[table], leaderboard.Row{Board: row.Board, Tier: row.Tier}
+	t := &b.tables[table]
+	partition := leaderboard.Row{Board: row.Board, Tier: row.Tier}
 	if !leaderboard.Has(t.partition, leaderboard.ModeField) {
 		partition.Mode = ""
 	}
@@ -71,7 +72,8 @@ func (b *boardBatch) queue(to destination, partition leaderboard.Row, statement 
 	}
 	another := m.partitions == 0 || partition != m.last
 	mixed := another || m.partitions > 1
-	if len(m.rows) == rowsInMutation || mixed && len(m.rows) >= rowsInMixedBatch || another && m.partitions == partitionsInBatch {
+	if len(m.rows) == rowsInMutation || mixed && len(m.rows) >= rowsInMixedBatch ||
+		another && m.partitions == partitionsInBatch {
 		b.send(to.keyspace, gocql.UnloggedBatch, m.rows)
 		*m, another = mutations{}, true
 	}

@@ -14,8 +14,9 @@ import (
 var logFile string
 
 const (
-	logColumns = "id, track, player, modifiers, difficulty, instrument, score, stars, accuracy, missed_notes, ghost_notes, max_combo, overdrive_count, speed, played_at"
-	logValues  = " (" + logColumns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	logColumns = "id, track, player, modifiers, difficulty, instrument, score, stars, accuracy, missed_notes, " +
+		"ghost_notes, max_combo, overdrive_count, speed, played_at"
+	logValues = " (" + logColumns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 	putSubmission  = "INSERT INTO submissions" + logValues
 	putPlay        = "INSERT INTO plays" + logValues
@@ -54,27 +55,35 @@ func joined(columns []leaderboard.Column, between string, word func(leaderboard.
 
 func newBoardTable(l leaderboard.Layout) boardTable {
 	t := boardTable{
-		partition: l.Partition, key: slices.Concat(l.Partition, l.Order), all: slices.Concat(l.Partition, l.Order, l.Values),
+		partition: l.Partition, key: slices.Concat(l.Partition, l.Order),
+		all:      slices.Concat(l.Partition, l.Order, l.Values),
 		returned: slices.Concat(l.Order, l.Values), scored: leaderboard.Has(l.Order, leaderboard.ScoreField),
 	}
 	name := func(c leaderboard.Column) string { return c.Name }
 	equals := func(c leaderboard.Column) string { return c.Name + " = ?" }
 	declared := joined(t.all, "", func(c leaderboard.Column) string {
 		return fmt.Sprintf("    %-7s %s,\n", c.Name, [...]string{
-			leaderboard.TrackField: "text", leaderboard.ModeField: "text", leaderboard.PlayerField: "text", leaderboard.IDField: "uuid",
+			leaderboard.TrackField: "text", leaderboard.ModeField: "text", leaderboard.PlayerField: "text",
+			leaderboard.IDField:   "uuid",
 			leaderboard.TierField: "bigint", leaderboard.ScoreField: "bigint", leaderboard.ValueField: "bigint",
 		}[c.Field])
 	})
-	key, clustering, between := "("+joined(l.Partition, ", ", name)+")", "", ""
+	key := "(" + joined(l.Partition, ", ", name) + ")"
+	clustering := ""
+	between := ""
 	if t.scored { // every order begins with the score
 		key += ", " + joined(l.Order, ", ", name)
-		clustering = "CLUSTERING ORDER BY (" + strings.Replace(joined(l.Order, " ASC, ", name)+" ASC", "ASC", "DESC", 1) + ")\n  AND "
+		clustering = "CLUSTERING ORDER BY (" +
+			strings.Replace(joined(l.Order, " ASC, ", name)+" ASC", "ASC", "DESC", 1) + ")\n  AND "
 		between = fmt.Sprintf(" AND %s >= ? AND %[1]s <= ?", l.Order[0].Name)
 	}
-	t.create = fmt.Sprintf("CREATE TABLE %s (\n%s    PRIMARY KEY (%s)\n) WITH %scomment = '%s';", l.Name, declared, key, clustering, l.Comment)
-	t.put = fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", l.Name, joined(t.all, ", ", name), strings.Repeat(", ?", len(t.all)-1))
+	t.create = fmt.Sprintf("CREATE TABLE %s (\n%s    PRIMARY KEY (%s)\n) WITH %scomment = '%s';", l.Name, declared, key,
+		clustering, l.Comment)
+	t.put = fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", l.Name, joined(t.all, ", ", name),
+		strings.Repeat(", ?", len(t.all)-1))
 	t.delete = fmt.Sprintf("DELETE FROM %s WHERE %s", l.Name, joined(t.key, " AND ", equals))
-	from := fmt.Sprintf("%s FROM %s WHERE %s%s", joined(t.returned, ", ", name), l.Name, joined(l.Partition, " AND ", equals), between)
+	from := fmt.Sprintf("%s FROM %s WHERE %s%s", joined(t.returned, ", ", name), l.Name,
+		joined(l.Partition, " AND ", equals), between)
 	t.scan = "SELECT " + from + " LIMIT ?"
 	t.scanTiers = "SELECT tier, " + strings.Replace(from, "tier = ?", "tier IN ?", 1) + " PER PARTITION LIMIT ?"
 	return t
@@ -95,15 +104,20 @@ func boardQueries(tables []leaderboard.Table) []store.Query {
 	if len(tables) == 0 {
 		return nil
 	}
-	writes, reads := []string{putSubmission, putPlay}, []string{findSubmission, findPlays}
+	writes := []string{putSubmission, putPlay}
+	reads := []string{findSubmission, findPlays}
 	for _, table := range tables {
 		t := newBoardTable(table.Layout())
-		if writes, reads = append(writes, t.put), append(reads, t.scan); table.HasDeletes() {
+		writes = append(writes, t.put)
+		reads = append(reads, t.scan)
+		if table.HasDeletes() {
 			writes = append(writes, t.delete)
 		}
 		if table == leaderboard.Tiers {
 			reads = append(reads, t.scanTiers)
 		}
 	}
-	return []store.Query{{For: "write", Text: strings.Join(writes, ";\n") + ";"}, {For: "read", Text: strings.Join(reads, ";\n") + ";"}}
+	return []store.Query{
+		{For: "write", Text: strings.Join(writes, ";\n") + ";"}, {For: "read", Text: strings.Join(reads, ";\n") + ";"},
+	}
 }

@@ -14,8 +14,8 @@ import (
 )
 
 // boards implements leaderboard.Store. Its writes take the real time at which they are sent. Simulated times could
-// tie, and a delete would then win whichever came last. The server's would let a write that had timed out, and was run late by a
-// node that had stalled, undo a newer one.
+// tie, and a delete would then win whichever came last. The server's would let a write that had timed out, and was run
+// late by a node that had stalled, undo a newer one.
 type boards struct {
 	session *gocql.Session
 	tables  *boardTables
@@ -30,9 +30,11 @@ func (s *Server) Boards(variant int) leaderboard.Store {
 // cells points at some of a row's fields, to bind or to scan into.
 func cells(row *leaderboard.Row, columns []leaderboard.Column) []any {
 	all := [...]any{
-		leaderboard.TrackField: (*text)(&row.Track), leaderboard.ModeField: (*text)(&row.Mode), leaderboard.PlayerField: (*text)(&row.Player),
-		leaderboard.TierField: (*bigint)(&row.Tier), leaderboard.ScoreField: (*bigint)(&row.Score), leaderboard.ValueField: (*bigint)(&row.Value),
-		leaderboard.IDField: (*id)(&row.ID),
+		leaderboard.TrackField: (*text)(&row.Track), leaderboard.ModeField: (*text)(&row.Mode),
+		leaderboard.PlayerField: (*text)(&row.Player),
+		leaderboard.TierField:   (*bigint)(&row.Tier), leaderboard.ScoreField: (*bigint)(&row.Score),
+		leaderboard.ValueField: (*bigint)(&row.Value),
+		leaderboard.IDField:    (*id)(&row.ID),
 	}
 	picked := make([]any, len(columns), len(columns)+3)
 	for i, column := range columns {
@@ -52,8 +54,11 @@ func (b boards) Delete(ctx context.Context, table leaderboard.Table, row leaderb
 }
 
 // Scan asks for each page itself, since the driver would read ahead. A page may be short without being the last.
-func (b boards) Scan(ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool) error {
-	t, partition := &b.tables[table], leaderboard.Row{Board: query.Board, Player: query.Player}
+func (b boards) Scan(
+	ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool,
+) error {
+	t := &b.tables[table]
+	partition := leaderboard.Row{Board: query.Board, Player: query.Player}
 	values := cells(&partition, t.partition)
 	if len(query.Tiers) == 1 {
 		partition.Tier = query.Tiers[0]
@@ -87,7 +92,9 @@ func (b boards) Scan(ctx context.Context, table leaderboard.Table, query leaderb
 	}
 }
 
-func (b boards) scanTiers(ctx context.Context, t *boardTable, values []any, limit int, visit func(*leaderboard.Row) bool) error {
+func (b boards) scanTiers(
+	ctx context.Context, t *boardTable, values []any, limit int, visit func(*leaderboard.Row) bool,
+) error {
 	var row leaderboard.Row
 	var all []leaderboard.Row
 	rows := b.session.Query(t.scanTiers, values...).Trace(b.tracer).IterContext(ctx)
@@ -109,8 +116,10 @@ func (b boards) scanTiers(ctx context.Context, t *boardTable, values []any, limi
 // logCells points at a submission's fields, in the order of logColumns.
 func logCells(s *leaderboard.Submission) []any {
 	return []any{
-		(*id)(&s.ID), (*text)(&s.Track), (*text)(&s.Player), &s.Modifiers, (*text)(&s.Difficulty), (*text)(&s.Instrument), (*bigint)(&s.Score),
-		(*bigint)(&s.Stars), &s.Accuracy, (*bigint)(&s.MissedNotes), (*bigint)(&s.GhostNotes), (*bigint)(&s.MaxCombo), (*bigint)(&s.OverdriveCount),
+		(*id)(&s.ID), (*text)(&s.Track), (*text)(&s.Player), &s.Modifiers, (*text)(&s.Difficulty),
+		(*text)(&s.Instrument), (*bigint)(&s.Score),
+		(*bigint)(&s.Stars), &s.Accuracy, (*bigint)(&s.MissedNotes), (*bigint)(&s.GhostNotes), (*bigint)(&s.MaxCombo),
+		(*bigint)(&s.OverdriveCount),
 		(*bigint)(&s.Speed), (*bigint)(&s.PlayedAt),
 	}
 }
@@ -131,7 +140,9 @@ func (b boards) PutPlay(ctx context.Context, s leaderboard.Submission) error {
 	return b.session.Query(putPlay, logValuesOf(s)...).ExecContext(ctx)
 }
 
-func (b boards) submissions(ctx context.Context, statement string, values ...any) (found []leaderboard.Submission, _ error) {
+func (b boards) submissions(
+	ctx context.Context, statement string, values ...any,
+) (found []leaderboard.Submission, _ error) {
 	rows := b.session.Query(statement, values...).Trace(b.tracer).IterContext(ctx)
 	var s leaderboard.Submission
 	for into := logCells(&s); rows.Scan(into...); s.Modifiers = nil {

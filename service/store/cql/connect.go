@@ -28,7 +28,8 @@ const (
 	protocolVersion   = 4 // the newest that both servers speak
 	serialConsistency = gocql.LocalSerial
 	requestTimeout    = 30 * time.Second
-	// A session that is closed while its heartbeat reconnects waits for ever, for a refresh of the schema that it has just stopped.
+	// A session that is closed while its heartbeat reconnects waits for ever, for a refresh of the schema that it has
+	// just stopped.
 	longestClose = 2 * time.Second
 )
 
@@ -68,8 +69,11 @@ func Connect(ctx context.Context, u store.URL, containers store.Containers) (*Se
 
 func clusterConfig(u store.URL) (*gocql.ClusterConfig, error) {
 	config := gocql.NewCluster(u.Hosts...)
-	config.ProtoVersion, config.SerialConsistency, config.PageSize = protocolVersion, serialConsistency, store.PageRows
-	config.ConnectTimeout, config.Timeout = store.ConnectTimeout, requestTimeout
+	config.ProtoVersion = protocolVersion
+	config.SerialConsistency = serialConsistency
+	config.PageSize = store.PageRows
+	config.ConnectTimeout = store.ConnectTimeout
+	config.Timeout = requestTimeout
 	config.WriteCoalesceWaitTime = 0 // or each request would wait for a timer, and the server be billed for it
 	config.DefaultTimestamp = false  // a write that has no simulated time takes the server's, as compare-and-set does
 	config.RetryPolicy = nil
@@ -88,7 +92,8 @@ func clusterConfig(u store.URL) (*gocql.ClusterConfig, error) {
 	useTLS := false
 	for key := range u.Query {
 		if !slices.Contains(known, key) {
-			return nil, input.Errorf("the cql:// URL has an unknown parameter %q: %s", secret.Key(key), input.Suggest(key, known))
+			return nil, input.Errorf("the cql:// URL has an unknown parameter %q: %s", secret.Key(key),
+				input.Suggest(key, known))
 		}
 		useTLS = useTLS || strings.HasPrefix(key, "tls_")
 	}
@@ -131,8 +136,10 @@ func (s *Server) findHosts() error {
 	if s.datacenter == "" && len(names) == 1 {
 		s.datacenter = names[0]
 	}
-	if s.hosts = byDatacenter[s.datacenter]; len(s.hosts) == 0 {
-		return input.Errorf("name one of the cluster's datacenters with ?dc= in the URL: %s", input.Suggest(s.datacenter, names))
+	s.hosts = byDatacenter[s.datacenter]
+	if len(s.hosts) == 0 {
+		return input.Errorf("name one of the cluster's datacenters with ?dc= in the URL: %s",
+			input.Suggest(s.datacenter, names))
 	}
 	return nil
 }
@@ -143,7 +150,8 @@ func (s *Server) findVersion(ctx context.Context) error {
 		return fmt.Errorf("asking the server for its version: %w", err)
 	}
 	// ScyllaDB gives a fixed Cassandra release there, and its own in a table that Cassandra lacks.
-	if s.isScylla = s.local("SELECT version FROM system.versions WHERE key = 'local'").ScanContext(ctx, &release) == nil; !s.isScylla {
+	s.isScylla = s.local("SELECT version FROM system.versions WHERE key = 'local'").ScanContext(ctx, &release) == nil
+	if !s.isScylla {
 		s.version = "Cassandra " + release
 		return nil
 	}

@@ -30,7 +30,8 @@ func (s *Server) Settle(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("waiting for compaction: %w", err)
 		}
-		if quiet++; busy {
+		quiet++
+		if busy {
 			quiet = 0
 		} else if quiet == looks {
 			return nil
@@ -48,7 +49,9 @@ func (s *Server) compacting(ctx context.Context) (bool, error) {
 		return slices.ContainsFunc(reports, showsCompaction), err
 	}
 	for _, host := range s.hosts {
-		tasks := s.local("SELECT keyspace_name FROM system_views.sstable_tasks").SetHostID(host.HostID()).IterContext(ctx)
+		tasks := s.local(
+			"SELECT keyspace_name FROM system_views.sstable_tasks",
+		).SetHostID(host.HostID()).IterContext(ctx)
 		busy := false
 		for name := ""; tasks.Scan(&name); {
 			for _, k := range s.keyspaces {
@@ -72,7 +75,8 @@ var pendingTasks = regexp.MustCompile(`pending tasks: [1-9]`)
 // tableSizes reads what `nodetool tablestats -F json` says of a table. ScyllaDB leaves out the values that are
 // not numbers, which JSON does not allow.
 func tableSizes(tableStats, keyspace, table string) (bytes, largestPartition gjson.Result) {
-	stats := gjson.Get(strings.NewReplacer(`":,`, `":null,`, `":}`, `":null}`).Replace(tableStats), keyspace+".tables."+table)
+	stats := gjson.Get(strings.NewReplacer(`":,`, `":null,`, `":}`, `":null}`).Replace(tableStats),
+		keyspace+".tables."+table)
 	return stats.Get("space_used_live"), stats.Get("compacted_partition_maximum_bytes")
 }
 
@@ -97,12 +101,16 @@ func (s *Server) Footprints(ctx context.Context) ([]store.Footprint, error) {
 		for _, report := range reports {
 			for _, table := range tables {
 				size, partition := tableSizes(report, k.Namespace, table)
-				total, largest = total+size.Int(), max(largest, partition.Int())
+				total += size.Int()
+				largest = max(largest, partition.Int())
 				known = known && size.Exists() && partition.Exists()
 			}
 		}
-		if footprints[i].Flushed = true; known {
-			footprints[i].DiskBytes, footprints[i].LocalBytes, footprints[i].LargestPartitionBytes = new(total/int64(k.Replication)), &total, &largest
+		footprints[i].Flushed = true
+		if known {
+			footprints[i].DiskBytes, footprints[i].LocalBytes, footprints[i].LargestPartitionBytes = new(
+				total/int64(k.Replication),
+			), &total, &largest
 		}
 	}
 	return footprints, nil

@@ -9,8 +9,9 @@ import (
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 )
 
-// gatherer makes connections that send, in one write, all the requests that are ready at one moment. That spares both ends most of
-// their system calls under load. Unlike the driver's coalescing it waits for no timer, so a lone request goes at once.
+// gatherer makes connections that send, in one write, all the requests that are ready at one moment. That spares both
+// ends most of their system calls under load. Unlike the driver's coalescing it waits for no timer, so a lone request
+// goes at once.
 type gatherer struct{ gocql.Dialer }
 
 func (g gatherer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
@@ -29,11 +30,13 @@ type gathering struct {
 	sending        bool
 }
 
-// Write never fails. If the sending does, it closes the connection, and the driver fails every request that is waiting on it.
+// Write never fails. If the sending does, it closes the connection, and the driver fails every request that is waiting
+// on it.
 func (g *gathering) Write(request []byte) (int, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.waiting = append(g.waiting, request...); !g.sending {
+	g.waiting = append(g.waiting, request...)
+	if !g.sending {
 		g.sending = true
 		go g.send()
 	}
@@ -45,8 +48,11 @@ func (g *gathering) send() {
 		runtime.Gosched()
 		g.mu.Lock()
 		requests := g.waiting
-		g.waiting, g.spare, g.sending = g.spare[:0], requests, len(requests) > 0
-		if g.mu.Unlock(); len(requests) == 0 {
+		g.waiting = g.spare[:0]
+		g.spare = requests
+		g.sending = len(requests) > 0
+		g.mu.Unlock()
+		if len(requests) == 0 {
 			return
 		}
 		if _, err := g.Conn.Write(requests); err != nil {

@@ -17,7 +17,8 @@ import (
 	"grind/units"
 )
 
-// stampedPlayers is how many have their last timestamp remembered. By the time that so many others have written, a player's clock has moved on.
+// stampedPlayers is how many have their last timestamp remembered.
+// By the time that so many others have written, a player's clock has moved on.
 const stampedPlayers = 50_000
 
 // keyspace is one variant's.
@@ -64,7 +65,9 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 
 // tablesIn asks the server for a keyspace's, since a user's schema may make any. It leaves out grind's own note there.
 func (s *Server) tablesIn(ctx context.Context, namespace string) (tables []string, _ error) {
-	rows := s.local("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?").Bind(namespace).IterContext(ctx)
+	rows := s.local(
+		"SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
+	).Bind(namespace).IterContext(ctx)
 	for name := ""; rows.Scan(&name); {
 		if name != "manifest" {
 			tables = append(tables, name)
@@ -87,13 +90,16 @@ func (s *Server) Adopt() {
 
 func (s *Server) open(ctx context.Context, variants []store.Variant, prepare func(store.Variant) error) error {
 	for _, v := range variants {
-		v.Consistency, v.Replication = cmp.Or(v.Consistency, "LOCAL_QUORUM"), cmp.Or(v.Replication, units.Count(min(len(s.hosts), 3)))
+		v.Consistency = cmp.Or(v.Consistency, "LOCAL_QUORUM")
+		v.Replication = cmp.Or(v.Replication, units.Count(min(len(s.hosts), 3)))
 		needed := map[string]units.Count{"TWO": 2, "THREE": 3}[v.Consistency]
 		switch {
 		case v.Replication > units.Count(len(s.hosts)):
-			return input.Errorf("replication is %d, but the datacenter %s has only %d nodes", v.Replication, s.datacenter, len(s.hosts))
+			return input.Errorf("replication is %d, but the datacenter %s has only %d nodes", v.Replication,
+				s.datacenter, len(s.hosts))
 		case needed > v.Replication:
-			return input.Errorf("consistency %s needs %d copies, but replication is %d", v.Consistency, needed, v.Replication)
+			return input.Errorf("consistency %s needs %d copies, but replication is %d", v.Consistency, needed,
+				v.Replication)
 		}
 		ttl, err := s.ttlClockFor(ctx, v.Own)
 		if err != nil {
@@ -103,13 +109,16 @@ func (s *Server) open(ctx context.Context, variants []store.Variant, prepare fun
 			return err
 		}
 		config := s.config
-		config.Keyspace, config.Consistency = v.Namespace, gocql.ParseConsistency(v.Consistency)
+		config.Keyspace = v.Namespace
+		config.Consistency = gocql.ParseConsistency(v.Consistency)
 		config.HostFilter = gocql.DataCenterHostFilter(s.datacenter)
-		config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(), gocql.ShuffleReplicas())
+		config.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(),
+			gocql.ShuffleReplicas())
 		config.ProtoVersion = ttl.protocol()
 		session, err := config.CreateSession()
 		if err != nil {
-			return fmt.Errorf("opening the keyspace %s with version %d of the protocol: %w", v.Namespace, config.ProtoVersion, err)
+			return fmt.Errorf("opening the keyspace %s with version %d of the protocol: %w", v.Namespace,
+				config.ProtoVersion, err)
 		}
 		lastStamps, _ := simplelru.NewLRU[string, int64](stampedPlayers, nil) // only a size of 0 is refused
 		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, ttl: ttl, lastStamps: lastStamps})
@@ -134,15 +143,17 @@ func (s *Server) Drop(ctx context.Context) (err error) {
 			}
 		}
 		if dropErr := s.changeBriefly(ctx, "DROP KEYSPACE IF EXISTS "+v.Namespace); dropErr != nil {
-			left, err = append(left, v), errors.Join(err, fmt.Errorf("could not clean up (%w); when the server is back, run: %s", dropErr, s.HowToDrop(v.Namespace)))
+			left = append(left, v)
+			err = errors.Join(err, fmt.Errorf("could not clean up (%w); when the server is back, run: %s", dropErr,
+				s.HowToDrop(v.Namespace)))
 		}
 	}
 	s.created = left
 	return err
 }
 
-// changeBriefly makes a change that is safe to repeat. After each, the driver would wait a minute for a node that is down to agree,
-// and leave no time for the rest. Cut short, that wait gives no error.
+// changeBriefly makes a change that is safe to repeat. After each, the driver would wait a minute for a node that is
+// down to agree, and leave no time for the rest. Cut short, that wait gives no error.
 func (s *Server) changeBriefly(ctx context.Context, statement string) error {
 	limited, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
@@ -159,7 +170,9 @@ func (*Server) HowToDrop(namespace string) string { return "DROP KEYSPACE " + na
 // SaveManifest stores a text beside the first variant's rows.
 func (s *Server) SaveManifest(ctx context.Context, text string) error {
 	session := s.keyspaces[0].session
-	if err := session.Query("CREATE TABLE IF NOT EXISTS manifest (id int PRIMARY KEY, text text)").ExecContext(ctx); err != nil {
+	if err := session.Query(
+		"CREATE TABLE IF NOT EXISTS manifest (id int PRIMARY KEY, text text)",
+	).ExecContext(ctx); err != nil {
 		return err
 	}
 	return session.Query("INSERT INTO manifest (id, text) VALUES (0, ?)", text).Consistency(gocql.All).ExecContext(ctx)
@@ -168,7 +181,8 @@ func (s *Server) SaveManifest(ctx context.Context, text string) error {
 // Manifest returns the text that was saved in a keyspace, or "" if there is none.
 func (s *Server) Manifest(ctx context.Context, namespace string) (text string, err error) {
 	err = s.admin.Query("SELECT text FROM "+namespace+".manifest WHERE id = 0").ScanContext(ctx, &text)
-	if refusal, refused := errors.AsType[gocql.RequestError](err); errors.Is(err, gocql.ErrNotFound) || refused && refusal.Code() == gocql.ErrCodeInvalid {
+	if refusal, refused := errors.AsType[gocql.RequestError](err); errors.Is(err, gocql.ErrNotFound) ||
+		refused && refusal.Code() == gocql.ErrCodeInvalid {
 		return "", nil
 	}
 	return text, err

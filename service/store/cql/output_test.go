@@ -10,13 +10,18 @@ func TestTraceLines(t *testing.T) {
 		want       work
 	}{
 		"a slice": {[]string{
-			"Key cache hit for sstable 3, size = 0", "Partition index found for sstable 4, size = 0", "Bloom filter allows skipping sstable 5",
+			"Key cache hit for sstable 3, size = 0", "Partition index found for sstable 4, size = 0",
+			"Bloom filter allows skipping sstable 5",
 			"Merged data from memtables and 2 sstables", "Read 90 live rows and 4 tombstone cells",
 		}, work{2, 90, 4, true}},
-		"one row":    {[]string{"Partition index with 0 entries found for sstable 4", "Read 1 live rows and 0 tombstone cells"}, work{1, 1, 0, true}},
+		"one row": {
+			[]string{"Partition index with 0 entries found for sstable 4", "Read 1 live rows and 0 tombstone cells"},
+			work{1, 1, 0, true},
+		},
 		"unfinished": {[]string{"Merged data from memtables and 2 sstables"}, work{files: 2}},
 		"ScyllaDB": {[]string{"Page stats: 1 partition(s) (1 live, 0 dead), 0 static row(s) (0 live, 0 dead), " +
-			"9 clustering row(s) (7 live, 2 dead), 1 range tombstone(s) and 14 cell(s) (14 live, 0 dead)"}, work{0, 7, 3, true}},
+			"9 clustering row(s) (7 live, 2 dead), 1 range tombstone(s) and 14 cell(s) (14 live, 0 dead)"},
+			work{0, 7, 3, true}},
 	} {
 		if got := workOf(c.activities); got != c.want {
 			t.Errorf("%s: %+v, want %+v", name, got, c.want)

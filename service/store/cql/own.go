@@ -41,10 +41,12 @@ type ownStatement struct {
 	*keyspace
 	step  *custom.Step
 	binds []gocql.ColumnInfo
-	// places has, for each column that comes back, its place among the step's, or -1. The driver counts each part of a tuple as one.
+	// places has, for each column that comes back, its place among the step's, or -1.
+	// The driver counts each part of a tuple as one.
 	places []int
-	// stamped has a write take grind's real time, as most drivers would, unless it says USING TIMESTAMP. Two nodes' clocks could
-	// put one player's writes in the wrong order. But a compare-and-set takes the server's, and then so must the design's other writes.
+	// stamped has a write take grind's real time, as most drivers would, unless it says USING TIMESTAMP. Two nodes'
+	// clocks could put one player's writes in the wrong order. But a compare-and-set takes the server's, and then so
+	// must the design's other writes.
 	stamped bool
 }
 
@@ -56,14 +58,18 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 		return nil, err
 	}
 	if len(described.BindColumns) != len(step.Params) {
-		return nil, step.Errorf("%s finds %d values to bind here, and grind %d: write each as :name, after a space or a bracket", e.version, len(described.BindColumns), len(step.Params))
+		return nil, step.Errorf("%s finds %d values to bind here, and grind %d: write each as :name, "+
+			"after a space or a bracket", e.version, len(described.BindColumns), len(step.Params))
 	}
 	s := &ownStatement{keyspace: e.keyspace, step: step, binds: described.BindColumns}
-	s.stamped = e.Own == nil || !slices.ContainsFunc(e.Own.Steps(), func(other *custom.Step) bool { return slices.Contains(custom.Words(other.CQL), "IF") })
+	s.stamped = e.Own == nil || !slices.ContainsFunc(e.Own.Steps(), func(other *custom.Step) bool {
+		return slices.Contains(custom.Words(other.CQL), "IF")
+	})
 	for _, args := range samples {
 		for i, column := range s.binds {
 			if _, err := encode(column, args[i]); err != nil {
-				return nil, step.Errorf("%s has %s as %s, which :%s cannot be bound to: %w", e.version, column.Name, typeName(column.TypeInfo), step.Params[i].Name, err)
+				return nil, step.Errorf("%s has %s as %s, which :%s cannot be bound to: %w", e.version, column.Name,
+					typeName(column.TypeInfo), step.Params[i].Name, err)
 			}
 		}
 	}
@@ -71,7 +77,9 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 		step.Float32 = step.Float32 || step.BindsValue(arg) && column.TypeInfo.Type() == gocql.TypeFloat
 	}
 	counted := -1
-	namesCount := slices.ContainsFunc(described.ResultColumns, func(c gocql.ColumnInfo) bool { return placeOf(step, c.Name) == step.ValueColumn() })
+	namesCount := slices.ContainsFunc(described.ResultColumns, func(c gocql.ColumnInfo) bool {
+		return placeOf(step, c.Name) == step.ValueColumn()
+	})
 	if step.SeeksCount() && !namesCount {
 		counted = countColumn(step.CQL, described.ResultColumns)
 	}
@@ -82,7 +90,8 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 			place = step.ValueColumn()
 		}
 		step.Float32 = step.Float32 || place == step.ValueColumn() && column.TypeInfo.Type() == gocql.TypeFloat
-		names, s.places = append(names, column.Name), append(s.places, place)
+		names = append(names, column.Name)
+		s.places = append(s.places, place)
 		if tuple, is := column.TypeInfo.(gocql.TupleTypeInfo); is && place >= 0 {
 			return nil, step.Errorf("%s is a tuple, and must be a single value", column.Name)
 		} else if is {
@@ -91,38 +100,47 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 	}
 	for i, wanted := range step.Columns {
 		if name := wanted.Path[0]; wanted.Required && !slices.Contains(s.places, i) {
-			return nil, step.Errorf("this returns no %s, which is needed: %s. Use AS to name a column, or mark the step as a lookup", name, input.Suggest(name, names))
+			return nil, step.Errorf("this returns no %s, which is needed: %s. Use AS to name a column, "+
+				"or mark the step as a lookup", name, input.Suggest(name, names))
 		}
 	}
 	return s, nil
 }
 
 func placeOf(step *custom.Step, name string) int {
-	return slices.IndexFunc(step.Columns, func(c custom.Column) bool { return c.Used && strings.EqualFold(c.Path[0], name) })
+	return slices.IndexFunc(step.Columns, func(c custom.Column) bool {
+		return c.Used && strings.EqualFold(c.Path[0], name)
+	})
 }
 
 func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]custom.Value) error) error {
-	if s.step.Verb != "SELECT" && tracerIn(ctx) != nil { // an examination changes nothing, and takes a write to be applied
+	// an examination changes nothing, and takes a write to be applied
+	if s.step.Verb != "SELECT" && tracerIn(ctx) != nil {
 		return visit(make([]custom.Value, len(s.step.Columns)))
 	}
-	bound, values := make([]encoded, len(r.Args)), make([]any, len(r.Args))
+	bound := make([]encoded, len(r.Args))
+	values := make([]any, len(r.Args))
 	for i := range bound {
 		var err error
 		if bound[i], err = encode(s.binds[i], r.Args[i]); err != nil {
 			return input.Errorf("binding :%s to %s: %w", s.step.Params[i].Name, s.binds[i].Name, err)
 		}
-		if values[i] = &bound[i]; s.step.Verb != "SELECT" {
+		values[i] = &bound[i]
+		if s.step.Verb != "SELECT" {
 			r.Usage.BytesWritten += int64(len(bound[i]))
 		}
 	}
 	query := s.ttl.at(s.session.Query(s.step.CQL, values...), r.Now).Trace(tracerIn(ctx))
 	if s.step.Verb != "SELECT" {
 		query = query.DefaultTimestamp(s.stamped)
-		if r.Usage.RowsWritten++; !s.step.ReturnsRows() {
-			return query.NoSkipMetadata().ExecContext(ctx) // a compare-and-set returns columns that preparing does not tell of
+		r.Usage.RowsWritten++
+		if !s.step.ReturnsRows() {
+			// a compare-and-set returns columns that preparing does not tell of
+			return query.NoSkipMetadata().ExecContext(ctx)
 		}
 		// For later steps, a write has one row if it was applied. Only a compare-and-set answers at all.
-		outcome, rows := map[string]any{}, query.NoSkipMetadata().IterContext(ctx)
+		outcome := map[string]any{}
+		rows := query.NoSkipMetadata().IterContext(ctx)
 		answered := rows.MapScan(outcome)
 		if err := rows.Close(); err != nil || answered && outcome["[applied]"] == false {
 			return err
@@ -130,9 +148,12 @@ func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]
 		return visit(make([]custom.Value, len(s.step.Columns)))
 	}
 
-	row, cells, into := make([]custom.Value, len(s.step.Columns)), make([]cell, len(s.places)), make([]any, len(s.places))
+	row := make([]custom.Value, len(s.step.Columns))
+	cells := make([]cell, len(s.places))
+	into := make([]any, len(s.places))
 	for i, place := range s.places {
-		if cells[i].bytes, into[i] = &r.Usage.BytesRead, &cells[i]; place >= 0 {
+		cells[i].bytes, into[i] = &r.Usage.BytesRead, &cells[i]
+		if place >= 0 {
 			cells[i].into = &row[place]
 		}
 	}
@@ -149,7 +170,8 @@ func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]
 func (s *ownStatement) Show(args []custom.Value) string {
 	var values []string
 	for i, column := range s.binds {
-		values = append(values, fmt.Sprintf("%s %s = %s", column.Name, typeName(column.TypeInfo), literal(column, args[i])))
+		values = append(values,
+			fmt.Sprintf("%s %s = %s", column.Name, typeName(column.TypeInfo), literal(column, args[i])))
 	}
 	return strings.Join(strings.Fields(s.step.CQL), " ") + "\n  with " + strings.Join(values, ", ")
 }
@@ -158,7 +180,8 @@ func (s *ownStatement) Inspect(ctx context.Context, _ []custom.Value) (facts cus
 	words := " " + strings.Join(custom.Words(s.step.CQL), " ") + " "
 	described, err := s.session.StatementMetadata(ctx, s.step.CQL, "")
 	if s.step.Verb == "SELECT" {
-		if facts.ScansAll = len(described.PKBindColumnIndexes) == 0; strings.Contains(words, " ALLOW FILTERING ") {
+		facts.ScansAll = len(described.PKBindColumnIndexes) == 0
+		if strings.Contains(words, " ALLOW FILTERING ") {
 			facts.Scans = "has ALLOW FILTERING"
 		} else if !strings.Contains(words, " WHERE ") {
 			facts.Scans = "has no WHERE"
@@ -181,7 +204,9 @@ func (s *ownStatement) Inspect(ctx context.Context, _ []custom.Value) (facts cus
 
 func (s *ownStatement) inspectWrite(ctx context.Context, table, words string) (custom.TableWrite, error) {
 	adds := strings.Contains(words, " + ") || strings.Contains(words, " - ") || strings.Contains(words, " ] = ")
-	write := custom.TableWrite{Table: table, Overwrites: !adds, Partition: []int{}, Encode: func(arg int, v custom.Value) []byte {
+	write := custom.TableWrite{Table: table, Overwrites: !adds, Partition: []int{}, Encode: func(
+		arg int, v custom.Value,
+	) []byte {
 		data, _ := encode(s.binds[arg], v) // Prepare has tried the extremes
 		return data
 	}}
@@ -189,7 +214,8 @@ func (s *ownStatement) inspectWrite(ctx context.Context, table, words string) (c
 	for arg, column := range s.binds {
 		write.InEventOrder = write.InEventOrder || column.Name == timestampMarker && s.step.Params[arg].IsEventTime()
 	}
-	columns := s.session.Query("SELECT column_name, kind FROM system_schema.columns WHERE keyspace_name = ? AND table_name = ?", s.Namespace, table).IterContext(ctx)
+	columns := s.session.Query("SELECT column_name, kind FROM system_schema.columns WHERE keyspace_name = ? AND "+
+		"table_name = ?", s.Namespace, table).IterContext(ctx)
 	for name, kind := "", ""; columns.Scan(&name, &kind); {
 		arg := slices.IndexFunc(s.binds, func(c gocql.ColumnInfo) bool { return c.Table == table && c.Name == name })
 		switch isKey := kind == "partition_key" || kind == "clustering"; {

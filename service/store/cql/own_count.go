@@ -8,7 +8,8 @@ import (
 	"grind/service/custom"
 )
 
-// countColumn returns the place of the one result that says how many events a row stands for, whatever it is called, or -1.
+// countColumn returns the place of the one result that says how many events a row stands for, whatever it is called, or
+// -1.
 // That is a count(), or else the only counter.
 func countColumn(statement string, results []gocql.ColumnInfo) int {
 	words := custom.Words(statement)

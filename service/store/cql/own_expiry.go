@@ -22,7 +22,8 @@ import (
 const (
 	clockProtocolVersion = 5
 	firstWithClock       = 4 // the major version of Cassandra
-	// clockLead puts the start of the traffic beyond the end of any run. Compaction goes by the real time, and must find nothing expired.
+	// clockLead puts the start of the traffic beyond the end of any run.
+	// Compaction goes by the real time, and must find nothing expired.
 	clockLead = 30 * units.Day
 )
 
@@ -46,7 +47,8 @@ func (c ttlClock) at(query *gocql.Query, now units.Time) *gocql.Query {
 	return query.WithNowInSeconds(int(units.Duration(now.Add(c.shift)) / units.Second))
 }
 
-// ttlClockFor returns a clock that is set if the design's rows expire. It refuses a design whose expiry the server cannot play.
+// ttlClockFor returns a clock that is set if the design's rows expire.
+// It refuses a design whose expiry the server cannot play.
 func (s *Server) ttlClockFor(ctx context.Context, design *custom.Design) (ttlClock, error) {
 	lifetimes := lifetimesOf(design)
 	if len(lifetimes) == 0 {
@@ -56,8 +58,10 @@ func (s *Server) ttlClockFor(ctx context.Context, design *custom.Design) (ttlClo
 		if slices.Min(lifetimes) > max(design.End.Sub(design.Start), units.Day) {
 			return ttlClock{}, nil // nothing expires, by either clock
 		}
-		return ttlClock{}, input.Errorf("this design has a TTL that may run out during the traffic, and %s expires rows only by its own clock, "+
-			"so the audit could not be trusted. Run it on Cassandra 4 or later, which can be told the traffic's time", s.version)
+		return ttlClock{}, input.Errorf("this design has a TTL that may run out during the traffic, "+
+			"and %s expires rows only by its own clock, "+
+			"so the audit could not be trusted. Run it on Cassandra 4 or later, which can be told the traffic's time",
+			s.version)
 	}
 	var serverNow int64
 	if err := s.local("SELECT toUnixTimestamp(now()) FROM system.local").ScanContext(ctx, &serverNow); err != nil {
@@ -66,8 +70,9 @@ func (s *Server) ttlClockFor(ctx context.Context, design *custom.Design) (ttlClo
 	// By whole days, so that workers agree.
 	shift := units.Time(serverNow).Floor(units.Day).Add(clockLead).Sub(design.Start.Floor(units.Day))
 	if units.Duration(design.End.Add(shift))/units.Second > math.MaxInt32 {
-		return ttlClock{}, input.Errorf("a design with a TTL is played from 30 days after today, and this traffic would then pass "+
-			"19 January 2038, the last date that %s can be told: play fewer weeks", s.version)
+		return ttlClock{},
+			input.Errorf("a design with a TTL is played from 30 days after today, and this traffic would then pass "+
+				"19 January 2038, the last date that %s can be told: play fewer weeks", s.version)
 	}
 	return ttlClock{isSet: true, shift: shift}, nil
 }
@@ -99,14 +104,16 @@ var afterColumn = []string{"=", "<", ">", "!", "[", ".", "IN", "IS", "NOT", "LIK
 func ttlsIn(statement string) (values []string) {
 	words := custom.Words(statement)
 	for i := 1; i+1 < len(words); i++ {
-		if words[i] == "TTL" && (words[i-1] == "USING" || words[i-1] == "AND" && !slices.Contains(afterColumn, words[i+1])) {
+		if words[i] == "TTL" &&
+			(words[i-1] == "USING" || words[i-1] == "AND" && !slices.Contains(afterColumn, words[i+1])) {
 			values = append(values, words[i+1])
 		}
 	}
 	return values
 }
 
-// lifetimeIn returns how long the rows last that the statement writes to a table. It gives 0 for a TTL that is a parameter.
+// lifetimeIn returns how long the rows last that the statement writes to a table.
+// It gives 0 for a TTL that is a parameter.
 func (s *ownStatement) lifetimeIn(table string) (_ units.Duration, expires bool) {
 	values := ttlsIn(s.step.CQL)
 	if s.step.Verb == "BEGIN" && len(values) > 0 || s.Own == nil { // a batch's TTL may be another table's
@@ -130,11 +137,15 @@ func defaultTTLs(design *custom.Design) map[string]units.Duration {
 	byTable := map[string]units.Duration{}
 	for _, step := range design.Schema {
 		words := custom.Words(step.CQL)
-		option := slices.IndexFunc(words, func(word string) bool { return strings.Trim(word, `"`) == "DEFAULT_TIME_TO_LIVE" })
+		option := slices.IndexFunc(words, func(word string) bool {
+			return strings.Trim(word, `"`) == "DEFAULT_TIME_TO_LIVE"
+		})
 		if option < 0 || option+2 >= len(words) || words[1] != "TABLE" {
 			continue
 		}
-		name := slices.IndexFunc(words[2:], func(word string) bool { return word != "IF" && word != "NOT" && word != "EXISTS" })
+		name := slices.IndexFunc(words[2:], func(word string) bool {
+			return word != "IF" && word != "NOT" && word != "EXISTS"
+		})
 		table := strings.Trim(words[2+name], `"`)
 		if lifetime, expires := lifetimeOf(words[option+2]); expires {
 			byTable[table] = lifetime

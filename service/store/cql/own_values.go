@@ -86,7 +86,8 @@ func encodeAs(info gocql.TypeInfo, v custom.Value) ([]byte, error) {
 	if v.Kind <= custom.Null {
 		return nil, nil
 	}
-	if collection, is := info.(gocql.CollectionType); is && collection.Key == nil { // a list or a set, of this one value
+	// a list or a set, of this one value
+	if collection, is := info.(gocql.CollectionType); is && collection.Key == nil {
 		element, err := encodeAs(collection.Elem, v)
 		return append(binary.BigEndian.AppendUint32([]byte{0, 0, 0, 1}, uint32(len(element))), element...), err
 	}
@@ -127,7 +128,8 @@ type cell struct {
 }
 
 func (c *cell) UnmarshalCQL(info gocql.TypeInfo, data []byte) (err error) {
-	if *c.bytes += int64(len(data)); c.into != nil {
+	*c.bytes += int64(len(data))
+	if c.into != nil {
 		*c.into, err = decodeCell(info, data)
 	}
 	return err
@@ -135,13 +137,16 @@ func (c *cell) UnmarshalCQL(info gocql.TypeInfo, data []byte) (err error) {
 
 func decodeCell(info gocql.TypeInfo, data []byte) (v custom.Value, err error) {
 	native := nativeOf(info.Type())
-	switch v.Kind = native.kind; {
+	v.Kind = native.kind
+	switch {
 	case data == nil || len(data) == 0 && v.Kind != custom.Text && v.Kind != custom.Bytes:
 		v.Kind = custom.Null
 	case native.name == "":
-		err = errors.New("a column that is needed is a collection, or of a type that grind cannot read: keep a row for each value")
+		err = errors.New("a column that is needed is a collection, or of a type that grind cannot read: " +
+			"keep a row for each value")
 	case native.bytes > 0 || native.name == "varint":
-		if v.Int = int64(int8(data[0])); len(data) > 8 {
+		v.Int = int64(int8(data[0]))
+		if len(data) > 8 {
 			err = fmt.Errorf("%s is beyond 64 bits", new(big.Int).SetBytes(data))
 		}
 		for _, b := range data[1:] {
@@ -152,7 +157,9 @@ func decodeCell(info gocql.TypeInfo, data []byte) (v custom.Value, err error) {
 	case native.name == "double":
 		v.Float = math.Float64frombits(binary.BigEndian.Uint64(data))
 	case native.name == "float": // by its digits, so that 0.1 comes back as 0.1
-		v.Float, _ = strconv.ParseFloat(strconv.FormatFloat(float64(math.Float32frombits(binary.BigEndian.Uint32(data))), 'g', -1, 32), 64)
+		v.Float, _ = strconv.ParseFloat(
+			strconv.FormatFloat(float64(math.Float32frombits(binary.BigEndian.Uint32(data))), 'g', -1, 32), 64,
+		)
 	case native.name == "decimal":
 		var exact inf.Dec
 		if err = gocql.Unmarshal(info, data, &exact); err == nil {
@@ -166,7 +173,8 @@ func decodeCell(info gocql.TypeInfo, data []byte) (v custom.Value, err error) {
 
 // literal shows a value as the column would hold it.
 func literal(column gocql.ColumnInfo, v custom.Value) string {
-	if data, err := encode(column, v); err == nil && v.Kind != custom.Absent && nativeOf(column.TypeInfo.Type()).name != "" {
+	if data, err := encode(column, v); err == nil && v.Kind != custom.Absent &&
+		nativeOf(column.TypeInfo.Type()).name != "" {
 		v, _ = decodeCell(column.TypeInfo, data) // which has just been encoded
 	}
 	text := v.String()

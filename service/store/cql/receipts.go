@@ -56,10 +56,14 @@ func (s *Server) ScanWrites(ctx context.Context, variant int, visit func(receipt
 	var player string
 	var g xp.Grant
 	grantCells := []any{&player, (*bigint)(&g.Time), (*id)(&g.ID), &g.Mini, &g.Amount}
-	err := scan("ledger", "player, occurred_at, event_id, mini, amount", grantCells, func() receipt.Receipt { return receipt.OfGrant(player, g) })
+	err := scan("ledger", "player, occurred_at, event_id, mini, amount", grantCells, func() receipt.Receipt {
+		return receipt.OfGrant(player, g)
+	})
 	if err != nil {
 		return err
 	}
 	var played leaderboard.Submission
-	return scan("submissions", logColumns, logCells(&played), func() receipt.Receipt { return receipt.OfSubmission(played) })
+	return scan("submissions", logColumns, logCells(&played), func() receipt.Receipt {
+		return receipt.OfSubmission(played)
+	})
 }

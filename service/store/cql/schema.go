@@ -54,7 +54,9 @@ func (s statements) tables(v store.Variant) (tables []string) {
 // createKeyspace keeps every copy in the one datacenter that grind talks to, unless it started others.
 func (s *Server) createKeyspace(v store.Variant) string {
 	text := "CREATE KEYSPACE " + v.Namespace + " WITH replication = {'class': 'NetworkTopologyStrategy'"
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append([]string{s.datacenter}, s.datacenters...)))) {
+	for _, name := range slices.Compact(
+		slices.Sorted(slices.Values(append([]string{s.datacenter}, s.datacenters...))),
+	) {
 		text += fmt.Sprintf(", '%s': %d", strings.ReplaceAll(name, "'", "''"), v.Replication)
 	}
 	text += "}"
@@ -70,7 +72,8 @@ func (s *Server) createTables(v store.Variant) (creates []string) {
 		options += "\n  AND compaction = " + map[string]string{
 			"size_tiered": "{'class': 'SizeTieredCompactionStrategy'}",
 			"leveled":     "{'class': 'LeveledCompactionStrategy'}",
-			"time_window": "{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'DAYS', 'compaction_window_size': 7}",
+			"time_window": "{'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'DAYS', " +
+				"'compaction_window_size': 7}",
 			"unified":     "{'class': 'UnifiedCompactionStrategy'}",
 			"incremental": "{'class': 'IncrementalCompactionStrategy'}",
 		}[v.Compaction]
@@ -88,7 +91,9 @@ func (s *Server) createTables(v store.Variant) (creates []string) {
 }
 
 func (s *Server) compression(name string) string {
-	class := map[string]string{"lz4": "LZ4Compressor", "snappy": "SnappyCompressor", "zstd": "ZstdCompressor", "deflate": "DeflateCompressor"}[name]
+	class := map[string]string{
+		"lz4": "LZ4Compressor", "snappy": "SnappyCompressor", "zstd": "ZstdCompressor", "deflate": "DeflateCompressor",
+	}[name]
 	switch {
 	case s.isScylla:
 		return "{'sstable_compression': '" + class + "'}"
@@ -104,15 +109,21 @@ func (s *Server) Describe(variant int) store.Description {
 	return store.Description{
 		Version: s.version,
 		Schema:  s.createKeyspace(k.Variant) + "\n\n" + strings.Join(s.createTables(k.Variant), "\n\n"),
-		Queries: append(k.Queries(func(request xp.Request) string { return strings.Join(s.statements[request], ";\n") + ";" }), boardQueries(k.Tables)...),
+		Queries: append(k.Queries(func(request xp.Request) string {
+			return strings.Join(s.statements[request], ";\n") + ";"
+		}), boardQueries(k.Tables)...),
 		Settings: map[string]string{
 			"nodes": fmt.Sprint(len(s.hosts)), "datacenter": s.datacenter, "replication": k.Replication.String(),
 			"consistency": k.Consistency, "serial_consistency": serialConsistency.String(),
-			"compaction": cmp.Or(k.Compaction, "the server's default"), "compression": cmp.Or(k.Compression, "the server's default"),
-			"driver":   "gocql " + store.ModuleVersion(driverModule),
-			"protocol": fmt.Sprint(k.ttl.protocol()), "routing": "token-aware, not shard-aware", "tls": fmt.Sprint(s.config.SslOpts != nil),
-			"connections_per_node": fmt.Sprint(s.config.NumConns), "write_coalescing": "without waiting", "retries": "none",
-			"page_rows": fmt.Sprint(s.config.PageSize), "first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
+			"compaction":  cmp.Or(k.Compaction, "the server's default"),
+			"compression": cmp.Or(k.Compression, "the server's default"),
+			"driver":      "gocql " + store.ModuleVersion(driverModule),
+			"protocol":    fmt.Sprint(k.ttl.protocol()), "routing": "token-aware, not shard-aware",
+			"tls":                  fmt.Sprint(s.config.SslOpts != nil),
+			"connections_per_node": fmt.Sprint(s.config.NumConns), "write_coalescing": "without waiting",
+			"retries":                    "none",
+			"page_rows":                  fmt.Sprint(s.config.PageSize),
+			"first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
 		},
 	}
 }

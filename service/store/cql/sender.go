@@ -28,7 +28,8 @@ type sender struct {
 func (s *Server) newSender(ctx context.Context) *sender {
 	b := &sender{server: s}
 	b.sending, b.ctx = errgroup.WithContext(ctx)
-	if b.sending.SetLimit(inFlightToCluster); s.containers != nil {
+	b.sending.SetLimit(inFlightToCluster)
+	if s.containers != nil {
 		b.sending.SetLimit(inFlightToContainers)
 	}
 	return b

@@ -16,7 +16,8 @@ import (
 	"grind/service/xp"
 )
 
-// traces collects the id of each request's trace. Each page is a request, and the driver may fetch one in the background.
+// traces collects the id of each request's trace. Each page is a request, and the driver may fetch one in the
+// background.
 type traces struct {
 	mu  sync.Mutex
 	ids []gocql.UUID
@@ -31,13 +32,14 @@ func (t *traces) Trace(id []byte) {
 	t.ids = append(t.ids, gocql.UUID(id))
 }
 
-// awaitTrace keeps Cassandra's queue of events short, since it drops those that overflow. A trace's duration is the last
-// of it to be written. ScyllaDB writes traces only every few seconds, and is not waited for.
+// awaitTrace keeps Cassandra's queue of events short, since it drops those that overflow. A trace's duration is the
+// last of it to be written. ScyllaDB writes traces only every few seconds, and is not waited for.
 func (s *Server) awaitTrace(ctx context.Context, id gocql.UUID) {
 	const looks, between = 100, 2 * time.Millisecond
 	for look := 0; look < looks && !s.isScylla; look++ {
 		var duration *int
-		err := s.local("SELECT duration FROM system_traces.sessions WHERE session_id = ?").Bind(id).ScanContext(ctx, &duration)
+		err := s.local("SELECT duration FROM system_traces.sessions WHERE session_id = ?").Bind(id).ScanContext(ctx,
+			&duration)
 		if duration != nil || isRefusal(err) || store.Pause(ctx, between) != nil {
 			return
 		}
@@ -61,7 +63,9 @@ func (s *Server) Examine(ctx context.Context, variant int, reads store.Reads) (s
 }
 
 // ExamineBoards is Examine for leaderboards.
-func (s *Server) ExamineBoards(ctx context.Context, variant int, reads func(leaderboard.Store) error) (store.ReadCost, error) {
+func (s *Server) ExamineBoards(
+	ctx context.Context, variant int, reads func(leaderboard.Store) error,
+) (store.ReadCost, error) {
 	return s.examine(ctx, func(tracer gocql.Tracer) error {
 		return reads(boards{s.keyspaces[variant].session, newBoardTables(), tracer})
 	})
@@ -100,7 +104,9 @@ func (s *Server) examine(ctx context.Context, reads func(gocql.Tracer) error) (s
 func (s *Server) readTraces(ctx context.Context, ids []gocql.UUID) (work, error) {
 	total := work{reported: true}
 	for _, id := range ids {
-		events := s.local("SELECT source, activity FROM system_traces.events WHERE session_id = ?").Bind(id).IterContext(ctx)
+		events := s.local(
+			"SELECT source, activity FROM system_traces.events WHERE session_id = ?",
+		).Bind(id).IterContext(ctx)
 		byNode := map[string][]string{}
 		for node, activity := "", ""; events.Scan(&node, &activity); {
 			byNode[node] = append(byNode[node], activity)
@@ -108,20 +114,27 @@ func (s *Server) readTraces(ctx context.Context, ids []gocql.UUID) (work, error)
 		var most work
 		for _, activities := range byNode {
 			w := workOf(activities)
-			most = work{max(most.files, w.files), max(most.rows, w.rows), max(most.tombstones, w.tombstones), most.reported || w.reported}
+			most = work{
+				max(most.files, w.files), max(most.rows, w.rows), max(most.tombstones, w.tombstones),
+				most.reported || w.reported,
+			}
 		}
 		if err := events.Close(); err != nil || !most.reported {
 			return work{}, err
 		}
-		total.files, total.rows, total.tombstones = total.files+most.files, total.rows+most.rows, total.tombstones+most.tombstones
+		total.files += most.files
+		total.rows += most.rows
+		total.tombstones += most.tombstones
 	}
 	return total, nil
 }
 
 var (
 	cassandraRows = regexp.MustCompile(`^Read (\d+) live rows and (\d+) tombstone cells`)
-	scyllaRows    = regexp.MustCompile(`^Page stats: .* clustering row\(s\) \((\d+) live, (\d+) dead\), (\d+) range tombstone`)
-	filesMerged   = regexp.MustCompile(`^Merged data from memtables and (\d+) sstables`)
+	scyllaRows    = regexp.MustCompile(
+		`^Page stats: .* clustering row\(s\) \((\d+) live, (\d+) dead\), (\d+) range tombstone`,
+	)
+	filesMerged = regexp.MustCompile(`^Merged data from memtables and (\d+) sstables`)
 	// A read of one row has no such line, and names each file in which it finds the partition.
 	fileFound = regexp.MustCompile(`^(Key cache hit|Partition index (with \d+ entries )?found) for sstable`)
 )

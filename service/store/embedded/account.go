@@ -19,7 +19,9 @@ type account struct {
 }
 
 // scanState visits the player's rows of one kind until visit returns false. The key comes without its prefix.
-func (a account) scanState(ctx context.Context, row byte, backwards bool, visit func(key, value []byte, minis names) bool) error {
+func (a account) scanState(
+	ctx context.Context, row byte, backwards bool, visit func(key, value []byte, minis names) bool,
+) error {
 	keys := &pebble.IterOptions{LowerBound: a.stateKey(row, ""), UpperBound: a.stateKey(row+1, "")}
 	return a.store.state.scan(ctx, keys, a.onScan, func(rows *pebble.Iterator, scratch *decoder) {
 		first, next := rows.First, rows.Next

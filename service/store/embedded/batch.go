@@ -15,7 +15,8 @@ type batch struct {
 }
 
 func (b *batch) table(l layer) (t *table, err error) {
-	if t = b.open[l]; t == nil {
+	t = b.open[l]
+	if t == nil {
 		if t, err = b.group.newTable(l.variant); err == nil {
 			b.open[l] = t
 		}
@@ -34,7 +35,8 @@ func (b *batch) addGrants(slice int, player string, grants []xp.Grant) error {
 	t, err := b.table(layer{slice, everyLedger})
 	for i := 0; i < len(grants) && err == nil; i++ {
 		grant := &grants[i]
-		b.key, b.value = appendGrantKey(b.key[:0], player, grant), appendTotal(b.value[:0], grant.Mini, grant.Amount)
+		b.key = appendGrantKey(b.key[:0], player, grant)
+		b.value = appendTotal(b.value[:0], grant.Mini, grant.Amount)
 		err = t.Set(b.key, b.value)
 	}
 	return err
@@ -55,15 +57,18 @@ func (b *batch) addRows(variant, slice int, player string, changes xp.Changes) e
 		err = errors.Join(err, t.Set(b.key, b.value))
 	}
 	for _, row := range changes.Levels {
-		b.key, b.value = key(levelRow, row.Mini), appendLevel(b.value[:0], row)
+		b.key = key(levelRow, row.Mini)
+		b.value = appendLevel(b.value[:0], row)
 		err = errors.Join(err, t.Set(b.key, b.value))
 	}
 	for _, increment := range changes.Increments {
-		b.key, b.value = key(counterRow, increment.Mini), binary.AppendVarint(b.value[:0], increment.XP)
+		b.key = key(counterRow, increment.Mini)
+		b.value = binary.AppendVarint(b.value[:0], increment.XP)
 		err = errors.Join(err, t.Merge(b.key, b.value))
 	}
 	if changes.Rollup != nil {
-		b.key, b.value = key(rollupRow, ""), appendRollup(b.value[:0], *changes.Rollup)
+		b.key = key(rollupRow, "")
+		b.value = appendRollup(b.value[:0], *changes.Rollup)
 		err = errors.Join(err, t.Set(b.key, b.value))
 	}
 	return err

@@ -66,7 +66,8 @@ func (l *layouts) appendKey(key []byte, table leaderboard.Table, row *leaderboar
 }
 
 func (b boards) Put(_ context.Context, table leaderboard.Table, row leaderboard.Row) error {
-	return b.store.state.Set(b.layouts.appendKey(make([]byte, 0, 96), table, &row), appendNumbers(nil, row.Value), pebble.NoSync)
+	return b.store.state.Set(b.layouts.appendKey(make([]byte, 0, 96), table, &row), appendNumbers(nil, row.Value),
+		pebble.NoSync)
 }
 
 func (b boards) Delete(_ context.Context, table leaderboard.Table, row leaderboard.Row) error {
@@ -74,16 +75,24 @@ func (b boards) Delete(_ context.Context, table leaderboard.Table, row leaderboa
 }
 
 // bounds returns the keys of a query in one of its tiers, and the length of their common start.
-func (b boards) bounds(table leaderboard.Table, query *leaderboard.Query, tier int64) (_ *pebble.IterOptions, prefix int) {
-	start := b.layouts.appendPartition(make([]byte, 0, 64), table, &leaderboard.Row{Board: query.Board, Player: query.Player, Tier: tier})
+func (b boards) bounds(
+	table leaderboard.Table, query *leaderboard.Query, tier int64,
+) (_ *pebble.IterOptions, prefix int) {
+	start := b.layouts.appendPartition(make([]byte, 0, 64), table, &leaderboard.Row{
+		Board: query.Board, Player: query.Player, Tier: tier,
+	})
 	if len(b.layouts[table].Order) == 0 {
 		return &pebble.IterOptions{LowerBound: start, UpperBound: after(start)}, len(start)
 	}
 	start = start[:len(start):len(start)]
-	return &pebble.IterOptions{LowerBound: appendFalling(start, query.High), UpperBound: appendFalling(start, query.Low-1)}, len(start)
+	return &pebble.IterOptions{
+		LowerBound: appendFalling(start, query.High), UpperBound: appendFalling(start, query.Low-1),
+	}, len(start)
 }
 
-func (b boards) Scan(ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool) error {
+func (b boards) Scan(
+	ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool,
+) error {
 	if query.Tiers == nil {
 		query.Tiers = []int64{0}
 	}
@@ -102,14 +111,16 @@ func (b boards) Scan(ctx context.Context, table leaderboard.Table, query leaderb
 			}
 			for more := rows.First(); more; more = rows.Next() {
 				decodeRow(&row, b.layouts[table].Order, rows.Key()[prefix:], rows.Value(), scratch.minis)
-				if visited++; visited%4096 == 0 { // a partition may hold millions
+				visited++
+				if visited%4096 == 0 { // a partition may hold millions
 					stopped = ctx.Err()
 				}
 				if stopped != nil || !visit(&row) || visited == query.Limit {
 					return
 				}
 			}
-			if stopped = rows.Error(); stopped != nil {
+			stopped = rows.Error()
+			if stopped != nil {
 				return
 			}
 		}

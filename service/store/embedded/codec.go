@@ -50,7 +50,8 @@ func appendGrantKey(b []byte, player string, grant *xp.Grant) []byte {
 func grantTime(key []byte) units.Time { return decodeTime(key[len(key)-idSize-timeSize:]) }
 
 func decodeGrant(grant *xp.Grant, key, value []byte, minis names) {
-	grant.Time, grant.ID = grantTime(key), uuid.UUID(key[len(key)-idSize:])
+	grant.Time = grantTime(key)
+	grant.ID = uuid.UUID(key[len(key)-idSize:])
 	grant.Mini, grant.Amount, _ = decodeTotal(value, minis)
 }
 
@@ -100,7 +101,9 @@ func appendCheckpoint(key, value []byte, player string, c xp.Checkpoint) ([]byte
 
 // decodeCheckpoint takes the part of the key that follows 'c'.
 func decodeCheckpoint(key, value []byte, minis names) xp.Checkpoint {
-	at, isMarker, rest := decodeTime(key), key[timeSize] == 1, key[timeSize+1:]
+	at := decodeTime(key)
+	isMarker := key[timeSize] == 1
+	rest := key[timeSize+1:]
 	if isMarker {
 		return xp.Checkpoint{At: at, IsMarker: true, Event: uuid.UUID(rest), Names: decodeTime(value)}
 	}

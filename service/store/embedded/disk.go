@@ -73,7 +73,8 @@ func (d *Disk) Do(work func() error) error {
 	}
 }
 
-// Close closes the stores. On a full disk it returns before that is done. Whatever was synced is safe, as after a crash.
+// Close closes the stores. On a full disk it returns before that is done.
+// Whatever was synced is safe, as after a crash.
 func (d *Disk) Close() error {
 	closed := make(chan error, 1)
 	go func() {
@@ -168,7 +169,8 @@ func (fs waitingFS) MkdirAll(dir string, permissions os.FileMode) error {
 	return fs.disk.whenThereIsRoom(func() error { return fs.FS.MkdirAll(dir, permissions) })
 }
 
-// waitingFile does not repeat a failed sync. The kernel may have dropped the data by then, and the second would succeed without it.
+// waitingFile does not repeat a failed sync. The kernel may have dropped the data by then, and the second would succeed
+// without it.
 type waitingFile struct {
 	vfs.File
 	disk *Disk

@@ -29,7 +29,8 @@ func TestLeaderboards(t *testing.T) {
 			if kind.Name != "append" {
 				storetest.RunLeaderboard(t, s)
 			}
-			if shown, ranked, truth := storetest.Stampede(t, s); kind.Exact && (!slices.Equal(shown, truth) || !slices.Equal(ranked, truth)) {
+			if shown, ranked, truth := storetest.Stampede(t, s); kind.Exact &&
+				(!slices.Equal(shown, truth) || !slices.Equal(ranked, truth)) {
 				t.Errorf("the board is\n%v\nand the ranks\n%v\nwant\n%v", shown, ranked, truth)
 			}
 		})

@@ -93,7 +93,9 @@ func TestVariantsShareLedgerFilesButNotWrites(t *testing.T) {
 
 	var distinct []fs.FileInfo
 	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if strings.Contains(path, ".sst") && !slices.ContainsFunc(distinct, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		if strings.Contains(path, ".sst") && !slices.ContainsFunc(distinct, func(other fs.FileInfo) bool {
+			return os.SameFile(info, other)
+		}) {
 			distinct = append(distinct, info)
 		}
 		return err

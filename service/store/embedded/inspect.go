@@ -62,13 +62,19 @@ func (g *Group) Examine(_ context.Context, variant int, reads store.Reads) (stor
 }
 
 // ExamineBoards is Examine for leaderboards. A file counts even if its filter would spare the look.
-func (g *Group) ExamineBoards(_ context.Context, variant int, reads func(leaderboard.Store) error) (store.ReadCost, error) {
+func (g *Group) ExamineBoards(
+	_ context.Context, variant int, reads func(leaderboard.Store) error,
+) (store.ReadCost, error) {
 	s := g.stores[variant]
-	return s.examine(func(onScan func(tree, *pebble.IterOptions)) error { return reads(boards{s, newLayouts(), onScan}) })
+	return s.examine(func(onScan func(tree, *pebble.IterOptions)) error {
+		return reads(boards{s, newLayouts(), onScan})
+	})
 }
 
 // ExamineProfiles is ExamineBoards for profiles.
-func (g *Group) ExamineProfiles(_ context.Context, variant int, reads func(profile.Store) error) (store.ReadCost, error) {
+func (g *Group) ExamineProfiles(
+	_ context.Context, variant int, reads func(profile.Store) error,
+) (store.ReadCost, error) {
 	s := g.stores[variant]
 	return s.examine(func(onScan func(tree, *pebble.IterOptions)) error { return reads(profiles{s, onScan}) })
 }
@@ -87,7 +93,8 @@ func (s *Store) examine(reads func(onScan func(tree, *pebble.IterOptions)) error
 	var filterErr error
 	onScan := func(t tree, keys *pebble.IterOptions) {
 		for _, file := range files[t.DB] {
-			if bytes.Compare(file.Smallest.UserKey, keys.UpperBound) >= 0 || bytes.Compare(file.Largest.UserKey, keys.LowerBound) < 0 {
+			if bytes.Compare(file.Smallest.UserKey, keys.UpperBound) >= 0 ||
+				bytes.Compare(file.Largest.UserKey, keys.LowerBound) < 0 {
 				continue
 			}
 			needed, err := sstable.IntersectsTable(keys.PointKeyFilters, nil, file.Properties.UserProperties, nil)

@@ -115,13 +115,16 @@ func (p profiles) rewrite(key []byte, change func(reader) ([]byte, error)) (err 
 	if err := p.store.state.get(key, nil, func(stored reader) { value = bytes.Clone(stored) }); err != nil {
 		return err
 	}
-	if value, err = change(value); value == nil || err != nil {
+	value, err = change(value)
+	if value == nil || err != nil {
 		return err
 	}
 	return p.store.state.Set(key, value, pebble.NoSync)
 }
 
-func (p profiles) Increment(_ context.Context, player string, change profile.Change, mostChanges int64) (oldest *profile.Oldest, err error) {
+func (p profiles) Increment(
+	_ context.Context, player string, change profile.Change, mostChanges int64,
+) (oldest *profile.Oldest, err error) {
 	err = p.rewrite(appendProfileKey(nil, player), func(stored reader) ([]byte, error) {
 		state := decodeState(stored)
 		var applied bool
@@ -165,7 +168,8 @@ func (p profiles) Push(_ context.Context, list profile.List, item profile.Item) 
 }
 
 func (p profiles) Document(_ context.Context, list profile.List) (items []profile.Item, err error) {
-	err = p.store.state.get(appendListKey(nil, documentRow, list), p.onScan, func(value reader) { items = decodeItems(value) })
+	err = p.store.state.get(appendListKey(nil, documentRow, list), p.onScan,
+		func(value reader) { items = decodeItems(value) })
 	return items, err
 }
 
@@ -192,7 +196,8 @@ func (p profiles) Records(ctx context.Context, list profile.List, ids []uuid.UUI
 		})
 	}
 	for _, id := range ids {
-		err := p.store.state.get(appendRecordKey(nil, list, id), p.onScan, func(value reader) { eachItem(value, visit) })
+		err := p.store.state.get(appendRecordKey(nil, list, id), p.onScan,
+			func(value reader) { eachItem(value, visit) })
 		if err != nil {
 			return err
 		}

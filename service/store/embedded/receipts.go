@@ -30,7 +30,10 @@ func (r receipts) Claim(_ context.Context, claimed receipt.Key, digest int64) (b
 	lacking := make([]tree, 0, 2)
 	for _, t := range [...]tree{r.store.ledger, r.store.state} {
 		found, stored := false, digest
-		err := t.get(key, nil, func(value reader) { found, stored = true, int64(binary.BigEndian.Uint64(value)) })
+		err := t.get(key, nil, func(value reader) {
+			found = true
+			stored = int64(binary.BigEndian.Uint64(value))
+		})
 		if err != nil || stored != digest {
 			return false, err
 		}
@@ -81,7 +84,9 @@ func (s *Store) ScanGrants(ctx context.Context, visit func(receipt.Receipt) erro
 // ScanSubmissions is the receipt.Scan of a store that holds leaderboards.
 func (s *Store) ScanSubmissions(ctx context.Context, visit func(receipt.Receipt) error) error {
 	byID := &pebble.IterOptions{UpperBound: []byte{1}}
-	return s.ledger.eachRow(ctx, byID, func(_, value reader) error { return visit(receipt.OfSubmission(decodeSubmission(value))) })
+	return s.ledger.eachRow(ctx, byID, func(_, value reader) error {
+		return visit(receipt.OfSubmission(decodeSubmission(value)))
+	})
 }
 
 // ScanProfiles is the receipt.Scan of a store that holds profiles.

@@ -11,7 +11,9 @@ import (
 )
 
 func TestAReceiptOutlivesACrashThatKeepsEitherLog(t *testing.T) {
-	for _, kept := range []func(*Store) tree{func(s *Store) tree { return s.ledger }, func(s *Store) tree { return s.state }} {
+	for _, kept := range []func(*Store) tree{
+		func(s *Store) tree { return s.ledger }, func(s *Store) tree { return s.state },
+	} {
 		files := vfs.NewCrashableMem()
 		before, err := openForService(files, "data")
 		if err != nil {

@@ -10,8 +10,8 @@ import (
 	"grind/service/profile"
 )
 
-// fileBytes is how much a batch gathers before it writes a file. Submissions by id get larger ones, because each file of
-// those spans every key, and so is one more layer for every read of the log.
+// fileBytes is how much a batch gathers before it writes a file. Submissions by id get larger ones, because each file
+// of those spans every key, and so is one more layer for every read of the log.
 func (d destination) fileBytes() int {
 	if d.variant == everyLedger && !d.plays {
 		return 200 << 20
@@ -63,7 +63,8 @@ func (b *sortedBatch) add(to destination, appendKey, appendValue func([]byte) []
 	row.value = uint32(len(p.bytes))
 	p.bytes = appendValue(p.bytes)
 	row.end = uint32(len(p.bytes))
-	if p.rows = append(p.rows, row); len(p.bytes) >= to.fileBytes() {
+	p.rows = append(p.rows, row)
+	if len(p.bytes) >= to.fileBytes() {
 		return b.write(to, p)
 	}
 	return nil
@@ -102,11 +103,15 @@ func (b *sortedBatch) AddSubmission(s leaderboard.Submission) error {
 	value := func(v []byte) []byte { return appendSubmission(v, &s) }
 	return errors.Join(
 		b.add(destination{variant: everyLedger}, func(k []byte) []byte { return appendSubmissionKey(k, s.ID) }, value),
-		b.add(destination{variant: everyLedger, plays: true}, func(k []byte) []byte { return appendPlayKey(k, &s) }, value))
+		b.add(destination{variant: everyLedger, plays: true}, func(k []byte) []byte {
+			return appendPlayKey(k, &s)
+		}, value))
 }
 
 func (b *sortedBatch) AddRow(variant int, table leaderboard.Table, row leaderboard.Row, deleted bool) error {
-	return b.add(destination{variant: variant}, func(k []byte) []byte { return b.layouts.appendKey(k, table, &row) }, func(v []byte) []byte {
+	return b.add(destination{variant: variant}, func(k []byte) []byte {
+		return b.layouts.appendKey(k, table, &row)
+	}, func(v []byte) []byte {
 		if deleted {
 			return v
 		}
@@ -116,17 +121,23 @@ func (b *sortedBatch) AddRow(variant int, table leaderboard.Table, row leaderboa
 
 func (b *sortedBatch) PutProfile(variant int, player string, state *profile.State) error {
 	return b.add(destination{variant: variant},
-		func(k []byte) []byte { return appendProfileKey(k, player) }, func(v []byte) []byte { return appendState(v, state) })
+		func(k []byte) []byte { return appendProfileKey(k, player) }, func(v []byte) []byte {
+			return appendState(v, state)
+		})
 }
 
 func (b *sortedBatch) PutDocument(variant int, list profile.List, items []profile.Item) error {
 	return b.add(destination{variant: variant},
-		func(k []byte) []byte { return appendListKey(k, documentRow, list) }, func(v []byte) []byte { return appendItems(v, items...) })
+		func(k []byte) []byte { return appendListKey(k, documentRow, list) }, func(v []byte) []byte {
+			return appendItems(v, items...)
+		})
 }
 
 func (b *sortedBatch) AddRecord(variant int, list profile.List, item profile.Item) error {
 	return b.add(destination{variant: variant},
-		func(k []byte) []byte { return appendRecordKey(k, list, item.ID) }, func(v []byte) []byte { return appendItems(v, item) })
+		func(k []byte) []byte { return appendRecordKey(k, list, item.ID) }, func(v []byte) []byte {
+			return appendItems(v, item)
+		})
 }
 
 func (b *sortedBatch) AddMark(variant int, player string, mark int64) error {

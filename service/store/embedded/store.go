@@ -52,8 +52,12 @@ type Store struct {
 // openForService opens a store that, unlike a run's, compacts its ledger too, since it may be written to for ever.
 func openForService(files vfs.FS, dir string) (*Store, error) {
 	return open(dir, forKeys(), func(options *pebble.Options) {
-		options.ErrorIfExists, options.DisableAutomaticCompactions, options.DisableTableStats = false, false, false
-		options.L0CompactionThreshold, options.L0StopWritesThreshold, options.MemTableSize = 4, 24, 16<<20
+		options.ErrorIfExists = false
+		options.DisableAutomaticCompactions = false
+		options.DisableTableStats = false
+		options.L0CompactionThreshold = 4
+		options.L0StopWritesThreshold = 24
+		options.MemTableSize = 16 << 20
 		options.FS = files
 	})
 }
@@ -93,7 +97,9 @@ func (t tuning) options(cache *pebble.Cache) *pebble.Options {
 		L0StopWritesThreshold: math.MaxInt32, // layers are expected: they are what is being measured
 	}
 	options.Experimental.ReadSamplingMultiplier = -1 // or reads would start compactions while they are timed
-	options.Levels[0] = pebble.LevelOptions{BlockSize: t.blockBytes, IndexBlockSize: t.blockBytes, BlockRestartInterval: 64}
+	options.Levels[0] = pebble.LevelOptions{
+		BlockSize: t.blockBytes, IndexBlockSize: t.blockBytes, BlockRestartInterval: 64,
+	}
 	if t.filtersKeys {
 		options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	}

@@ -29,7 +29,10 @@ const mostNames = 10_000
 var decoders = sync.Pool{New: func() any { return &decoder{minis: names{}} }}
 
 // scan lends read an iterator over a range of keys.
-func (t tree) scan(ctx context.Context, keys *pebble.IterOptions, onScan func(tree, *pebble.IterOptions), read func(*pebble.Iterator, *decoder)) error {
+func (t tree) scan(
+	ctx context.Context, keys *pebble.IterOptions, onScan func(tree, *pebble.IterOptions),
+	read func(*pebble.Iterator, *decoder),
+) error {
 	if onScan != nil {
 		onScan(t, keys)
 	}
@@ -38,7 +41,8 @@ func (t tree) scan(ctx context.Context, keys *pebble.IterOptions, onScan func(tr
 		return err
 	}
 	scratch := decoders.Get().(*decoder)
-	if read(rows, scratch); len(scratch.minis) <= mostNames {
+	read(rows, scratch)
+	if len(scratch.minis) <= mostNames {
 		decoders.Put(scratch)
 	}
 	return rows.Close() // reports any error met on the way

@@ -1,5 +1,6 @@
 // Package memcached puts a cache in front of the profiles, in the usual way: a read that misses fills it, and a write
-// deletes what it has outdated. A read that was under way, or that came from a secondary, can fill it with an old answer.
+// deletes what it has outdated. A read that was under way, or that came from a secondary, can fill it with an old
+// answer.
 package memcached
 
 import (
@@ -32,7 +33,9 @@ type Cache struct{ client *memcache.Client }
 // Connect reaches a server that grind has started.
 func Connect(u store.URL, containers store.Containers) (*Cache, error) {
 	client := memcache.New(u.Hosts...)
-	client.DialContext, client.Timeout, client.MaxIdleConns = containers.DialContext, store.ConnectTimeout, idleConnections
+	client.DialContext = containers.DialContext
+	client.Timeout = store.ConnectTimeout
+	client.MaxIdleConns = idleConnections
 	if err := client.Ping(); err != nil {
 		return nil, errors.Join(fmt.Errorf("no answer from memcached: %w", err), client.Close())
 	}

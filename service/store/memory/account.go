@@ -34,7 +34,8 @@ func (a *Account) Rows() (all, largestPartition int) {
 		rollups = 1
 	}
 	for _, rows := range [...]int{len(a.grants), len(a.checkpoints), len(a.levels), len(a.counters.Totals()), rollups} {
-		all, largestPartition = all+rows, max(largestPartition, rows)
+		all += rows
+		largestPartition = max(largestPartition, rows)
 	}
 	return all, largestPartition
 }

@@ -68,7 +68,11 @@ func (a cell) before(b cell) bool {
 }
 
 func (a *cell) fill(row *leaderboard.Row) {
-	row.Score, row.Value, row.Player, row.Mode, row.ID = a.score, a.value, a.player, a.mode, a.id
+	row.Score = a.score
+	row.Value = a.value
+	row.Player = a.player
+	row.Mode = a.mode
+	row.ID = a.id
 }
 
 // NewBoards returns empty tables.
@@ -77,7 +81,8 @@ func NewBoards() *Boards {
 	for table := range leaderboard.TableCount {
 		layout := table.Layout()
 		b.keys[table] = keyShape{
-			mode: leaderboard.Has(layout.Partition, leaderboard.ModeField), player: leaderboard.Has(layout.Partition, leaderboard.PlayerField),
+			mode:   leaderboard.Has(layout.Partition, leaderboard.ModeField),
+			player: leaderboard.Has(layout.Partition, leaderboard.PlayerField),
 			scored: leaderboard.Has(layout.Order, leaderboard.ScoreField),
 		}
 	}
@@ -132,13 +137,16 @@ func (b *Boards) set(table leaderboard.Table, row *leaderboard.Row, deleted bool
 	if existed && !old.deleted {
 		p.Live--
 	}
-	if p.changed = true; !deleted {
+	p.changed = true
+	if !deleted {
 		p.Live++
 	}
 }
 
 // Scan implements leaderboard.Tables.
-func (b *Boards) Scan(_ context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool) error {
+func (b *Boards) Scan(
+	_ context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool,
+) error {
 	tiers, left, wanted := query.Tiers, query.Limit, true
 	if tiers == nil {
 		tiers = []int64{0}

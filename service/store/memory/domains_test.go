@@ -26,8 +26,10 @@ func TestAScanCountsOnlyTheTombstonesInItsWay(t *testing.T) {
 			_ = boards.Delete(t.Context(), leaderboard.Boards, leaderboard.Row{Score: score})
 		}
 	}
-	_ = boards.Scan(t.Context(), leaderboard.Boards, leaderboard.Query{High: 8, Limit: 3}, func(*leaderboard.Row) bool { return true })
+	_ = boards.Scan(t.Context(), leaderboard.Boards, leaderboard.Query{High: 8, Limit: 3},
+		func(*leaderboard.Row) bool { return true })
 	if p := boards.Partitions()[0]; boards.Tombstones != 2 || p.Live != 5 || p.Dead() != 5 {
-		t.Errorf("met %d tombstones among %d live and %d dead rows; want 2 (7 and 5), 5 and 5", boards.Tombstones, p.Live, p.Dead())
+		t.Errorf("met %d tombstones among %d live and %d dead rows; want 2 (7 and 5), 5 and 5", boards.Tombstones,
+			p.Live, p.Dead())
 	}
 }

@@ -50,7 +50,9 @@ func (l *List) has(id uuid.UUID) bool {
 }
 
 // Increment implements profile.Store.
-func (p *Profiles) Increment(_ context.Context, _ string, change profile.Change, mostChanges int64) (*profile.Oldest, error) {
+func (p *Profiles) Increment(
+	_ context.Context, _ string, change profile.Change, mostChanges int64,
+) (*profile.Oldest, error) {
 	applied, oldest := p.state.Apply(change, mostChanges)
 	p.changed = p.changed || applied
 	return oldest, nil
@@ -102,7 +104,8 @@ func (p *Profiles) add(list profile.List, nested bool, item *profile.Item) error
 	if bytes > profile.MaxDocumentBytes {
 		return profile.ErrTooLarge
 	}
-	if l.Items, l.Bytes = append(l.Items, *item), bytes; len(l.Items) == 1 {
+	l.Items, l.Bytes = append(l.Items, *item), bytes
+	if len(l.Items) == 1 {
 		p.lists = append(p.lists, l)
 	}
 	return nil
@@ -139,7 +142,8 @@ func (p *Profiles) Lists() []*List { return p.lists }
 // Documents counts them, records and filed marks included.
 func (p *Profiles) Documents() (n int) {
 	for _, l := range p.lists {
-		if n++; !l.Nested {
+		n++
+		if !l.Nested {
 			n += len(l.Items) - 1
 		}
 	}

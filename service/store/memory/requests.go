@@ -19,7 +19,8 @@ func RequestsOf(design xp.Design, grace units.Duration) (found xp.Requests) {
 		return nil
 	}}
 	// This store has no errors to return.
-	grant, arrival := xp.Grant{Mini: "any", Amount: 1}, units.Time(0).Add(grace+units.Day)
+	grant := xp.Grant{Mini: "any", Amount: 1}
+	arrival := units.Time(0).Add(grace + units.Day)
 	noting = &found.Write
 	_ = design.Write(ctx, watched, grant, func() units.Time { return arrival })
 	if roller, hasJob := design.(xp.Roller); hasJob {

@@ -35,7 +35,10 @@ func set[Key, Value any](collection string, d document[Key, Value]) update {
 }
 
 func increment(player string, total xp.Total) update {
-	return update{collection: counters, filter: miniKey{player, total.Mini}, change: bson.D{{Key: "$inc", Value: counterValue{total.XP}}}, upsert: true}
+	return update{
+		collection: counters, filter: miniKey{player, total.Mini},
+		change: bson.D{{Key: "$inc", Value: counterValue{total.XP}}}, upsert: true,
+	}
 }
 
 // each passes on the documents that a find returns.
@@ -73,7 +76,9 @@ func (a account) Grants(ctx context.Context, from, to units.Time, page func([]xp
 
 func (a account) Rollup(ctx context.Context) (xp.Rollup, error) {
 	stored := xp.NoRollup()
-	err := each(ctx, a.executor, find{Collection: rollups, Filter: playerKey{a.player}, Projection: only("cut", "totals"), Limit: 1},
+	err := each(ctx, a.executor, find{
+		Collection: rollups, Filter: playerKey{a.player}, Projection: only("cut", "totals"), Limit: 1,
+	},
 		func(d rollupDocument) { stored = xp.Rollup{Cut: units.Time(d.Value.Cut), Totals: d.Value.Totals} })
 	return stored, err
 }
@@ -85,13 +90,18 @@ func (a account) PutRollup(ctx context.Context, rollup xp.Rollup) error {
 // Checkpoints makes a query with a limit for each page, because a cursor that is left early costs a round trip to
 // close. A page starts again at the time of the last one seen, and is longer, so it always gets further.
 func (a account) Checkpoints(ctx context.Context, visit func(xp.Checkpoint) bool) error {
-	last, wanted := xp.Checkpoint{At: units.Forever, IsMarker: true}, true
+	last := xp.Checkpoint{At: units.Forever, IsMarker: true}
+	wanted := true
 	for size := store.FirstCheckpointPage; ; size = store.NextPage(size) {
 		found := 0
 		err := each(ctx, a.executor, find{
 			Collection: checkpoints, Limit: int64(size),
-			Filter:     bson.D{{Key: "player", Value: a.player}, {Key: "at", Value: bson.D{{Key: "$lte", Value: bson.DateTime(last.At)}}}},
-			Projection: only("at", "is_marker", "event_id", "cut", "totals"), Sort: ordered(-1, "at", "is_marker", "event_id", "cut"),
+			Filter: bson.D{
+				{Key: "player", Value: a.player},
+				{Key: "at", Value: bson.D{{Key: "$lte", Value: bson.DateTime(last.At)}}},
+			},
+			Projection: only("at", "is_marker", "event_id", "cut", "totals"),
+			Sort:       ordered(-1, "at", "is_marker", "event_id", "cut"),
 		}, func(d checkpointDocument) {
 			found++
 			if c := toCheckpoint(d); wanted && xp.CompareCheckpoints(c, last) < 0 {
@@ -110,13 +120,19 @@ func (a account) PutCheckpoint(ctx context.Context, checkpoint xp.Checkpoint) er
 
 func (a account) Level(ctx context.Context, mini string) (xp.LevelRow, error) {
 	row := xp.LevelRow{Mini: mini}
-	err := each(ctx, a.executor, find{Collection: levels, Filter: miniKey{a.player, mini}, Projection: only("mini", "level", "xp", "percent"), Limit: 1},
+	err := each(ctx, a.executor, find{
+		Collection: levels, Filter: miniKey{a.player, mini}, Projection: only("mini", "level", "xp", "percent"),
+		Limit: 1,
+	},
 		func(d levelDocument) { row = toLevel(d) })
 	return row, err
 }
 
 func (a account) Levels(ctx context.Context) (rows []xp.LevelRow, err error) {
-	err = each(ctx, a.executor, find{Collection: levels, Filter: playerKey{a.player}, Projection: only("mini", "level", "xp", "percent"), Sort: ordered(1, "mini")},
+	err = each(ctx, a.executor, find{
+		Collection: levels, Filter: playerKey{a.player}, Projection: only("mini", "level", "xp", "percent"),
+		Sort: ordered(1, "mini"),
+	},
 		func(d levelDocument) { rows = append(rows, toLevel(d)) })
 	return rows, err
 }
@@ -128,7 +144,8 @@ func (a account) SwapLevel(ctx context.Context, seen, next xp.LevelRow) (bool, e
 		outcome, err := a.update(ctx, swap)
 		return outcome.inserted, err
 	}
-	swap.filter, swap.upsert = fromLevel(a.player, seen), false
+	swap.filter = fromLevel(a.player, seen)
+	swap.upsert = false
 	outcome, err := a.update(ctx, swap)
 	return outcome.matched, err
 }
@@ -138,7 +155,9 @@ func (a account) Increment(ctx context.Context, mini string, amount int64) error
 }
 
 func (a account) Counters(ctx context.Context) (totals xp.Totals, err error) {
-	err = each(ctx, a.executor, find{Collection: counters, Filter: playerKey{a.player}, Projection: only("mini", "xp"), Sort: ordered(1, "mini")},
+	err = each(ctx, a.executor, find{
+		Collection: counters, Filter: playerKey{a.player}, Projection: only("mini", "xp"), Sort: ordered(1, "mini"),
+	},
 		func(d counterDocument) { totals = append(totals, xp.Total{Mini: d.Key.Mini, XP: d.Value.XP}) })
 	return totals, err
 }

@@ -36,7 +36,8 @@ func newBoardTables() *boardTables {
 			names = append(names, column.Name)
 		}
 		t.projection = only(names...)
-		if t.sort = directions(l.Order); leaderboard.Has(l.Partition, leaderboard.TierField) {
+		t.sort = directions(l.Order)
+		if leaderboard.Has(l.Partition, leaderboard.TierField) {
 			t.sort = directions(t.key[len(l.Partition)-1:])
 		}
 		all[table] = t
@@ -65,7 +66,8 @@ func fieldsOf(row *leaderboard.Row, columns []leaderboard.Column) bson.D {
 	fields := make(bson.D, len(columns), len(columns)+1)
 	for i, column := range columns {
 		field := &fields[i]
-		switch field.Key = column.Name; column.Field {
+		field.Key = column.Name
+		switch column.Field {
 		case leaderboard.TrackField:
 			field.Value = row.Track
 		case leaderboard.ModeField:
@@ -106,14 +108,18 @@ func (b boards) Delete(ctx context.Context, table leaderboard.Table, row leaderb
 
 var errEnough = errors.New("the visitor wants no more")
 
-func (b boards) Scan(ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool) error {
+func (b boards) Scan(
+	ctx context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool,
+) error {
 	t := &b.tables[table]
 	filter := fieldsOf(&leaderboard.Row{Board: query.Board, Player: query.Player}, t.Partition)
 	if len(query.Tiers) > 0 {
 		filter[len(filter)-1].Value = bson.D{{Key: "$in", Value: query.Tiers}}
 	}
 	if len(t.Order) > 0 {
-		filter = append(filter, bson.E{Key: t.Order[0].Name, Value: bson.D{{Key: "$gte", Value: query.Low}, {Key: "$lte", Value: query.High}}})
+		filter = append(filter, bson.E{
+			Key: t.Order[0].Name, Value: bson.D{{Key: "$gte", Value: query.Low}, {Key: "$lte", Value: query.High}},
+		})
 	}
 	f := find{Collection: t.Name, Filter: filter, Projection: t.projection, Sort: t.sort, Limit: int64(query.Limit)}
 	if query.Limit == 0 {
@@ -154,7 +160,10 @@ func decodeField(row *leaderboard.Row, field leaderboard.Field, value bson.RawVa
 func boardSchema(tables []leaderboard.Table) (creates []createIndexes) {
 	for _, table := range tables {
 		l := table.Layout()
-		creates = append(creates, createIndexes{l.Name, l.Comment, []index{{Name: "key", Key: directions(slices.Concat(l.Partition, l.Order)), Unique: true}}})
+		creates = append(creates, createIndexes{
+			l.Name, l.Comment,
+			[]index{{Name: "key", Key: directions(slices.Concat(l.Partition, l.Order)), Unique: true}},
+		})
 	}
 	if len(tables) > 0 {
 		creates = append(creates, createIndexes{submissions, "Every submission, by its id and under its player",

@@ -94,7 +94,8 @@ func (d *database) find(ctx context.Context, f find, visit visitor) error {
 }
 
 func (d *database) update(ctx context.Context, u update) (outcome, error) {
-	result, err := d.collections[u.collection].UpdateOne(ctx, u.filter, u.change, options.UpdateOne().SetUpsert(u.upsert))
+	result, err := d.collections[u.collection].UpdateOne(ctx, u.filter, u.change,
+		options.UpdateOne().SetUpsert(u.upsert))
 	if err != nil {
 		return outcome{}, err
 	}

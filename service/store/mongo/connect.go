@@ -59,23 +59,30 @@ func Connect(ctx context.Context, u store.URL, containers store.Containers) (*Se
 }
 
 func clientConfig(u store.URL, containers store.Containers) (*options.ClientOptions, error) {
-	uri := url.URL{Scheme: u.Scheme, Host: u.Where(), Path: "/" + u.Path, RawQuery: strings.ReplaceAll(u.Query.Encode(), "+", "%20")}
+	uri := url.URL{
+		Scheme: u.Scheme, Host: u.Where(), Path: "/" + u.Path,
+		RawQuery: strings.ReplaceAll(u.Query.Encode(), "+", "%20"),
+	}
 	if u.Password != "" {
 		uri.User = url.UserPassword(u.User, u.Password)
 	} else if u.User != "" {
 		uri.User = url.User(u.User)
 	}
 	// The URL may change what is set before it, but not what is set after.
-	config := options.Client().SetConnectTimeout(store.ConnectTimeout).SetServerSelectionTimeout(store.ConnectTimeout).SetMaxPoolSize(0).
+	config := options.Client().SetConnectTimeout(store.ConnectTimeout).SetServerSelectionTimeout(
+		store.ConnectTimeout,
+	).SetMaxPoolSize(0).
 		ApplyURI(uri.String()).SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0)
 	if err := config.Validate(); err != nil {
 		return nil, input.Errorf("the URL of %s cannot be used: %w", u.Where(), u.Hide(err))
 	}
 	if config.ReadPreference != nil && config.ReadPreference.Mode() != readpref.PrimaryMode {
-		return nil, input.Errorf("take readPreference out of the URL: most designs must read their own writes, and a variant of profiles chooses with read_from")
+		return nil, input.Errorf("take readPreference out of the URL: most designs must read their own writes, " +
+			"and a variant of profiles chooses with read_from")
 	}
 	if concern := config.WriteConcern; concern != nil && concern.W == 0 {
-		return nil, input.Errorf("take w=0 out of the URL: a write with no acknowledgement can be neither timed nor audited")
+		return nil, input.Errorf("take w=0 out of the URL: a write with no acknowledgement can be neither timed nor " +
+			"audited")
 	}
 	if dialer := cmp.Or[store.Dialer](u.Dialer, containers); dialer != nil {
 		config.SetDialer(dialer)
@@ -98,7 +105,8 @@ func isRefusal(err error) bool {
 	return answered && (answer.HasErrorCode(unauthorized) || answer.HasErrorCode(notAllowed))
 }
 
-// IsTimeout matters because the driver tells the server a request's deadline, but for a cursor's, and the server gives up just before it.
+// IsTimeout matters because the driver tells the server a request's deadline, but for a cursor's, and the server gives
+// up just before it.
 func (*Server) IsTimeout(err error) bool { return driver.IsTimeout(err) }
 
 // administer runs a command that has no argument.
@@ -126,7 +134,8 @@ func (s *Server) greet(ctx context.Context) error {
 	case hello.Message == "isdbgrid":
 		s.topology = "sharded cluster, with collections that are not sharded"
 	case members > 0:
-		s.topology, s.nodes = fmt.Sprintf("replica set of %d", members), members
+		s.topology = fmt.Sprintf("replica set of %d", members)
+		s.nodes = members
 	default:
 		s.topology, s.nodes = "standalone", 1
 	}
@@ -145,7 +154,9 @@ func (s *Server) Close() error {
 
 // StartReplicaSet joins new nodes into a set, with the first as its primary.
 func StartReplicaSet(ctx context.Context, name string, hosts []string, containers store.Containers) error {
-	first, err := Connect(ctx, store.URL{Scheme: "mongodb", Hosts: hosts[:1], Query: url.Values{"directConnection": {"true"}}}, containers)
+	first, err := Connect(ctx, store.URL{
+		Scheme: "mongodb", Hosts: hosts[:1], Query: url.Values{"directConnection": {"true"}},
+	}, containers)
 	if err != nil {
 		return err
 	}
@@ -159,5 +170,6 @@ func StartReplicaSet(ctx context.Context, name string, hosts []string, container
 		members = append(members, member{ID: i + 1, Host: host, Priority: 1})
 	}
 	set := bson.D{{Key: "_id", Value: name}, {Key: "members", Value: members}}
-	return cmp.Or(first.client.Database("admin").RunCommand(ctx, bson.D{{Key: "replSetInitiate", Value: set}}).Err(), first.Close())
+	return cmp.Or(first.client.Database("admin").RunCommand(ctx, bson.D{{Key: "replSetInitiate", Value: set}}).Err(),
+		first.Close())
 }

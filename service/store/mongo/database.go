@@ -39,7 +39,8 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 			}
 		}
 		if refusal, answered := errors.AsType[driver.CommandError](err); answered && refusal.Code != 0 {
-			return input.Errorf("%s refused to make the database %s: %w\nIf that is for want of a right, log in as a user who may make and drop databases", s.version, d.Namespace, err)
+			return input.Errorf("%s refused to make the database %s: %w\nIf that is for want of a right, "+
+				"log in as a user who may make and drop databases", s.version, d.Namespace, err)
 		} else if err == nil && d.Own != nil {
 			err = s.createOwn(ctx, d)
 		}
@@ -54,17 +55,20 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 func (s *Server) Reopen(_ context.Context, variants []store.Variant) error {
 	for _, v := range variants {
 		// The variant's choice comes first, then the URL's.
-		read, write := readconcern.Majority(), writeconcern.Majority()
+		read := readconcern.Majority()
+		write := writeconcern.Majority()
 		if fromURL := s.config.ReadConcern; fromURL != nil {
 			read.Level = fromURL.Level
 		}
 		if fromURL := s.config.WriteConcern; fromURL != nil {
 			write = &writeconcern.WriteConcern{W: cmp.Or(fromURL.W, write.W), Journal: fromURL.Journal}
 		}
-		v.ReadConcern, v.WriteConcern = cmp.Or(v.ReadConcern, read.Level), cmp.Or(v.WriteConcern, fmt.Sprint(write.W))
+		v.ReadConcern = cmp.Or(v.ReadConcern, read.Level)
+		v.WriteConcern = cmp.Or(v.WriteConcern, fmt.Sprint(write.W))
 		read.Level, write.W = v.ReadConcern, v.WriteConcern
 		if count, err := strconv.Atoi(v.WriteConcern); err == nil {
-			if write.W = count; s.nodes > 0 && count > s.nodes {
+			write.W = count
+			if s.nodes > 0 && count > s.nodes {
 				return input.Errorf("write concern %d cannot be met by a %s", count, s.topology)
 			}
 		}
@@ -113,12 +117,14 @@ type manifest struct {
 }
 
 func (s *Server) manifests(namespace string) *driver.Collection {
-	return s.client.Database(namespace, options.Database().SetWriteConcern(writeconcern.Majority())).Collection("manifest")
+	return s.client.Database(namespace,
+		options.Database().SetWriteConcern(writeconcern.Majority())).Collection("manifest")
 }
 
 // SaveManifest stores a text beside the first variant's rows.
 func (s *Server) SaveManifest(ctx context.Context, text string) error {
-	_, err := s.manifests(s.databases[0].Namespace).ReplaceOne(ctx, bson.D{}, manifest{text}, options.Replace().SetUpsert(true))
+	_, err := s.manifests(s.databases[0].Namespace).ReplaceOne(ctx, bson.D{}, manifest{text},
+		options.Replace().SetUpsert(true))
 	return err
 }
 

@@ -26,7 +26,8 @@ type transcript struct {
 
 func (t *transcript) note(collection string, command any) error {
 	text, err := bson.MarshalExtJSON(command, false, false)
-	t.collection, t.lines = collection, append(t.lines, string(text))
+	t.collection = collection
+	t.lines = append(t.lines, string(text))
 	return err
 }
 
@@ -34,11 +35,16 @@ func (t *transcript) find(_ context.Context, f find, _ visitor) error { return t
 
 func (t *transcript) update(_ context.Context, u update) (outcome, error) {
 	statement := bson.D{{Key: "q", Value: u.filter}, {Key: "u", Value: u.change}, {Key: "upsert", Value: u.upsert}}
-	return outcome{}, t.note(u.collection, bson.D{{Key: "update", Value: u.collection}, {Key: "updates", Value: bson.A{statement}}})
+	return outcome{}, t.note(u.collection, bson.D{
+		{Key: "update", Value: u.collection}, {Key: "updates", Value: bson.A{statement}},
+	})
 }
 
 func (t *transcript) delete(_ context.Context, collection string, filter bson.D) error {
-	return t.note(collection, bson.D{{Key: "delete", Value: collection}, {Key: "deletes", Value: bson.A{bson.D{{Key: "q", Value: filter}, {Key: "limit", Value: 1}}}}})
+	return t.note(collection, bson.D{
+		{Key: "delete", Value: collection},
+		{Key: "deletes", Value: bson.A{bson.D{{Key: "q", Value: filter}, {Key: "limit", Value: 1}}}},
+	})
 }
 
 // writesAndReads writes down the commands of two functions, which only a fault in this package can make fail.
@@ -47,7 +53,9 @@ func writesAndReads(write, read func(executor) error) []store.Query {
 	if err := errors.Join(write(&writes), read(&reads)); err != nil {
 		panic(err)
 	}
-	return []store.Query{{For: "write", Text: strings.Join(writes.lines, "\n")}, {For: "read", Text: strings.Join(reads.lines, "\n")}}
+	return []store.Query{
+		{For: "write", Text: strings.Join(writes.lines, "\n")}, {For: "read", Text: strings.Join(reads.lines, "\n")},
+	}
 }
 
 // boardQueries shows each table's commands with made-up values.
@@ -56,13 +64,17 @@ func boardQueries(tables []leaderboard.Table) []store.Query {
 		return nil
 	}
 	ctx := context.Background()
-	s := leaderboard.Submission{ID: uuid.Max, Track: "dani-california", Player: "tzach", Difficulty: "expert", Instrument: "guitar", Score: 12000, PlayedAt: noon}
+	s := leaderboard.Submission{
+		ID: uuid.Max, Track: "dani-california", Player: "tzach", Difficulty: "expert", Instrument: "guitar",
+		Score: 12000, PlayedAt: noon,
+	}
 	row := leaderboard.Row{Board: s.Board(), Tier: 71, Score: s.Score, Player: s.Player, ID: s.ID, Value: 1}
 	return writesAndReads(func(e executor) error {
 		b := boards{e, newBoardTables()}
 		err := b.PutSubmission(ctx, s)
 		for _, table := range tables {
-			if err = errors.Join(err, b.Put(ctx, table, row)); table.HasDeletes() {
+			err = errors.Join(err, b.Put(ctx, table, row))
+			if table.HasDeletes() {
 				err = errors.Join(err, b.Delete(ctx, table, row))
 			}
 		}
@@ -87,9 +99,11 @@ func profileQueries(layout profile.Layout) []store.Query {
 	if layout == "" {
 		return nil
 	}
-	ctx, list := context.Background(), profile.List{Kind: profile.Encounters, Player: "Andy", Name: "model-01"}
+	ctx := context.Background()
+	list := profile.List{Kind: profile.Encounters, Player: "Andy", Name: "model-01"}
 	return writesAndReads(func(e executor) error {
-		p, change := profiles{e}, profile.Change{ID: uuid.Max, Battery: -10, Pictures: 1}
+		p := profiles{e}
+		change := profile.Change{ID: uuid.Max, Battery: -10, Pictures: 1}
 		s := profile.NewService(layout, p)
 		changeErr := s.Change(ctx, list.Player, change)
 		// These three are sent only to a profile that has no room for another mark.
@@ -111,9 +125,11 @@ const noon = units.Time(1_767_614_400_000)
 func example(request xp.Request) *transcript {
 	const mini = "Gnoll Brute"
 	t, ctx := &transcript{}, context.Background()
-	a, midnight := account{t, "Andy"}, noon.Floor(units.Day)
+	a := account{t, "Andy"}
+	midnight := noon.Floor(units.Day)
 	rollup := xp.Rollup{Cut: midnight, Totals: xp.Totals{{Mini: mini, XP: 9}}}
-	first, second := xp.LevelRow{Mini: mini, Level: 2, XP: 2}, xp.LevelRow{Mini: mini, Level: 3, XP: 2}
+	first := xp.LevelRow{Mini: mini, Level: 2, XP: 2}
+	second := xp.LevelRow{Mini: mini, Level: 3, XP: 2}
 	var err, other error
 	switch request {
 	case xp.RequestAppendGrant:
@@ -155,12 +171,18 @@ func (s *Server) Describe(variant int) store.Description {
 	}
 	return store.Description{
 		Version: s.version, Schema: strings.Join(schema.lines, "\n\n"),
-		Queries: slices.Concat(v.Queries(func(request xp.Request) string { return strings.Join(example(request).lines, "\n") }), boardQueries(v.Tables), profileQueries(v.Profiles)),
+		Queries: slices.Concat(v.Queries(func(request xp.Request) string {
+			return strings.Join(example(request).lines, "\n")
+		}), boardQueries(v.Tables), profileQueries(v.Profiles)),
 		Settings: map[string]string{
-			"topology": s.topology, "read_concern": v.ReadConcern, "write_concern": v.WriteConcern, "read_preference": "primary",
-			"compression": cmp.Or(v.Compression, "the server's default"), "tls": fmt.Sprint(s.config.TLSConfig != nil), "retries": "none",
-			"driver":    "mongo-driver " + store.ModuleVersion(driverModule),
-			"page_rows": fmt.Sprint(store.PageRows), "first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
+			"topology": s.topology, "read_concern": v.ReadConcern, "write_concern": v.WriteConcern,
+			"read_preference":            "primary",
+			"compression":                cmp.Or(v.Compression, "the server's default"),
+			"tls":                        fmt.Sprint(s.config.TLSConfig != nil),
+			"retries":                    "none",
+			"driver":                     "mongo-driver " + store.ModuleVersion(driverModule),
+			"page_rows":                  fmt.Sprint(store.PageRows),
+			"first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
 		},
 	}
 }

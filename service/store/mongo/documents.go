@@ -103,7 +103,10 @@ func fromCheckpoint(player string, c xp.Checkpoint) checkpointDocument {
 	if c.IsMarker {
 		c.Cut = c.Names
 	}
-	return checkpointDocument{checkpointKey{player, bson.DateTime(c.At), c.IsMarker, binaryOf(c.Event), bson.DateTime(c.Cut)}, totalsValue{c.Totals}}
+	return checkpointDocument{
+		checkpointKey{player, bson.DateTime(c.At), c.IsMarker, binaryOf(c.Event), bson.DateTime(c.Cut)},
+		totalsValue{c.Totals},
+	}
 }
 
 func toCheckpoint(d checkpointDocument) xp.Checkpoint {

@@ -48,7 +48,8 @@ func (s *Server) NewProfileBatch(ctx context.Context) profile.Batch {
 }
 
 func (b profileBatch) PutProfile(variant int, player string, state *profile.State) error {
-	b.upsert(b.server.databases[variant], set(profileDocuments, document[playerKey, profileValue]{playerKey{player}, fromState(state)}))
+	b.upsert(b.server.databases[variant],
+		set(profileDocuments, document[playerKey, profileValue]{playerKey{player}, fromState(state)}))
 	return context.Cause(b.ctx)
 }
 
@@ -57,14 +58,16 @@ func (b profileBatch) PutDocument(variant int, list profile.List, items []profil
 	for i := range items {
 		value.Items[i] = fromItem(&items[i])
 	}
-	d, collection := b.server.databases[variant], collectionOf(profile.Nested, list.Kind)
+	d := b.server.databases[variant]
+	collection := collectionOf(profile.Nested, list.Kind)
 	b.upsert(d, set(collection, document[listKey, listValue]{keyOf(list), value}))
 	b.weigh(destination{d, collection}, list.DocumentBytes(items))
 	return context.Cause(b.ctx)
 }
 
 func (b profileBatch) AddRecord(variant int, list profile.List, item profile.Item) error {
-	d, collection := b.server.databases[variant], collectionOf(profile.Normalized, list.Kind)
+	d := b.server.databases[variant]
+	collection := collectionOf(profile.Normalized, list.Kind)
 	b.insert(d, collection, document[listKey, itemDocument]{keyOf(list), fromItem(&item)})
 	b.weigh(destination{d, collection}, list.RecordBytes(&item))
 	return context.Cause(b.ctx)

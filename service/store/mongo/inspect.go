@@ -37,25 +37,34 @@ func (e *explainer) find(ctx context.Context, f find, visit visitor) error {
 			Documents int64 `bson:"totalDocsExamined"`
 		} `bson:"executionStats"`
 	}
-	if err := e.RunCommand(ctx, bson.D{{Key: "explain", Value: f}, {Key: "verbosity", Value: "executionStats"}}).Decode(&plan); err != nil {
+	if err := e.RunCommand(ctx,
+		bson.D{{Key: "explain", Value: f}, {Key: "verbosity", Value: "executionStats"}}).Decode(&plan); err != nil {
 		return fmt.Errorf("explaining a read: %w", err)
 	}
-	e.rows, e.keys, e.documents = e.rows+plan.Stats.Rows, e.keys+plan.Stats.Keys, e.documents+plan.Stats.Documents
+	e.rows += plan.Stats.Rows
+	e.keys += plan.Stats.Keys
+	e.documents += plan.Stats.Documents
 	return ended
 }
 
 // Examine makes reads, has each query explained, and adds up what the server examined.
 func (s *Server) Examine(_ context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
-	return s.examine(variant, func(e executor) error { return reads(func(player string) xp.Account { return account{e, player} }) })
+	return s.examine(variant, func(e executor) error {
+		return reads(func(player string) xp.Account { return account{e, player} })
+	})
 }
 
 // ExamineBoards is Examine for leaderboards.
-func (s *Server) ExamineBoards(_ context.Context, variant int, reads func(leaderboard.Store) error) (store.ReadCost, error) {
+func (s *Server) ExamineBoards(
+	_ context.Context, variant int, reads func(leaderboard.Store) error,
+) (store.ReadCost, error) {
 	return s.examine(variant, func(e executor) error { return reads(boards{e, newBoardTables()}) })
 }
 
 // ExamineProfiles is Examine for profiles. It asks the primary.
-func (s *Server) ExamineProfiles(_ context.Context, variant int, reads func(profile.Store) error) (store.ReadCost, error) {
+func (s *Server) ExamineProfiles(
+	_ context.Context, variant int, reads func(profile.Store) error,
+) (store.ReadCost, error) {
 	return s.examine(variant, func(e executor) error { return reads(profiles{e}) })
 }
 
@@ -83,7 +92,8 @@ func (s *Server) Footprints(ctx context.Context) ([]store.Footprint, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("asking for the size of %s: %w", d.Namespace, err)
 		}
-		if footprints[i].DiskBytes = &bytes; s.isLocal {
+		footprints[i].DiskBytes = &bytes
+		if s.isLocal {
 			footprints[i].LocalBytes = new(bytes * int64(s.nodes))
 		}
 	}
@@ -98,7 +108,10 @@ func (d *database) diskBytes(ctx context.Context) (total int64, err error) {
 		} `bson:"block-manager"`
 	}
 	// A user's design makes its collections as it goes. The last two are grind's own notes.
-	names, err := d.ListCollectionNames(ctx, bson.D{{Key: "type", Value: "collection"}, {Key: "name", Value: bson.D{{Key: "$nin", Value: bson.A{"system.views", "loads", "manifest"}}}}})
+	names, err := d.ListCollectionNames(ctx, bson.D{
+		{Key: "type", Value: "collection"},
+		{Key: "name", Value: bson.D{{Key: "$nin", Value: bson.A{"system.views", "loads", "manifest"}}}},
+	})
 	for _, name := range names {
 		collection := d.Collection(name)
 		var shards []struct {
@@ -107,7 +120,9 @@ func (d *database) diskBytes(ctx context.Context) (total int64, err error) {
 				Indexes   map[string]file `bson:"indexDetails"`
 			} `bson:"storageStats"`
 		}
-		cursor, err := collection.Aggregate(ctx, bson.A{bson.D{{Key: "$collStats", Value: bson.D{{Key: "storageStats", Value: bson.D{}}}}}})
+		cursor, err := collection.Aggregate(ctx, bson.A{
+			bson.D{{Key: "$collStats", Value: bson.D{{Key: "storageStats", Value: bson.D{}}}}},
+		})
 		if err == nil {
 			err = cursor.All(ctx, &shards)
 		}

@@ -37,7 +37,8 @@ type submissionDocument = document[submissionKey, submissionValue]
 
 func fromSubmission(s *leaderboard.Submission) submissionDocument {
 	return submissionDocument{submissionKey{binaryOf(s.ID)}, submissionValue{
-		s.Track, s.Player, s.Modifiers, s.Difficulty, s.Instrument, s.Score, s.Stars, s.Accuracy, s.MissedNotes, s.GhostNotes, s.MaxCombo,
+		s.Track, s.Player, s.Modifiers, s.Difficulty, s.Instrument, s.Score, s.Stars, s.Accuracy, s.MissedNotes,
+		s.GhostNotes, s.MaxCombo,
 		s.OverdriveCount, s.Speed, bson.DateTime(s.PlayedAt),
 	}}
 }
@@ -45,8 +46,10 @@ func fromSubmission(s *leaderboard.Submission) submissionDocument {
 func toSubmission(d submissionDocument) leaderboard.Submission {
 	v := &d.Value
 	return leaderboard.Submission{
-		ID: idOf(d.Key.ID), Track: v.Track, Player: v.Player, Modifiers: v.Modifiers, Difficulty: v.Difficulty, Instrument: v.Instrument,
-		Score: v.Score, Stars: v.Stars, Accuracy: v.Accuracy, MissedNotes: v.MissedNotes, GhostNotes: v.GhostNotes, MaxCombo: v.MaxCombo,
+		ID: idOf(d.Key.ID), Track: v.Track, Player: v.Player, Modifiers: v.Modifiers, Difficulty: v.Difficulty,
+		Instrument: v.Instrument,
+		Score:      v.Score, Stars: v.Stars, Accuracy: v.Accuracy, MissedNotes: v.MissedNotes, GhostNotes: v.GhostNotes,
+		MaxCombo:       v.MaxCombo,
 		OverdriveCount: v.OverdriveCount, Speed: v.Speed, PlayedAt: units.Time(v.PlayedAt),
 	}
 }
@@ -62,13 +65,18 @@ func (b boards) PutSubmission(ctx context.Context, s leaderboard.Submission) err
 func (boards) PutPlay(context.Context, leaderboard.Submission) error { return nil }
 
 func (b boards) Submission(ctx context.Context, id uuid.UUID) (s leaderboard.Submission, found bool, err error) {
-	err = each(ctx, b.executor, find{Collection: submissions, Filter: submissionKey{binaryOf(id)}, Projection: bson.D{}, Limit: 1},
+	err = each(ctx, b.executor, find{
+		Collection: submissions, Filter: submissionKey{binaryOf(id)}, Projection: bson.D{}, Limit: 1,
+	},
 		func(d submissionDocument) { s, found = toSubmission(d), true })
 	return s, found, err
 }
 
 func (b boards) Plays(ctx context.Context, player string) (plays []leaderboard.Submission, err error) {
-	err = each(ctx, b.executor, find{Collection: submissions, Filter: playerKey{player}, Projection: bson.D{}, Sort: newestFirst(), Limit: leaderboard.LastPlays},
+	err = each(ctx, b.executor, find{
+		Collection: submissions, Filter: playerKey{player}, Projection: bson.D{}, Sort: newestFirst(),
+		Limit: leaderboard.LastPlays,
+	},
 		func(d submissionDocument) { plays = append(plays, toSubmission(d)) })
 	return plays, err
 }

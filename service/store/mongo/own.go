@@ -27,7 +27,8 @@ func (s *Server) ownEngine(d *database) ownEngine { return ownEngine{d, s.versio
 
 // refusalOf words an error that the server has answered with, and passes any other on.
 func (e ownEngine) refusalOf(step *custom.Step, err error) error {
-	if answer, answered := errors.AsType[driver.ServerError](err); answered && len(answer.ErrorCodes()) > 0 && !driver.IsNetworkError(err) {
+	if answer, answered := errors.AsType[driver.ServerError](err); answered && len(answer.ErrorCodes()) > 0 &&
+		!driver.IsNetworkError(err) {
 		return step.Errorf("%s refuses this: %w", e.version, err)
 	}
 	if invalid, is := errors.AsType[invalidValue](err); is {
@@ -57,7 +58,8 @@ func (s *Server) createOwn(ctx context.Context, d *database) error {
 	for _, step := range d.Own.Steps() {
 		const namespaceExists = 48
 		err := cmp.Or(ctx.Err(), d.CreateCollection(context.WithoutCancel(ctx), step.Body.Items[0].Value.Text))
-		if answer, answered := errors.AsType[driver.ServerError](err); err != nil && (!answered || !answer.HasErrorCode(namespaceExists)) {
+		if answer, answered := errors.AsType[driver.ServerError](err); err != nil &&
+			(!answered || !answer.HasErrorCode(namespaceExists)) {
 			return e.refusalOf(step, err)
 		}
 	}
@@ -78,7 +80,8 @@ func (s *ownStatement) reads() bool { return s.returnsCursor() || s.step.Verb ==
 
 func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]custom.Value) (custom.Statement, error) {
 	s := &ownStatement{ownEngine: e, step: step}
-	if !s.reads() && step.Verb != "findAndModify" && slices.ContainsFunc(step.Columns, func(c custom.Column) bool { return c.Required }) {
+	if !s.reads() && step.Verb != "findAndModify" &&
+		slices.ContainsFunc(step.Columns, func(c custom.Column) bool { return c.Required }) {
 		return nil, step.Errorf("%s returns no document for a later step to use: findAndModify does", step.Verb)
 	}
 	add := func(key string, value any) {
@@ -101,7 +104,9 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 	}
 	// A load waits only for the primary, and reads what that has. Settle waits for the others.
 	for _, added := range s.timed {
-		if quick, is := map[string]bson.E{"readConcern": {Key: "level", Value: "local"}, "writeConcern": {Key: "w", Value: 1}}[added.Key]; is {
+		if quick, is := map[string]bson.E{
+			"readConcern": {Key: "level", Value: "local"}, "writeConcern": {Key: "w", Value: 1},
+		}[added.Key]; is {
 			added.Value = bson.D{quick}
 		}
 		s.loading = append(s.loading, added)
@@ -200,7 +205,8 @@ func (s *ownStatement) takeReply(r *custom.Request, reply bson.Raw, err error, r
 		return rows.document(document)
 	}
 	// For later steps, any other write has one row if it changed anything.
-	if changed := map[bool]string{true: "nModified", false: "n"}[s.step.Verb == "update"]; s.step.ReturnsRows() && s.step.Verb != "findAndModify" {
+	if changed := map[bool]string{true: "nModified", false: "n"}[s.step.Verb == "update"]; s.step.ReturnsRows() &&
+		s.step.Verb != "findAndModify" {
 		if n, _ := reply.Lookup(changed).AsInt64OK(); n > 0 || !reply.Lookup("upserted").IsZero() {
 			return rows.visit(rows.row)
 		}

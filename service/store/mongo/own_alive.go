@@ -57,7 +57,8 @@ func (a alive) command(command bson.D) bson.D {
 	return command
 }
 
-// filter adds to the one under a key. It uses $nor, which no index serves and no upsert copies, so the server picks the same index.
+// filter adds to the one under a key. It uses $nor, which no index serves and no upsert copies, so the server picks the
+// same index.
 func (a alive) filter(holder bson.D, key, collection string) bson.D {
 	expired := a.rules.expired(collection, a.now)
 	if expired == nil {
@@ -122,14 +123,17 @@ func (e ownEngine) checkExpiry() error {
 	for _, step := range e.Own.Schema {
 		view := schemaCommandOf(e.Own, step)
 		if view.ViewOn != "" && (e.ttl.cover(view.ViewOn) || e.ttl.namedIn(step.Get("pipeline"))) {
-			return step.Errorf("a view would show documents that have expired by the traffic's time: put its pipeline in the read")
+			return step.Errorf("a view would show documents that have expired by the traffic's time: " +
+				"put its pipeline in the read")
 		}
 	}
 	for _, step := range e.Own.Steps() {
 		for _, stage := range step.Get("pipeline").Each() {
 			merge := stage.Get("$merge")
-			if (e.ttl.namedIn(merge.Get("into")) || merge.IsText() && e.ttl.namedIn(merge)) && merge.Get("whenMatched").String() != "replace" {
-				return stage.Errorf("$merge could build on a document that has expired by the traffic's time: use whenMatched: replace, or update")
+			if (e.ttl.namedIn(merge.Get("into")) || merge.IsText() && e.ttl.namedIn(merge)) &&
+				merge.Get("whenMatched").String() != "replace" {
+				return stage.Errorf("$merge could build on a document that has expired by the traffic's time: " +
+					"use whenMatched: replace, or update")
 			}
 		}
 	}
@@ -141,8 +145,8 @@ func (rules ttlRules) namedIn(n *custom.Node) bool {
 	return n != nil && (n.IsText() && rules.cover(n.Value.Text) || slices.ContainsFunc(n.Items, rules.namedIn))
 }
 
-// sendPastExpired sends a write. Where a document that has expired still holds a unique key, it removes that, and sends the
-// statements that were held up again.
+// sendPastExpired sends a write. Where a document that has expired still holds a unique key, it removes that, and sends
+// the statements that were held up again.
 func (s *ownStatement) sendPastExpired(ctx context.Context, command bson.D, now units.Time) (bson.Raw, error) {
 	collection, _ := command[0].Value.(string)
 	for wasResent := false; ; wasResent = true {
@@ -152,7 +156,9 @@ func (s *ownStatement) sendPastExpired(ctx context.Context, command bson.D, now 
 		}
 		conflicts, removed := conflictsOf(err), int64(0)
 		for _, conflict := range conflicts {
-			filter := bson.D{{Key: "$and", Value: bson.A{conflict.Key}}, {Key: "$or", Value: s.ttl.expired(collection, now)}}
+			filter := bson.D{
+				{Key: "$and", Value: bson.A{conflict.Key}}, {Key: "$or", Value: s.ttl.expired(collection, now)},
+			}
 			deleted, err := s.Collection(collection).DeleteMany(ctx, filter)
 			if err != nil {
 				return nil, err
@@ -191,7 +197,8 @@ func conflictsOf(err error) (conflicts []conflict) {
 	return conflicts
 }
 
-// heldUp returns the command with only the statements that were not applied. An ordered one stops at its first conflict.
+// heldUp returns the command with only the statements that were not applied.
+// An ordered one stops at its first conflict.
 func heldUp(command bson.D, conflicts []conflict) bson.D {
 	for _, key := range []string{"documents", "updates"} {
 		statements, has := valueAt(command, key).(bson.A)

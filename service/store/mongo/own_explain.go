@@ -22,8 +22,12 @@ func (s *ownStatement) explain(ctx context.Context, args []custom.Value, verbosi
 			args[i] = custom.IntOf(0)
 		}
 	}
-	command := slices.DeleteFunc(append(s.command(args), s.timed...), func(e bson.E) bool { return e.Key == "writeConcern" || e.Key == "readConcern" })
-	list := slices.IndexFunc(command, func(e bson.E) bool { return e.Key == "updates" || e.Key == "deletes" || e.Key == "documents" })
+	command := slices.DeleteFunc(append(s.command(args), s.timed...), func(e bson.E) bool {
+		return e.Key == "writeConcern" || e.Key == "readConcern"
+	})
+	list := slices.IndexFunc(command, func(e bson.E) bool {
+		return e.Key == "updates" || e.Key == "deletes" || e.Key == "documents"
+	})
 	var statements bson.A
 	if list >= 0 {
 		statements, _ = command[list].Value.(bson.A)
@@ -34,7 +38,8 @@ func (s *ownStatement) explain(ctx context.Context, args []custom.Value, verbosi
 		}
 		const invalidLength = 16 // all else has been found sound by then
 		err := s.RunCommand(ctx, command).Err()
-		if answer, answered := errors.AsType[driver.ServerError](err); answered && answer.HasErrorCode(invalidLength) && len(statements) > 0 {
+		if answer, answered := errors.AsType[driver.ServerError](err); answered && answer.HasErrorCode(invalidLength) &&
+			len(statements) > 0 {
 			err = nil
 		}
 		return nil, err
@@ -43,7 +48,9 @@ func (s *ownStatement) explain(ctx context.Context, args []custom.Value, verbosi
 		if len(statements) > 0 { // the server explains only one at a time
 			command[list].Value = statements[i : i+1]
 		}
-		plan, err := s.RunCommand(ctx, bson.D{{Key: "explain", Value: command}, {Key: "verbosity", Value: verbosity}}).Raw()
+		plan, err := s.RunCommand(ctx, bson.D{
+			{Key: "explain", Value: command}, {Key: "verbosity", Value: verbosity},
+		}).Raw()
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +63,8 @@ func (s *ownStatement) Inspect(ctx context.Context, args []custom.Value) (facts 
 	plans, err := s.explain(ctx, args, "queryPlanner")
 	for _, plan := range plans {
 		if winning := findKey(plan, "winningPlan"); strings.Contains(winning.String(), `"COLLSCAN"`) {
-			facts.Scans, facts.ScansAll = "has no index to use", true
+			facts.Scans = "has no index to use"
+			facts.ScansAll = true
 		}
 	}
 	facts.Writes = s.tableWrites()
@@ -88,9 +96,12 @@ func findKey(document bson.Raw, key string) bson.RawValue {
 
 type explainerKey struct{}
 
-// examine adds what the server says that the statement costs. An examination changes nothing, so it tells the caller to skip a
-// statement that would. For later steps such a write counts as applied, though a findAndModify has no document to give them.
-func (s *ownStatement) examine(ctx context.Context, args []custom.Value, e *explainer, visit func([]custom.Value) error) (skip bool, err error) {
+// examine adds what the server says that the statement costs. An examination changes nothing, so it tells the caller to
+// skip a statement that would. For later steps such a write counts as applied, though a findAndModify has no document
+// to give them.
+func (s *ownStatement) examine(
+	ctx context.Context, args []custom.Value, e *explainer, visit func([]custom.Value) error,
+) (skip bool, err error) {
 	if s.step.Verb == "insert" { // which has no plan
 		return true, visit(make([]custom.Value, len(s.step.Columns)))
 	}
@@ -136,7 +147,8 @@ func (s *ownStatement) addCost(ctx context.Context, args []custom.Value, e *expl
 	return err
 }
 
-// stagesOf returns the parts of a plan that each have their own totals: a $lookup or a $unionWith reads apart from the first stage.
+// stagesOf returns the parts of a plan that each have their own totals: a $lookup or a $unionWith reads apart from the
+// first stage.
 func stagesOf(plan bson.Raw) (stages []bson.Raw) {
 	list, isPipeline := plan.Lookup("stages").ArrayOK()
 	if !isPipeline {
@@ -154,7 +166,10 @@ func countIn(plan bson.Raw, key string) int64 {
 	return n
 }
 
-// ExamineOwn is Examine for a design of the user's, whose steps are explained if they use the context that they are given.
-func (s *Server) ExamineOwn(ctx context.Context, variant int, reads func(context.Context) error) (store.ReadCost, error) {
+// ExamineOwn is Examine for a design of the user's, whose steps are explained if they use the context that they are
+// given.
+func (s *Server) ExamineOwn(
+	ctx context.Context, variant int, reads func(context.Context) error,
+) (store.ReadCost, error) {
 	return s.examine(variant, func(e executor) error { return reads(context.WithValue(ctx, explainerKey{}, e)) })
 }

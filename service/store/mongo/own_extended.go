@@ -9,10 +9,13 @@ import (
 	"grind/service/custom"
 )
 
-// wrappers are the keys by which Extended JSON spells a value of one of BSON's types. Those of textWrappers take a text.
+// wrappers are the keys by which Extended JSON spells a value of one of BSON's types.
+// Those of textWrappers take a text.
 var (
 	textWrappers = []string{"$oid", "$uuid", "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal", "$symbol"}
-	wrappers     = append([]string{"$date", "$binary", "$timestamp", "$regularExpression", "$minKey", "$maxKey", "$undefined"}, textWrappers...)
+	wrappers     = append([]string{
+		"$date", "$binary", "$timestamp", "$regularExpression", "$minKey", "$maxKey", "$undefined",
+	}, textWrappers...)
 )
 
 // extendedValue returns the value that a map spells in Extended JSON, if it spells one.

@@ -11,9 +11,9 @@ import (
 	"grind/units"
 )
 
-// MongoDB expires documents only by its own clock, while each of grind's players is at a simulated time of their own. So the
-// server is told to keep them for decades, each request passes over what has expired by its own time, and grind deletes
-// what has expired for every player.
+// MongoDB expires documents only by its own clock, while each of grind's players is at a simulated time of their own.
+// So the server is told to keep them for decades, each request passes over what has expired by its own time, and grind
+// deletes what has expired for every player.
 
 // keptSeconds is 50 years. A time series may not be given more than the time since 1970.
 const keptSeconds int32 = 50 * 365 * 24 * 60 * 60
@@ -88,7 +88,9 @@ func ttlRulesOf(design *custom.Design) (rules ttlRules) {
 		}
 		for _, index := range c.Indexes {
 			if len(index.Key) == 1 {
-				rule := ttlRule{collection: c.CreateIndexes, index: index.Name, field: index.Key[0].Key, partial: index.Partial}
+				rule := ttlRule{
+					collection: c.CreateIndexes, index: index.Name, field: index.Key[0].Key, partial: index.Partial,
+				}
 				rules = append(rules, rule.lasting(index.Seconds))
 			}
 		}
@@ -105,7 +107,8 @@ func ttlRulesOf(design *custom.Design) (rules ttlRules) {
 	return slices.DeleteFunc(rules, func(r ttlRule) bool { return !r.active })
 }
 
-// keptByServer changes each expireAfterSeconds of a schema's command to keptSeconds. It leaves one that the server would refuse.
+// keptByServer changes each expireAfterSeconds of a schema's command to keptSeconds.
+// It leaves one that the server would refuse.
 func keptByServer(part any) {
 	switch part := part.(type) {
 	case bson.A:
@@ -119,7 +122,8 @@ func keptByServer(part any) {
 				keptByServer(e.Value)
 			case "expireAfterSeconds":
 				kind, data, _ := bson.MarshalValue(e.Value)
-				if seconds, is := (bson.RawValue{Type: kind, Value: data}).AsInt64OK(); is && seconds >= 0 && seconds < int64(keptSeconds) {
+				if seconds, is := (bson.RawValue{Type: kind, Value: data}).AsInt64OK(); is && seconds >= 0 &&
+					seconds < int64(keptSeconds) {
 					part[i].Value = keptSeconds
 				}
 			}
@@ -127,8 +131,8 @@ func keptByServer(part any) {
 	}
 }
 
-// expired returns a filter for each way in which a collection's documents have expired by some time. As for the server, a field
-// that holds no date never expires, and an array goes by its earliest.
+// expired returns a filter for each way in which a collection's documents have expired by some time. As for the server,
+// a field that holds no date never expires, and an array goes by its earliest.
 func (rules ttlRules) expired(collection string, now units.Time) (filters bson.A) {
 	for _, rule := range rules {
 		if rule.collection != collection {
@@ -159,7 +163,8 @@ func (e ownEngine) Lifetimes() (lifetimes []units.Duration) {
 // RemoveExpired implements custom.Sweeper.
 func (e ownEngine) RemoveExpired(ctx context.Context, now units.Time) error {
 	for _, rule := range e.ttl {
-		if _, err := e.Collection(rule.collection).DeleteMany(ctx, ttlRules{rule}.expired(rule.collection, now)[0]); err != nil {
+		if _, err := e.Collection(rule.collection).DeleteMany(ctx,
+			ttlRules{rule}.expired(rule.collection, now)[0]); err != nil {
 			return fmt.Errorf("removing the documents of %s that have expired: %w", rule.collection, err)
 		}
 	}

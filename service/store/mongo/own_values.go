@@ -80,7 +80,8 @@ func fill(t *custom.Template, args []custom.Value, r reading) any {
 	if r == expression && len(t.Args()) > 0 && strings.HasPrefix(v.Text, "$") {
 		return bson.D{{Key: "$literal", Value: toBSON(v)}}
 	}
-	if t.Arg < 0 && v.Kind == custom.Int && v.Int >= math.MinInt32 && v.Int <= math.MaxInt32 { // as a shell sends a number that is typed
+	// as a shell sends a number that is typed
+	if t.Arg < 0 && v.Kind == custom.Int && v.Int >= math.MinInt32 && v.Int <= math.MaxInt32 {
 		return int32(v.Int)
 	}
 	return toBSON(v)
@@ -130,7 +131,8 @@ func fromBSON(raw bson.RawValue) (v custom.Value, err error) {
 		v = custom.Value{Kind: custom.Time, Int: raw.DateTime()}
 	case bson.TypeBinary:
 		subtype, data := raw.Binary()
-		if v = (custom.Value{Kind: custom.Bytes, Text: string(data)}); subtype == bson.TypeBinaryUUID {
+		v = (custom.Value{Kind: custom.Bytes, Text: string(data)})
+		if subtype == bson.TypeBinaryUUID {
 			v.Kind = custom.UUID
 		}
 	default:
@@ -166,13 +168,15 @@ func (r *rowReader) document(document bson.Raw) error {
 		return nil
 	}
 	elements, err := bson.Raw(inside.Value).Elements()
-	isKeyed := r.step.MayBeKeyed() && inside.Type == bson.TypeEmbeddedDocument && bson.Raw(inside.Value).Lookup(r.step.Columns[0].Path...).IsZero()
+	isKeyed := r.step.MayBeKeyed() && inside.Type == bson.TypeEmbeddedDocument &&
+		bson.Raw(inside.Value).Lookup(r.step.Columns[0].Path...).IsZero()
 	if inside.Type == bson.TypeEmbeddedDocument && !isKeyed && len(elements) > 0 {
 		return r.one(inside.Value)
 	}
 	for i := 0; i < len(elements) && err == nil; i++ {
 		item, isDocument := elements[i].Value().DocumentOK()
-		if clear(r.row); isDocument {
+		clear(r.row)
+		if isDocument {
 			err = r.take(item)
 		} else { // a bare value
 			var value custom.Value

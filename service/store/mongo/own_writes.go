@@ -11,7 +11,9 @@ func (s *ownStatement) tableWrites() (writes []custom.TableWrite) {
 	body := s.step.Body
 	for _, document := range itemsOf(body.Get("documents")) {
 		id := document.Get("_id")
-		writes = append(writes, custom.TableWrite{Key: id.Args(), Fresh: id == nil, Overwrites: true, Encode: encodeOnly(document.Args())})
+		writes = append(writes, custom.TableWrite{
+			Key: id.Args(), Fresh: id == nil, Overwrites: true, Encode: encodeOnly(document.Args()),
+		})
 	}
 	for _, update := range itemsOf(body.Get("updates")) {
 		writes = append(writes, s.updateWrite(update.Get("q"), update.Get("u")))
@@ -29,11 +31,14 @@ func (s *ownStatement) updateWrite(filter, change *custom.Template) custom.Table
 	appended := slices.Concat(change.Get("$push").Args(), change.Get("$addToSet").Args())
 	appends := change.Get("$push") != nil || change.Get("$addToSet") != nil
 	isPipeline := change == nil || change.Shape == custom.List
-	merges := appends || isPipeline || change.Get("$inc") != nil || change.Get("$max") != nil || change.Get("$min") != nil
+	merges := appends || isPipeline || change.Get("$inc") != nil || change.Get("$max") != nil ||
+		change.Get("$min") != nil
 
 	write := custom.TableWrite{Key: keyArgs(filter), Overwrites: !merges, Appends: appends}
 	write.Encode = encodeOnly(slices.Concat(write.Key, appended))
-	write.InEventOrder = slices.ContainsFunc(filter.Args(), func(arg int) bool { return s.step.Params[arg].IsEventTime() })
+	write.InEventOrder = slices.ContainsFunc(filter.Args(), func(arg int) bool {
+		return s.step.Params[arg].IsEventTime()
+	})
 	if opensBuckets(filter, change) { // the server, and not the filter, decides when a new document begins
 		write.Fresh, write.Appends = true, false
 	}
@@ -75,11 +80,15 @@ func keyArgs(filter *custom.Template) (args []int) {
 
 // isCondition tells a field's query operators from a value that the field must equal.
 func isCondition(value *custom.Template) bool {
-	operators := []string{"$ne", "$nin", "$not", "$gt", "$gte", "$lt", "$lte", "$exists", "$type", "$size", "$all", "$elemMatch", "$regex", "$mod"}
+	operators := []string{
+		"$ne", "$nin", "$not", "$gt", "$gte", "$lt", "$lte", "$exists", "$type", "$size", "$all", "$elemMatch",
+		"$regex", "$mod",
+	}
 	return slices.ContainsFunc(operators, func(operator string) bool { return value.Get(operator) != nil })
 }
 
-// opensBuckets recognises the bucket pattern: the filter has no _id, and puts an upper limit on a field that the update counts up.
+// opensBuckets recognises the bucket pattern: the filter has no _id, and puts an upper limit on a field that the update
+// counts up.
 func opensBuckets(filter, change *custom.Template) bool {
 	counters := change.Get("$inc")
 	if counters == nil || filter.Get("_id") != nil {

@@ -38,12 +38,14 @@ func profileSchema(layout profile.Layout) []createIndexes {
 	unique := func(fields ...string) []index {
 		return []index{{Name: "key", Key: ordered(1, fields...), Unique: true}}
 	}
-	shape, key := "{player, name, items: [{id, at, text, data}]}", unique("player", "name")
+	shape := "{player, name, items: [{id, at, text, data}]}"
+	key := unique("player", "name")
 	if layout == profile.Normalized {
 		shape, key = "{player, name, id, at, text, data}", unique("player", "name", "id")
 	}
 	return []createIndexes{
-		{profileDocuments, "{player, battery, pictures, quest: {level, areas}, changes, marks}. Marks are the hashes of the latest changes.", unique("player")},
+		{profileDocuments, "{player, battery, pictures, quest: {level, areas}, changes, marks}. " +
+			"Marks are the hashes of the latest changes.", unique("player")},
 		{collectionOf(layout, profile.Encounters), "Encounters with the model called name: " + shape, key},
 		{collectionOf(layout, profile.Magazine), "Images in the magazine called name: " + shape, key},
 	}
@@ -64,8 +66,11 @@ type profileValue struct {
 func fieldName(area string) string { return strings.ReplaceAll(url.QueryEscape(area), ".", "%2E") }
 
 func fromState(s *profile.State) profileValue {
-	d := profileValue{Battery: s.Battery, Pictures: s.Pictures, Changes: s.Changes, Marks: append([]int64{}, s.Marks...)}
-	d.Quest.Level, d.Quest.Areas = s.QuestLevel, map[string]int64{}
+	d := profileValue{
+		Battery: s.Battery, Pictures: s.Pictures, Changes: s.Changes, Marks: append([]int64{}, s.Marks...),
+	}
+	d.Quest.Level = s.QuestLevel
+	d.Quest.Areas = map[string]int64{}
 	for area, steps := range s.Areas {
 		d.Quest.Areas[fieldName(area)] = steps
 	}
@@ -120,7 +125,9 @@ type itemValue struct {
 type itemDocument = document[itemKey, itemValue]
 
 func fromItem(item *profile.Item) itemDocument {
-	return itemDocument{itemKey{binaryOf(item.ID)}, itemValue{bson.DateTime(item.At), item.Text, bson.Binary{Data: item.Data}}}
+	return itemDocument{
+		itemKey{binaryOf(item.ID)}, itemValue{bson.DateTime(item.At), item.Text, bson.Binary{Data: item.Data}},
+	}
 }
 
 func toItem(d itemDocument) profile.Item {

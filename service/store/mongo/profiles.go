@@ -42,7 +42,9 @@ func (r readingSecondaries) Document(ctx context.Context, list profile.List) ([]
 	return r.secondaries.Document(ctx, list)
 }
 
-func (r readingSecondaries) Records(ctx context.Context, list profile.List, ids []uuid.UUID, visit func(profile.Item)) error {
+func (r readingSecondaries) Records(
+	ctx context.Context, list profile.List, ids []uuid.UUID, visit func(profile.Item),
+) error {
 	return r.secondaries.Records(ctx, list, ids, visit)
 }
 
@@ -68,7 +70,9 @@ func asTooLarge(err error) error {
 	return err
 }
 
-func (p profiles) Increment(ctx context.Context, player string, c profile.Change, mostChanges int64) (*profile.Oldest, error) {
+func (p profiles) Increment(
+	ctx context.Context, player string, c profile.Change, mostChanges int64,
+) (*profile.Oldest, error) {
 	u := incrementOf(player, c, mostChanges)
 	if _, err := p.update(ctx, u); !driver.IsDuplicateKeyError(err) {
 		return nil, asTooLarge(err)
@@ -94,13 +98,17 @@ func (p profiles) Increment(ctx context.Context, player string, c profile.Change
 
 // marks reads only those and the number of changes.
 func (p profiles) marks(ctx context.Context, player string) (seen profileValue, err error) {
-	query := find{Collection: profileDocuments, Filter: playerKey{player}, Projection: only("changes", "marks"), Limit: 1}
+	query := find{
+		Collection: profileDocuments, Filter: playerKey{player}, Projection: only("changes", "marks"), Limit: 1,
+	}
 	err = each(ctx, p.executor, query, func(d profileValue) { seen = d })
 	return seen, err
 }
 
 func (p profiles) FileMark(ctx context.Context, player string, mark int64) error {
-	return p.once(ctx, update{collection: olderMarks, filter: fromMark(player, mark), change: bson.D{{Key: "$setOnInsert", Value: bson.D{}}}})
+	return p.once(ctx, update{
+		collection: olderMarks, filter: fromMark(player, mark), change: bson.D{{Key: "$setOnInsert", Value: bson.D{}}},
+	})
 }
 
 func (p profiles) IsFiled(ctx context.Context, player string, mark int64) (filed bool, err error) {
@@ -112,7 +120,10 @@ func (p profiles) IsFiled(ctx context.Context, player string, mark int64) (filed
 // incrementOf applies a change to a profile that lacks its mark, and has had at most so many changes.
 func incrementOf(player string, c profile.Change, mostChanges int64) update {
 	increments := bson.D{{Key: "changes", Value: int64(1)}}
-	for _, counter := range []bson.E{{Key: "battery", Value: c.Battery}, {Key: "pictures", Value: c.Pictures}, {Key: "quest.level", Value: c.QuestLevel}} {
+	for _, counter := range []bson.E{
+		{Key: "battery", Value: c.Battery}, {Key: "pictures", Value: c.Pictures},
+		{Key: "quest.level", Value: c.QuestLevel},
+	} {
 		if counter.Value != int64(0) {
 			increments = append(increments, counter)
 		}
@@ -128,13 +139,16 @@ func incrementOf(player string, c profile.Change, mostChanges int64) update {
 			{Key: "marks", Value: bson.D{{Key: "$ne", Value: c.Mark()}}},
 			{Key: "changes", Value: bson.D{{Key: "$lte", Value: mostChanges}}},
 		},
-		change: bson.D{{Key: "$inc", Value: increments}, {Key: "$push", Value: bson.D{{Key: "marks", Value: remember}}}},
+		change: bson.D{
+			{Key: "$inc", Value: increments}, {Key: "$push", Value: bson.D{{Key: "marks", Value: remember}}},
+		},
 	}
 }
 
 func (p profiles) Profile(ctx context.Context, player string) (found profile.Profile, err error) {
 	err = each(ctx, p.executor, find{
-		Collection: profileDocuments, Filter: playerKey{player}, Projection: only("battery", "pictures", "quest", "changes"), Limit: 1,
+		Collection: profileDocuments, Filter: playerKey{player},
+		Projection: only("battery", "pictures", "quest", "changes"), Limit: 1,
 	}, func(d profileValue) { found = toProfile(d) })
 	return found, err
 }
@@ -142,13 +156,16 @@ func (p profiles) Profile(ctx context.Context, player string) (found profile.Pro
 func (p profiles) Push(ctx context.Context, list profile.List, item profile.Item) error {
 	lacksItem := bson.E{Key: "items.id", Value: bson.D{{Key: "$ne", Value: binaryOf(item.ID)}}}
 	return p.once(ctx, update{
-		collection: collectionOf(profile.Nested, list.Kind), filter: bson.D{{Key: "player", Value: list.Player}, {Key: "name", Value: list.Name}, lacksItem},
-		change: bson.D{{Key: "$push", Value: bson.D{{Key: "items", Value: fromItem(&item)}}}},
+		collection: collectionOf(profile.Nested, list.Kind),
+		filter:     bson.D{{Key: "player", Value: list.Player}, {Key: "name", Value: list.Name}, lacksItem},
+		change:     bson.D{{Key: "$push", Value: bson.D{{Key: "items", Value: fromItem(&item)}}}},
 	})
 }
 
 func (p profiles) Document(ctx context.Context, list profile.List) (items []profile.Item, err error) {
-	err = each(ctx, p.executor, find{Collection: collectionOf(profile.Nested, list.Kind), Filter: keyOf(list), Projection: only("items"), Limit: 1},
+	err = each(ctx, p.executor, find{
+		Collection: collectionOf(profile.Nested, list.Kind), Filter: keyOf(list), Projection: only("items"), Limit: 1,
+	},
 		func(d listValue) {
 			for _, item := range d.Items {
 				items = append(items, toItem(item))
@@ -160,8 +177,9 @@ func (p profiles) Document(ctx context.Context, list profile.List) (items []prof
 func (p profiles) Insert(ctx context.Context, list profile.List, item profile.Item) error {
 	record := fromItem(&item)
 	return p.once(ctx, update{
-		collection: collectionOf(profile.Normalized, list.Kind), filter: document[listKey, itemKey]{keyOf(list), record.Key},
-		change: bson.D{{Key: "$setOnInsert", Value: record.Value}},
+		collection: collectionOf(profile.Normalized, list.Kind),
+		filter:     document[listKey, itemKey]{keyOf(list), record.Key},
+		change:     bson.D{{Key: "$setOnInsert", Value: record.Value}},
 	})
 }
 
@@ -174,7 +192,10 @@ func (p profiles) Records(ctx context.Context, list profile.List, ids []uuid.UUI
 		}
 		filter = append(filter, bson.E{Key: "id", Value: bson.D{{Key: "$in", Value: wanted}}})
 	}
-	query := find{Collection: collectionOf(profile.Normalized, list.Kind), Filter: filter, Projection: only("id", "at", "text", "data")}
+	query := find{
+		Collection: collectionOf(profile.Normalized, list.Kind), Filter: filter,
+		Projection: only("id", "at", "text", "data"),
+	}
 	return each(ctx, p.executor, query, func(d itemDocument) { visit(toItem(d)) })
 }
 
@@ -183,11 +204,14 @@ const builtIndex = "built_under_load"
 
 // BuildIndex makes an index on a variant's encounters, and returns when every node has it.
 func (s *Server) BuildIndex(ctx context.Context, variant int) error {
-	d, key := s.databases[variant], ordered(1, "text", "at")
+	d := s.databases[variant]
+	key := ordered(1, "text", "at")
 	if d.Profiles == profile.Nested {
 		key = ordered(1, "items.text", "items.at")
 	}
-	create := createIndexes{Collection: collectionOf(d.Profiles, profile.Encounters), Indexes: []index{{Name: builtIndex, Key: key}}}
+	create := createIndexes{
+		Collection: collectionOf(d.Profiles, profile.Encounters), Indexes: []index{{Name: builtIndex, Key: key}},
+	}
 	if err := d.RunCommand(ctx, create).Err(); err != nil {
 		return fmt.Errorf("building an index in %s: %w", d.Namespace, err)
 	}

@@ -24,7 +24,8 @@ func receiptFilter(key receipt.Key) bson.D {
 	return bson.D{{Key: "_id", Value: bson.Binary{Data: key[:]}}}
 }
 
-// Claim uses only updates, which see the primary's newest data and wait for the write concern even if they change nothing.
+// Claim uses only updates, which see the primary's newest data and wait for the write concern even if they change
+// nothing.
 func (r receipts) Claim(ctx context.Context, key receipt.Key, digest int64) (bool, error) {
 	filter := append(receiptFilter(key), bson.E{Key: "digest", Value: digest})
 	nothing := bson.D{{Key: "$setOnInsert", Value: bson.D{}}}
@@ -60,7 +61,8 @@ func (s *Server) ScanWrites(ctx context.Context, variant int, visit func(receipt
 		foundItem := func(key listKey, item itemDocument) {
 			scan.found(receipt.OfItem(profile.List{Kind: kind, Player: key.Player, Name: key.Name}, toItem(item)))
 		}
-		scanAll(scan, collectionOf(profile.Normalized, kind), func(d document[listKey, itemDocument]) { foundItem(d.Key, d.Value) })
+		scanAll(scan, collectionOf(profile.Normalized, kind),
+			func(d document[listKey, itemDocument]) { foundItem(d.Key, d.Value) })
 		scanAll(scan, collectionOf(profile.Nested, kind), func(d document[listKey, listValue]) {
 			for _, item := range d.Value.Items {
 				foundItem(d.Key, item)

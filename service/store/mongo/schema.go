@@ -55,8 +55,12 @@ func schemaOf(v store.Variant) (commands []any) {
 			continue
 		}
 		if v.Compression != "" {
-			engine := bson.D{{Key: "wiredTiger", Value: bson.D{{Key: "configString", Value: "block_compressor=" + v.Compression}}}}
-			commands = append(commands, bson.D{{Key: "create", Value: create.Collection}, {Key: "storageEngine", Value: engine}})
+			engine := bson.D{
+				{Key: "wiredTiger", Value: bson.D{{Key: "configString", Value: "block_compressor=" + v.Compression}}},
+			}
+			commands = append(commands, bson.D{
+				{Key: "create", Value: create.Collection}, {Key: "storageEngine", Value: engine},
+			})
 		}
 		for _, extra := range v.Indexes {
 			if extra.Collection == create.Collection {
@@ -80,10 +84,12 @@ func indexOn(keys []string) index {
 // CheckIndex refuses an index on a collection or a field that does not exist, which the server would accept.
 func CheckIndex(extra store.Index) error {
 	documents := map[string]any{
-		ledger: grantDocument{}, rollups: rollupDocument{}, checkpoints: checkpointDocument{}, levels: levelDocument{}, counters: counterDocument{},
+		ledger: grantDocument{}, rollups: rollupDocument{}, checkpoints: checkpointDocument{}, levels: levelDocument{},
+		counters: counterDocument{},
 	}
 	if documents[extra.Collection] == nil {
-		return fmt.Errorf("unknown collection %q: %s", extra.Collection, input.Suggest(extra.Collection, slices.Sorted(maps.Keys(documents))))
+		return fmt.Errorf("unknown collection %q: %s", extra.Collection,
+			input.Suggest(extra.Collection, slices.Sorted(maps.Keys(documents))))
 	}
 	blank, err := bson.Marshal(documents[extra.Collection])
 	if err != nil {

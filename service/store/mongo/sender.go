@@ -50,13 +50,15 @@ func (b *sender) upsert(d *database, u update) {
 
 // weigh follows the queueing of a document that may be large, so that a request's worth of them is never held.
 func (b *sender) weigh(to destination, bytes int) {
-	if b.bytes[to] += bytes; b.bytes[to] >= bytesInRequest && len(b.pending[to]) > 0 {
+	b.bytes[to] += bytes
+	if b.bytes[to] >= bytesInRequest && len(b.pending[to]) > 0 {
 		b.send(to)
 	}
 }
 
 func (b *sender) queue(to destination, write driver.WriteModel) {
-	if b.pending[to] = append(b.pending[to], write); len(b.pending[to]) == writesInRequest {
+	b.pending[to] = append(b.pending[to], write)
+	if len(b.pending[to]) == writesInRequest {
 		b.send(to)
 	}
 }
@@ -79,10 +81,11 @@ func (b *sender) send(to destination) {
 // onlyRedeliveries reports whether all that failed were inserts of rows that an earlier slice has stored.
 func onlyRedeliveries(err error, writes []driver.WriteModel) bool {
 	failures, isBulk := errors.AsType[driver.BulkWriteException](err)
-	return isBulk && failures.WriteConcernError == nil && !slices.ContainsFunc(failures.WriteErrors, func(f driver.BulkWriteError) bool {
-		_, isInsert := writes[f.Index].(*driver.InsertOneModel)
-		return !isInsert || f.Code != duplicateKey
-	})
+	return isBulk && failures.WriteConcernError == nil &&
+		!slices.ContainsFunc(failures.WriteErrors, func(f driver.BulkWriteError) bool {
+			_, isInsert := writes[f.Index].(*driver.InsertOneModel)
+			return !isInsert || f.Code != duplicateKey
+		})
 }
 
 func (b *sender) Close() error {

@@ -58,13 +58,18 @@ func RunProfile(t *testing.T, s profile.Service) {
 
 	opening := c.change(profile.Change{Battery: 80, Pictures: 22_451, QuestLevel: 4, Area: "area2", AreaSteps: 1})
 	c.change(profile.Change{Battery: -10, Pictures: 1})
-	c.hasProfile("Andy", profile.Profile{Battery: 70, Pictures: 22_452, QuestLevel: 4, Areas: map[string]int64{"area2": 1}, Changes: 2})
+	c.hasProfile("Andy", profile.Profile{
+		Battery: 70, Pictures: 22_452, QuestLevel: 4, Areas: map[string]int64{"area2": 1}, Changes: 2,
+	})
 	c.change(profile.Change{QuestLevel: 1, Area: "area2", AreaSteps: 1})
 	report(t, s.Change(t.Context(), "Andy", opening))
-	want := profile.Profile{Battery: 70, Pictures: 22_452, QuestLevel: 5, Areas: map[string]int64{"area2": 2}, Changes: 3}
+	want := profile.Profile{
+		Battery: 70, Pictures: 22_452, QuestLevel: 5, Areas: map[string]int64{"area2": 2}, Changes: 3,
+	}
 	c.hasProfile("Andy", want)
 
-	second, first := c.add(meetings, profile.Item{At: 20, Text: "beach"}), c.add(meetings, profile.Item{At: 10, Text: "rooftop"})
+	second := c.add(meetings, profile.Item{At: 20, Text: "beach"})
+	first := c.add(meetings, profile.Item{At: 10, Text: "rooftop"})
 	c.hasItems(meetings, first, second)
 	third := c.add(meetings, profile.Item{At: 30, Text: "harbour"})
 	report(t, s.Append(t.Context(), meetings, first))
@@ -72,9 +77,11 @@ func RunProfile(t *testing.T, s profile.Service) {
 
 	for i, name := range AwkwardNames() {
 		c.change(profile.Change{Area: name, AreaSteps: int64(i)})
-		want.Areas[name], want.Changes = int64(i), want.Changes+1
+		want.Areas[name] = int64(i)
+		want.Changes++
 		for _, kind := range []profile.ListKind{profile.Encounters, profile.Magazine} {
-			list, item := profile.List{Kind: kind, Player: "Andy", Name: name}, profile.Item{At: units.Time(i), Text: name}
+			list := profile.List{Kind: kind, Player: "Andy", Name: name}
+			item := profile.Item{At: units.Time(i), Text: name}
 			if kind == profile.Magazine {
 				item.Data = []byte{0, byte(i), 255}
 			}
@@ -100,7 +107,8 @@ func RunConcurrentProfiles(t *testing.T, s profile.Service) {
 		var sending errgroup.Group
 		var items []profile.Item
 		for i := range writes {
-			change, item := profile.Change{ID: c.newID(), Pictures: 1}, profile.Item{ID: c.newID(), At: units.Time(i), Text: player}
+			change := profile.Change{ID: c.newID(), Pictures: 1}
+			item := profile.Item{ID: c.newID(), At: units.Time(i), Text: player}
 			items = append(items, item)
 			for range 2 {
 				sending.Go(func() error {
@@ -121,7 +129,9 @@ func RunLongMemory(t *testing.T, s profile.Service) {
 	sending.SetLimit(4)
 	for i := range 2 * changes {
 		sending.Go(func() error {
-			return s.Change(t.Context(), "Maya", profile.Change{ID: uuid.UUID{byte(i % changes), byte(i % changes >> 8)}, Battery: 1})
+			return s.Change(t.Context(), "Maya", profile.Change{
+				ID: uuid.UUID{byte(i % changes), byte(i % changes >> 8)}, Battery: 1,
+			})
 		})
 	}
 	report(t, sending.Wait())
@@ -130,10 +140,12 @@ func RunLongMemory(t *testing.T, s profile.Service) {
 
 // RunDocumentLimit checks that a nested list takes exactly profile.MaxDocumentBytes, and refuses one byte more.
 func RunDocumentLimit(t *testing.T, nested profile.Service) {
-	c, list := profileChecks{t, nested, new(uint16)}, profile.List{Kind: profile.Magazine, Player: "Andy", Name: "heavy"}
+	c := profileChecks{t, nested, new(uint16)}
+	list := profile.List{Kind: profile.Magazine, Player: "Andy", Name: "heavy"}
 	var items []profile.Item
 	for i := range 11 { // so that an index has two digits
-		items = append(items, c.add(list, profile.Item{At: units.Time(i), Text: "caption", Data: make([]byte, 1+i/10*(15<<20))}))
+		items = append(items,
+			c.add(list, profile.Item{At: units.Time(i), Text: "caption", Data: make([]byte, 1+i/10*(15<<20))}))
 	}
 	last := profile.Item{ID: c.newID(), At: 99}
 	last.Data = make([]byte, profile.MaxDocumentBytes-list.DocumentBytes(append(items, last))+1)

@@ -25,7 +25,8 @@ type Open func(t *testing.T) func(player string) xp.Account
 func Run(t *testing.T, open Open) {
 	for name, check := range map[string]func(*testing.T, xp.Account){
 		"an empty account": checkEmpty, "ledger": checkLedger, "ledger ranges": checkRanges, "rollup": checkRollup,
-		"checkpoints": checkCheckpoints, "many checkpoints": checkCheckpointPages, "levels": checkLevels, "counters": checkCounters,
+		"checkpoints": checkCheckpoints, "many checkpoints": checkCheckpointPages, "levels": checkLevels,
+		"counters": checkCounters,
 	} {
 		t.Run(name, func(t *testing.T) {
 			accounts := open(t)
@@ -48,11 +49,14 @@ func RunConcurrent(t *testing.T, open Open) {
 		group.Go(func() {
 			for i := range each {
 				report(t, account.Increment(t.Context(), "a", 1))
-				report(t, account.AppendGrant(t.Context(), xp.Grant{ID: uuid.UUID{byte(writer), byte(i)}, Mini: "a", Time: 5}))
+				report(t, account.AppendGrant(t.Context(), xp.Grant{
+					ID: uuid.UUID{byte(writer), byte(i)}, Mini: "a", Time: 5,
+				}))
 				for swapped := false; !swapped && !t.Failed(); {
 					seen, err := account.Level(t.Context(), "a")
 					report(t, err)
-					swapped, err = account.SwapLevel(t.Context(), seen, xp.LevelRow{Mini: "a", Level: 1, XP: seen.XP + 1})
+					swapped, err = account.SwapLevel(t.Context(), seen,
+						xp.LevelRow{Mini: "a", Level: 1, XP: seen.XP + 1})
 					if err != nil && undecided.Add(1) > writers {
 						report(t, err)
 					}
@@ -149,13 +153,17 @@ func checkRanges(t *testing.T, a xp.Account) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var all []xp.Grant
 	for i := range 1200 { // several pages
-		grant := xp.Grant{ID: uuid.UUID{byte(i >> 8), byte(i)}, Mini: fmt.Sprint("m", i%7), Amount: int64(i), Time: units.Time(random.IntN(400))}
+		grant := xp.Grant{
+			ID: uuid.UUID{byte(i >> 8), byte(i)}, Mini: fmt.Sprint("m", i%7), Amount: int64(i),
+			Time: units.Time(random.IntN(400)),
+		}
 		all = append(all, grant)
 		report(t, a.AppendGrant(t.Context(), grant))
 	}
 	slices.SortFunc(all, xp.CompareGrants)
 	for range 60 {
-		from, to := units.Time(random.IntN(420)-10), units.Time(random.IntN(420)-10)
+		from := units.Time(random.IntN(420) - 10)
+		to := units.Time(random.IntN(420) - 10)
 		want := slices.DeleteFunc(slices.Clone(all), func(g xp.Grant) bool { return g.Time < from || g.Time >= to })
 		if got := grants(t, a, from, to); !slices.Equal(got, want) {
 			t.Fatalf("from %d to %d: got %d grants, want %d", from, to, len(got), len(want))
@@ -164,7 +172,9 @@ func checkRanges(t *testing.T, a xp.Account) {
 }
 
 func checkRollup(t *testing.T, a xp.Account) {
-	report(t, a.PutRollup(t.Context(), xp.Rollup{Cut: 20, Totals: xp.Totals{{Mini: "a", XP: 1}, {Mini: "gone", XP: 2}}}))
+	report(t, a.PutRollup(t.Context(), xp.Rollup{
+		Cut: 20, Totals: xp.Totals{{Mini: "a", XP: 1}, {Mini: "gone", XP: 2}},
+	}))
 	last := xp.Rollup{Cut: 10, Totals: xp.Totals{{Mini: "a", XP: 0}, {Mini: "b", XP: -7}}}
 	report(t, a.PutRollup(t.Context(), last))
 	equal(t, Dump(t, a).Rollup, last)
@@ -180,7 +190,8 @@ func checkCheckpoints(t *testing.T, a xp.Account) {
 		{At: 25, IsMarker: true, Event: uuid.UUID{1}, Names: 9},
 		{At: 20, Rollup: xp.Rollup{Cut: 20, Totals: totals}},
 	}
-	report(t, a.PutCheckpoint(t.Context(), xp.Checkpoint{At: 30, Rollup: xp.Rollup{Cut: 10, Totals: totals}})) // overwritten below
+	// overwritten below
+	report(t, a.PutCheckpoint(t.Context(), xp.Checkpoint{At: 30, Rollup: xp.Rollup{Cut: 10, Totals: totals}}))
 	for _, i := range []int{3, 0, 5, 1, 4, 2, 0} {
 		report(t, a.PutCheckpoint(t.Context(), newestFirst[i]))
 	}
@@ -197,7 +208,9 @@ func checkCheckpointPages(t *testing.T, a xp.Account) {
 	for i := 300; i > 0; i-- {
 		c := xp.Checkpoint{At: units.Time(i / 60), IsMarker: true, Event: uuid.UUID{byte(i >> 8), byte(i)}, Names: 1}
 		if i%60 < 20 {
-			c = xp.Checkpoint{At: c.At, Rollup: xp.Rollup{Cut: units.Time(i), Totals: xp.Totals{{Mini: "a.$b", XP: int64(i)}}}}
+			c = xp.Checkpoint{
+				At: c.At, Rollup: xp.Rollup{Cut: units.Time(i), Totals: xp.Totals{{Mini: "a.$b", XP: int64(i)}}},
+			}
 		}
 		newestFirst = append(newestFirst, c)
 		report(t, a.PutCheckpoint(t.Context(), c))
@@ -216,7 +229,8 @@ func checkLevels(t *testing.T, a xp.Account) {
 	report(t, err)
 	equal(t, none, xp.LevelRow{Mini: "b"})
 
-	one, two := xp.LevelRow{Mini: "b", Level: 1, XP: -3}, xp.LevelRow{Mini: "b", Level: 30, Percent: 99.99999}
+	one := xp.LevelRow{Mini: "b", Level: 1, XP: -3}
+	two := xp.LevelRow{Mini: "b", Level: 30, Percent: 99.99999}
 	other := xp.LevelRow{Mini: "a", Level: 2}
 	swap(one, two, false)
 	swap(none, one, true)

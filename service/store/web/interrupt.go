@@ -13,8 +13,9 @@ import (
 // lookEvery is the longest that a request goes on once its context is cancelled.
 const lookEvery = 200 * time.Millisecond
 
-// socket is a connection whose reads and writes end with the context of the request that has it. Waiting on that context
-// would cost each request a timer or a lock. Instead the socket's own deadline wakes it a few times a second, to look.
+// socket is a connection whose reads and writes end with the context of the request that has it. Waiting on that
+// context would cost each request a timer or a lock. Instead the socket's own deadline wakes it a few times a second,
+// to look.
 type socket struct {
 	net.Conn
 	ctx      context.Context
@@ -70,7 +71,8 @@ func (s *socket) Write(text []byte) (written int, _ error) {
 	}
 }
 
-// dial goes round a name's addresses, which are looked up once a minute. The dialler takes no context, so it is left to finish alone.
+// dial goes round a name's addresses, which are looked up once a minute.
+// The dialler takes no context, so it is left to finish alone.
 func dial(ctx context.Context, address string, deadline time.Time) (*socket, error) {
 	type dialled struct {
 		conn net.Conn

@@ -67,9 +67,11 @@ func (s *statement) body(args []custom.Value) []byte {
 
 // Run takes a 404 to a GET for no rows, and a 409 to a redelivery for an acknowledgement.
 func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]custom.Value) error) error {
-	path, body := s.step.Path.Text(r.Args, escapeInURL), s.body(r.Args)
+	path := s.step.Path.Text(r.Args, escapeInURL)
+	body := s.body(r.Args)
 	if !s.step.ReturnsRows() {
-		r.Usage.RowsWritten, r.Usage.BytesWritten = r.Usage.RowsWritten+1, r.Usage.BytesWritten+int64(len(body))
+		r.Usage.RowsWritten++
+		r.Usage.BytesWritten += int64(len(body))
 	}
 	return s.Do(ctx, s.step.Verb, path, body, func(header *fasthttp.RequestHeader) {
 		for name, value := range s.step.Headers {
@@ -80,10 +82,12 @@ func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]cus
 			r.Witness.Hear(fmt.Sprintf("%d %s", status, answer))
 		}
 		switch {
-		case status == http.StatusNotFound && s.step.Verb == http.MethodGet, status == http.StatusConflict && r.Repeat, status == http.StatusNoContent:
+		case status == http.StatusNotFound && s.step.Verb == http.MethodGet, status == http.StatusConflict && r.Repeat,
+			status == http.StatusNoContent:
 			return nil
 		case status/100 != 2:
-			err := fmt.Errorf("the service answers %s with %d: %.300q", s.step.Verb, status, strings.TrimSpace(string(answer)))
+			err := fmt.Errorf("the service answers %s with %d: %.300q", s.step.Verb, status,
+				strings.TrimSpace(string(answer)))
 			if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
 				return input.Errorf("%w", err)
 			}
@@ -100,15 +104,18 @@ func (s *statement) readRows(answer string, visit func([]custom.Value) error) (e
 	if !gjson.Valid(answer) {
 		return input.Errorf("the answer is not JSON: %.200q", answer)
 	}
-	rows, row := gjson.Parse(answer), make([]custom.Value, len(s.columns))
+	rows := gjson.Parse(answer)
+	row := make([]custom.Value, len(s.columns))
 	if s.rows != "" {
-		if rows = rows.Get(s.rows); !rows.Exists() {
+		rows = rows.Get(s.rows)
+		if !rows.Exists() {
 			return nil // as from a service that leaves out an empty list
 		}
 	}
 	isKeyed := s.step.MayBeKeyed() && rows.IsObject() && !rows.Get(s.columns[0]).Exists()
 	take := func(key, item gjson.Result) bool {
-		if clear(row); item.IsObject() {
+		clear(row)
+		if item.IsObject() {
 			for i := 0; i < len(row) && err == nil; i++ {
 				if s.step.Columns[i].Used {
 					row[i], err = valueOf(item.Get(s.columns[i]))
@@ -153,7 +160,8 @@ func valueOf(r gjson.Result) (custom.Value, error) {
 	case r.IsBool():
 		return custom.BoolOf(r.Bool()), nil
 	case r.Type == gjson.JSON:
-		return custom.Value{}, errors.New("a value that is needed is a list or an object: lead to the rows with rows, a JSON Pointer")
+		return custom.Value{},
+			errors.New("a value that is needed is a list or an object: lead to the rows with rows, a JSON Pointer")
 	}
 	return custom.ParseNumber(r.Raw)
 }

@@ -15,12 +15,14 @@ import (
 
 var errNoAnswer = errors.New("the service closed the connection without an answer")
 
-// markBroken marks the failure of a connection as one that may pass. A bad certificate, or an answer that is not HTTP, will not.
+// markBroken marks the failure of a connection as one that may pass.
+// A bad certificate, or an answer that is not HTTP, will not.
 func markBroken(err error) error {
 	var network *net.OpError
 	var cutShort fasthttp.ErrBrokenChunk
 	isNetwork := errors.As(err, &network) && network.Op != "remote error" // which is a TLS alert
-	if isNetwork || IsTimeout(err) || errors.Is(err, errNoAnswer) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &cutShort) {
+	if isNetwork || IsTimeout(err) || errors.Is(err, errNoAnswer) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.As(err, &cutShort) {
 		return &redelivery.Transient{Err: err}
 	}
 	return err
@@ -34,7 +36,9 @@ func markBusy(err error, response *fasthttp.Response) error {
 		return err
 	}
 	wait := retryAfter(string(response.Header.Peek("Retry-After")))
-	return &redelivery.Transient{Err: err, Throttled: status == http.StatusTooManyRequests || wait > 0, RetryAfter: wait}
+	return &redelivery.Transient{
+		Err: err, Throttled: status == http.StatusTooManyRequests || wait > 0, RetryAfter: wait,
+	}
 }
 
 // retryAfter reads that header, which is a number of seconds or a date.

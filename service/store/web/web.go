@@ -1,4 +1,5 @@
-// Package web makes requests of a service over HTTP: a connection for any client, and the engine for a user's own steps.
+// Package web makes requests of a service over HTTP: a connection for any client, and the engine for a user's own
+// steps.
 package web
 
 import (
@@ -24,7 +25,8 @@ const (
 )
 
 // Host is the connections to one service. It sends each request once, and follows no redirect.
-// It takes only the protocol from fasthttp, whose client reads the clock six times a request and holds its buffers throughout.
+// It takes only the protocol from fasthttp, whose client reads the clock six times a request and holds its buffers
+// throughout.
 type Host struct {
 	// Base is its URL, without a closing slash.
 	Base       string
@@ -34,7 +36,8 @@ type Host struct {
 
 // NewHost connects when it is first used.
 func NewHost(u store.URL) *Host {
-	secure, path := u.Scheme == "https", strings.TrimSuffix("/"+u.Path, "/")
+	secure := u.Scheme == "https"
+	path := strings.TrimSuffix("/"+u.Path, "/")
 	return &Host{
 		Base: u.Scheme + "://" + u.Where() + path, name: u.Where(), path: path,
 		connections: connections{address: fasthttp.AddMissingPort(u.Where(), secure), secure: secure},
@@ -43,7 +46,10 @@ func NewHost(u store.URL) *Host {
 
 // Do lends prepare a request, and read its answer. A body is JSON. A failure that may pass is a
 // redelivery.Transient.
-func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare func(*fasthttp.RequestHeader), read func(status int, body []byte) error) error {
+func (h *Host) Do(
+	ctx context.Context, method, path string, body []byte, prepare func(*fasthttp.RequestHeader),
+	read func(status int, body []byte) error,
+) error {
 	c, err := h.take(ctx)
 	if err != nil {
 		return err
@@ -53,7 +59,8 @@ func (h *Host) Do(ctx context.Context, method, path string, body []byte, prepare
 		h.putBack(c, false)
 		return markBroken(err)
 	}
-	// Any other requests go out first. Under load the answer is then there, which saves a read that finds nothing, and a wait.
+	// Any other requests go out first. Under load the answer is then there, which saves a read that finds nothing, and
+	// a wait.
 	runtime.Gosched()
 
 	in := inboxes.Get().(*inbox)
@@ -86,7 +93,9 @@ var (
 )
 
 // send reports whether the request asked for the connection to be closed.
-func (h *Host) send(c *connection, method, path string, body []byte, prepare func(*fasthttp.RequestHeader)) (isLast bool, _ error) {
+func (h *Host) send(
+	c *connection, method, path string, body []byte, prepare func(*fasthttp.RequestHeader),
+) (isLast bool, _ error) {
 	out := outboxes.Get().(*outbox)
 	defer outboxes.Put(out)
 	out.request.Reset()
@@ -94,7 +103,8 @@ func (h *Host) send(c *connection, method, path string, body []byte, prepare fun
 	header.SetMethod(method)
 	header.SetRequestURI(h.path + path)
 	header.SetHost(h.name)
-	if header.SetUserAgent("grind"); body != nil {
+	header.SetUserAgent("grind")
+	if body != nil {
 		header.SetContentType("application/json")
 		out.request.SetBodyRaw(body)
 	}

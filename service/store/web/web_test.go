@@ -47,9 +47,11 @@ func connect(t *testing.T, server *httptest.Server) func(path string, body []byt
 	host := web.NewHost(u)
 	t.Cleanup(func() { _ = host.Close() })
 	return func(path string, body []byte) (said string, _ error) {
-		ctx, cancel := context.WithTimeout(t.Context(), map[bool]time.Duration{true: 50 * time.Millisecond, false: time.Minute}[path == "/slow"])
+		ctx, cancel := context.WithTimeout(t.Context(),
+			map[bool]time.Duration{true: 50 * time.Millisecond, false: time.Minute}[path == "/slow"])
 		defer cancel()
-		err := host.Do(ctx, http.MethodPut, path, body, func(*fasthttp.RequestHeader) {}, func(_ int, answer []byte) error { said = string(answer); return nil })
+		err := host.Do(ctx, http.MethodPut, path, body, func(*fasthttp.RequestHeader) {},
+			func(_ int, answer []byte) error { said = string(answer); return nil })
 		return said, err
 	}
 }
@@ -68,7 +70,8 @@ func TestAConnectionIsKeptOnlyWhileItIsSound(t *testing.T) {
 	expect := func(path string, connections int64) {
 		t.Helper()
 		body := strings.Repeat("x", 5000*len(path))
-		if said, err := do(path, []byte(body)); err != nil || said != "PUT /base"+path+" "+body || opened.Load() != connections {
+		if said, err := do(path, []byte(body)); err != nil || said != "PUT /base"+path+" "+body ||
+			opened.Load() != connections {
 			t.Errorf("%s: %.40q, %v, on connection %d and not %d", path, said, err, opened.Load(), connections)
 		}
 	}

@@ -41,7 +41,9 @@ func (w *Workload) fault(a *audit, count *int64, example result.Example) {
 	if player, known := slices.BinarySearch(w.names, example.Player); known {
 		counted, a.wronged[player] = a.wronged[player], true
 	} else {
-		counted, a.strangers[example.Player], example.Cause = a.strangers[example.Player], true, result.Stranger
+		counted = a.strangers[example.Player]
+		a.strangers[example.Player] = true
+		example.Cause = result.Stranger
 	}
 	if !counted {
 		a.PlayersWrong++
@@ -76,9 +78,17 @@ func (w *Workload) checkBoard(ctx context.Context, v *variant, a *audit, from bo
 	}
 	subject := subjectOf(board)
 	t.bests.Judge(shown, func(kind oracle.BoardFault, player string, score int64) {
-		counted := [...]*int64{oracle.Duplicate: &a.Duplicates, oracle.Ghost: &a.Ghosts, oracle.MissingBest: &a.MissingBests, oracle.OutOfOrder: &a.OutOfOrder}
-		cause := [...]result.Cause{oracle.Duplicate: result.Ghost, oracle.Ghost: result.Ghost, oracle.MissingBest: result.MissingBest, oracle.OutOfOrder: result.OutOfOrder}
-		w.fault(a, counted[kind], result.Example{Cause: cause[kind], Player: player, Subject: subject, Expected: t.bests[player], Actual: score})
+		counted := [...]*int64{
+			oracle.Duplicate: &a.Duplicates, oracle.Ghost: &a.Ghosts, oracle.MissingBest: &a.MissingBests,
+			oracle.OutOfOrder: &a.OutOfOrder,
+		}
+		cause := [...]result.Cause{
+			oracle.Duplicate: result.Ghost, oracle.Ghost: result.Ghost, oracle.MissingBest: result.MissingBest,
+			oracle.OutOfOrder: result.OutOfOrder,
+		}
+		w.fault(a, counted[kind], result.Example{
+			Cause: cause[kind], Player: player, Subject: subject, Expected: t.bests[player], Actual: score,
+		})
 	})
 
 	asked := min(ranksOnBoard, len(shown))
@@ -86,20 +96,26 @@ func (w *Workload) checkBoard(ctx context.Context, v *variant, a *audit, from bo
 		asked = min(ranksOnScannedTrack, asked)
 	}
 	for i := range asked {
-		player, reach := shown[len(shown)-1-i*len(shown)/asked].Player, leaderboard.Reach*(i%2)
+		player := shown[len(shown)-1-i*len(shown)/asked].Player
+		reach := leaderboard.Reach * (i % 2)
 		got, err := from.Around(ctx, board, player, reach)
 		if err != nil {
 			return fmt.Errorf("auditing %s: ranking %s on %s: %w", v.Name, player, subject, err)
 		}
 		at := slices.IndexFunc(shown, func(e leaderboard.Entry) bool { return e.Player == player })
 		if !slices.Equal(got, shown[max(at-reach, 0):min(at+reach+1, len(shown))]) {
-			own := append(slices.DeleteFunc(got, func(e leaderboard.Entry) bool { return e.Player != player }), leaderboard.Entry{})[0]
-			w.fault(a, &a.RanksWrong, result.Example{Cause: result.WrongRank, Player: player, Subject: subject, Expected: int64(at + 1), Actual: int64(own.Rank)})
+			own := append(slices.DeleteFunc(got, func(e leaderboard.Entry) bool { return e.Player != player }),
+				leaderboard.Entry{})[0]
+			w.fault(a, &a.RanksWrong, result.Example{
+				Cause: result.WrongRank, Player: player, Subject: subject, Expected: int64(at + 1),
+				Actual: int64(own.Rank),
+			})
 		}
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.BoardsChecked, a.RanksChecked = a.BoardsChecked+1, a.RanksChecked+int64(asked)
+	a.BoardsChecked++
+	a.RanksChecked += int64(asked)
 	return nil
 }
 
@@ -109,31 +125,34 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 		v.measured = newAudit(w.Players())
 	}
 	boards := w.source.Tracks() * w.source.Modes()
-	boardDone, playerDone := progress.ShareOf(int64(boards), w.Players()/2, advance), progress.ShareOf(int64(w.Players()), w.Players()/2, advance)
+	boardDone := progress.ShareOf(int64(boards), w.Players()/2, advance)
+	playerDone := progress.ShareOf(int64(w.Players()), w.Players()/2, advance)
 	// Few at once, since each holds a whole board, and a server is slow to scan many long partitions together.
-	err := workload.OneByOne(ctx, max(workload.Workers(), w.Callers()/8), boards, func(ctx context.Context, _, i int) (err error) {
-		defer boardDone(1)
-		t := w.truthOf(i/w.source.Modes(), i%w.source.Modes())
-		for _, v := range w.stored {
-			if err == nil {
-				err = w.checkBoard(ctx, v, v.measured, v.service, t)
+	err := workload.OneByOne(ctx, max(workload.Workers(), w.Callers()/8), boards,
+		func(ctx context.Context, _, i int) (err error) {
+			defer boardDone(1)
+			t := w.truthOf(i/w.source.Modes(), i%w.source.Modes())
+			for _, v := range w.stored {
+				if err == nil {
+					err = w.checkBoard(ctx, v, v.measured, v.service, t)
+				}
 			}
-		}
-		return err
-	})
+			return err
+		})
 	if err != nil {
 		return err
 	}
-	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
-		defer playerDone(1)
-		plays := oracle.LastPlays(w.submissions(player, history))
-		for _, v := range w.stored {
-			if err := w.checkLog(ctx, v, w.names[player], plays); err != nil {
-				return fmt.Errorf("auditing %s: reading the plays of %s: %w", v.Name, w.names[player], err)
+	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever,
+		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
+			defer playerDone(1)
+			plays := oracle.LastPlays(w.submissions(player, history))
+			for _, v := range w.stored {
+				if err := w.checkLog(ctx, v, w.names[player], plays); err != nil {
+					return fmt.Errorf("auditing %s: reading the plays of %s: %w", v.Name, w.names[player], err)
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
 }
 
 func (w *Workload) checkLog(ctx context.Context, v *variant, player string, want []leaderboard.Submission) error {
@@ -150,7 +169,9 @@ func (w *Workload) checkLog(ctx context.Context, v *variant, player string, want
 	}
 	a := v.measured
 	if !right {
-		w.fault(a, &a.LogsWrong, result.Example{Cause: result.WrongLog, Player: player, Expected: int64(len(want)), Actual: int64(len(plays))})
+		w.fault(a, &a.LogsWrong, result.Example{
+			Cause: result.WrongLog, Player: player, Expected: int64(len(want)), Actual: int64(len(plays)),
+		})
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

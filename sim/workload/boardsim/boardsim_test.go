@@ -66,7 +66,9 @@ func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 			return true
 		}},
 	} {
-		s, err := scenarios.Load("leaderboards", scenarios.Overrides{Players: new(units.Count(200)), Designs: []string{"best-safe"}})
+		s, err := scenarios.Load("leaderboards", scenarios.Overrides{
+			Players: new(units.Count(200)), Designs: []string{"best-safe"},
+		})
 		must(t, err)
 		w, ignore := New(s), func(int64) {}
 		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.Holds(0)})

@@ -34,14 +34,17 @@ func (c *ageCensus) merge(other *ageCensus) {
 		c.reads[kind].Merge(other.reads[kind])
 	}
 	c.writes.Merge(other.writes)
-	if cmp.Or(cmp.Compare(other.largest.Rows, c.largest.Rows), strings.Compare(c.largest.Name, other.largest.Name)) > 0 {
+	if cmp.Or(cmp.Compare(other.largest.Rows, c.largest.Rows),
+		strings.Compare(c.largest.Name, other.largest.Name)) > 0 {
 		c.largest = other.largest
 	}
-	if cmp.Or(cmp.Compare(other.deadest.Tombstones, c.deadest.Tombstones), cmp.Compare(c.deadest.Rows, other.deadest.Rows)) > 0 {
+	if cmp.Or(cmp.Compare(other.deadest.Tombstones, c.deadest.Tombstones),
+		cmp.Compare(c.deadest.Rows, other.deadest.Rows)) > 0 {
 		c.deadest = other.deadest
 	}
 	for period := range c.operations {
-		c.operations[period], c.hottest[period] = c.operations[period]+other.operations[period], max(c.hottest[period], other.hottest[period])
+		c.operations[period] += other.operations[period]
+		c.hottest[period] = max(c.hottest[period], other.hottest[period])
 	}
 }
 
@@ -118,7 +121,9 @@ func (p *playback) survey(ctx context.Context, age int) (*ageCensus, error) {
 }
 
 func describe(p *memory.Partition) result.Partition {
-	described := result.Partition{Name: strings.TrimSpace(p.Name.Track + " " + p.Name.Mode), Rows: p.Live, Tombstones: p.Dead()}
+	described := result.Partition{
+		Name: strings.TrimSpace(p.Name.Track + " " + p.Name.Mode), Rows: p.Live, Tombstones: p.Dead(),
+	}
 	if leaderboard.Has(p.Table.Layout().Partition, leaderboard.TierField) {
 		described.Name += fmt.Sprint(", tier ", p.Name.Tier)
 	}

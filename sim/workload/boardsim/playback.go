@@ -24,12 +24,16 @@ type part struct {
 func (p part) has(play *play) bool { return p.mode == everyMode || int(play.mode) == p.mode }
 
 // eachPart plays some variants' boards, the largest first. It counts the work as so many steps.
-func (w *Workload) eachPart(ctx context.Context, variants []*variant, steps int, advance progress.Advance, do func(ctx context.Context, worker int, p *playback) error) error {
+func (w *Workload) eachPart(
+	ctx context.Context, variants []*variant, steps int, advance progress.Advance,
+	do func(ctx context.Context, worker int, p *playback) error,
+) error {
 	var parts []part
 	var plays int64
 	for track := range w.plays {
 		for slot, v := range variants {
-			if plays += int64(len(w.plays[track])); v.wholeTracks {
+			plays += int64(len(w.plays[track]))
+			if v.wholeTracks {
 				parts = append(parts, part{v, slot, track, everyMode})
 			}
 			for mode := 0; mode < w.source.Modes() && !v.wholeTracks; mode++ {
@@ -70,7 +74,8 @@ func (p *playback) countCosts() {
 func (p *playback) advance(ctx context.Context, until units.Time) error {
 	for len(p.pending) > 0 && p.pending[0].at < until {
 		together := p.pending[:p.overlapping(p.pending)]
-		if p.pending = p.pending[len(together):]; !p.has(&together[0]) {
+		p.pending = p.pending[len(together):]
+		if !p.has(&together[0]) {
 			continue
 		}
 		period := 0
@@ -79,7 +84,8 @@ func (p *playback) advance(ctx context.Context, until units.Time) error {
 		}
 		p.rows.Begin(period)
 		p.writes.Count += int64(len(together))
-		if p.operations[period]++; p.operations[period]%1024 == 0 && ctx.Err() != nil {
+		p.operations[period]++
+		if p.operations[period]%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err := p.submit(ctx, p.variant.kind.Design, p.tables, together); err != nil {
@@ -92,7 +98,9 @@ func (p *playback) advance(ctx context.Context, until units.Time) error {
 // lastDay returns the track's deliveries in the day before a moment.
 func (p *playback) lastDay(end units.Time) []play {
 	before := func(t units.Time) int {
-		n, _ := slices.BinarySearchFunc(p.plays[p.track], t, func(x play, t units.Time) int { return int(min(max(x.at-t, -1), 1)) })
+		n, _ := slices.BinarySearchFunc(p.plays[p.track], t, func(x play, t units.Time) int {
+			return int(min(max(x.at-t, -1), 1))
+		})
 		return n
 	}
 	return p.plays[p.track][before(end.Add(-units.Day)):before(end)]
@@ -112,6 +120,8 @@ func (p *playback) Page(ctx context.Context, board leaderboard.Board, skip, limi
 	return p.variant.kind.Design.Page(ctx, p.tables, board, skip, limit)
 }
 
-func (p *playback) Around(ctx context.Context, board leaderboard.Board, player string, reach int) ([]leaderboard.Entry, error) {
+func (p *playback) Around(
+	ctx context.Context, board leaderboard.Board, player string, reach int,
+) ([]leaderboard.Entry, error) {
 	return p.variant.kind.Design.Around(ctx, p.tables, board, player, reach)
 }

@@ -44,22 +44,28 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 
 func (w *Workload) reportAge(out *result.Variant, v *variant, age int) {
 	c, log := &v.ages[age], &w.log[age]
-	reads, writes := workload.Total(append(c.reads[:], log.plays, log.submission)...), workload.Total(c.writes, log.writes)
+	reads := workload.Total(append(c.reads[:], log.plays, log.submission)...)
+	writes := workload.Total(c.writes, log.writes)
 	workload.ReportCosts(out, age, reads, writes)
 	if age == len(v.ages)-1 {
 		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), writes, 0)
 	}
 	figures := &result.Leaderboards{
 		Top: c.reads[readTop].AsQuery(), Rank: c.reads[readRank].AsQuery(), Around: c.reads[readAround].AsQuery(),
-		Plays: log.plays.AsQuery(), Submission: log.submission.AsQuery(), TombstonesPerRead: result.Ratio(reads.Tombstones, reads.Count),
-		HottestShare: result.Ratio(c.hottest[0], c.operations[0]), HottestShareAtLaunch: result.Ratio(c.hottest[1], c.operations[1]),
+		Plays: log.plays.AsQuery(), Submission: log.submission.AsQuery(),
+		TombstonesPerRead:    result.Ratio(reads.Tombstones, reads.Count),
+		HottestShare:         result.Ratio(c.hottest[0], c.operations[0]),
+		HottestShareAtLaunch: result.Ratio(c.hottest[1], c.operations[1]),
 	}
-	if out.Ages[age].Leaderboards = figures; c.largest.Rows > 0 {
-		figures.LargestPartition, figures.PlayersAtLimit = &c.largest, w.playersAtLimits(v, c)
+	out.Ages[age].Leaderboards = figures
+	if c.largest.Rows > 0 {
+		figures.LargestPartition = &c.largest
+		figures.PlayersAtLimit = w.playersAtLimits(v, c)
 	}
 }
 
-// playersAtLimits projects from the worst partitions, which grow in step with the players while the tracks stay the same.
+// playersAtLimits projects from the worst partitions, which grow in step with the players while the tracks stay the
+// same.
 func (w *Workload) playersAtLimits(v *variant, c *ageCensus) *result.PlayersAtLimit {
 	reach := func(limit, now float64) *int64 { return new(int64(float64(w.Players()) * limit / now)) }
 	// A server counts tombstones page by page, so those of one read stop growing once it fills a page.
@@ -72,8 +78,10 @@ func (w *Workload) playersAtLimits(v *variant, c *ageCensus) *result.PlayersAtLi
 		return reach(limit, inOneRead)
 	}
 	return &result.PlayersAtLimit{
-		PartitionRows: reach(result.AdvisedPartitionRows, float64(c.largest.Rows)), PartitionBytes: reach(result.AdvisedPartitionBytes, float64(c.largest.Bytes)),
-		TombstoneWarning: reachTombstones(result.TombstoneWarning), TombstoneFailure: reachTombstones(result.TombstoneFailure),
+		PartitionRows:    reach(result.AdvisedPartitionRows, float64(c.largest.Rows)),
+		PartitionBytes:   reach(result.AdvisedPartitionBytes, float64(c.largest.Bytes)),
+		TombstoneWarning: reachTombstones(result.TombstoneWarning),
+		TombstoneFailure: reachTombstones(result.TombstoneFailure),
 	}
 }
 
@@ -86,10 +94,13 @@ func (w *Workload) explain(v *variant, e *result.Example) {
 	for _, plays := range w.plays {
 		for i := range plays {
 			p := &plays[i]
-			if int(p.player) != player || int64(p.score) != e.Actual || subjectOf(w.boards[p.track][p.mode]) != e.Subject {
+			if int(p.player) != player || int64(p.score) != e.Actual ||
+				subjectOf(w.boards[p.track][p.mode]) != e.Subject {
 				continue
 			}
-			e.EventID, e.OccurredAt, e.DeliveredAt = p.id.String(), p.time, p.at
+			e.EventID = p.id.String()
+			e.OccurredAt = p.time
+			e.DeliveredAt = p.at
 			switch raced := w.overlapping(plays[i:]) > 1 || i > 0 && w.overlapping(plays[i-1:]) > 1; {
 			case v.kind.Exact:
 			case !v.kind.Tables[0].HasDeletes():

@@ -46,7 +46,9 @@ type variant struct {
 // New prepares a resolved scenario. Nothing is played yet.
 func New(s *scenarios.Scenario) *Workload {
 	source := traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
-	w := &Workload{Feed: workload.NewFeed(s, source), source: source, boards: make([][]leaderboard.Board, source.Tracks())}
+	w := &Workload{
+		Feed: workload.NewFeed(s, source), source: source, boards: make([][]leaderboard.Board, source.Tracks()),
+	}
 	w.Load = w.load
 	for track := range w.boards {
 		for mode := range source.Modes() {
@@ -56,7 +58,8 @@ func New(s *scenarios.Scenario) *Workload {
 	for _, spec := range s.Variants {
 		v := &variant{Variant: spec, kind: leaderboard.KindCalled(spec.Design), ages: make([]ageCensus, len(w.AgeEnds))}
 		v.wholeTracks = !leaderboard.Has(v.kind.Tables[0].Layout().Partition, leaderboard.ModeField)
-		if w.variants = append(w.variants, v); spec.Store != scenarios.Memory {
+		w.variants = append(w.variants, v)
+		if spec.Store != scenarios.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
@@ -71,12 +74,14 @@ func (w *Workload) Holds(stored int) store.Variant {
 // Need counts on the two largest parts of the work being in memory at once.
 func (w *Workload) Need(embedded int) workload.Need {
 	mostPopular := func(n int) float64 { return 1 / max(math.Log(float64(n))+0.58, 1) } // by Zipf's law
-	track, deliveries := mostPopular(w.source.Tracks()-1), w.source.Size()
+	track := mostPopular(w.source.Tracks() - 1)
+	deliveries := w.source.Size()
 	board := track * mostPopular(w.source.Modes())
 	recounting := 0.07 * board * float64(w.Players()) // nanoseconds, for the bands of the largest board
 	return workload.Need{
 		MemoryBytes: int64(float64(deliveries) * (100 + 300*track + 1200*board)),
-		DiskBytes:   deliveries * (150 + 60*int64(embedded)), Time: time.Duration(float64(deliveries) * (7000*float64(embedded) + recounting)),
+		DiskBytes:   deliveries * (150 + 60*int64(embedded)),
+		Time:        time.Duration(float64(deliveries) * (7000*float64(embedded) + recounting)),
 	}
 }
 
@@ -90,7 +95,9 @@ func (w *Workload) Attach(p workload.Place) {
 		if p.Service != nil {
 			v.service = p.Service.Boards()
 			t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
-				return workload.Send(moment, w.races(), func(d traffic.Delivery) error { return v.service.Submit(ctx, w.source.Submission(player, &d.Event)) })
+				return workload.Send(moment, w.races(), func(d traffic.Delivery) error {
+					return v.service.Submit(ctx, w.source.Submission(player, &d.Event))
+				})
 			}
 			continue
 		}

@@ -34,7 +34,8 @@ type suspect struct {
 	Evidence evidence
 }
 
-// difference is exact for whole numbers that are close, however large. It is 0 beside a value that is not a finite number.
+// difference is exact for whole numbers that are close, however large.
+// It is 0 beside a value that is not a finite number.
 func difference(a, b custom.Value) float64 {
 	if a.Kind == custom.Int && b.Kind == custom.Int && (a.Int < 0) == (b.Int < 0) {
 		return float64(a.Int - b.Int)
@@ -48,13 +49,16 @@ func difference(a, b custom.Value) float64 {
 func (a *audit) note(player int, op custom.Op, mistakes []oracle.OwnMistake, seen evidence) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.checked++; len(mistakes) == 0 {
+	a.checked++
+	if len(mistakes) == 0 {
 		return
 	}
-	a.wrong, a.GroupsWrong = a.wrong+1, a.GroupsWrong+int64(len(mistakes))
+	a.wrong++
+	a.GroupsWrong += int64(len(mistakes))
 	for i := 0; i < len(mistakes) && (op == custom.Sum || op == custom.Count); i++ {
 		off := difference(mistakes[i].Actual, mistakes[i].Expected)
-		*a.Lost, *a.Extra = *a.Lost+max(-off, 0), *a.Extra+max(off, 0)
+		*a.Lost = *a.Lost + max(-off, 0)
+		*a.Extra = *a.Extra + max(off, 0)
 	}
 	at, _ := slices.BinarySearchFunc(a.suspects, player, func(s suspect, player int) int { return s.Player - player })
 	a.suspects = slices.Insert(a.suspects, at, suspect{player, mistakes, seen})
@@ -88,7 +92,8 @@ func (w *Workload) truth(v *variant, history []traffic.Delivery, events []*custo
 
 func (w *Workload) beginAudits() {
 	for _, v := range w.variants {
-		if v.audit = (&audit{}); v.design.Expect.Op == custom.Sum || v.design.Expect.Op == custom.Count {
+		v.audit = (&audit{})
+		if v.design.Expect.Op == custom.Sum || v.design.Expect.Op == custom.Count {
 			v.audit.Lost, v.audit.Extra = new(0.0), new(0.0)
 		}
 	}
@@ -104,22 +109,23 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	if err := pause(ctx, settle); err != nil {
 		return err
 	}
-	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
-		defer advance(1)
-		events := w.events(history)
-		var witness custom.Witness
-		for _, v := range w.variants {
-			truth := w.truth(v, history, events)
-			answer, err := w.read(custom.WithWitness(ctx, &witness), v, player, truth.Now, new(meter.Usage), false)
-			if err != nil {
-				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
+	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever,
+		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
+			defer advance(1)
+			events := w.events(history)
+			var witness custom.Witness
+			for _, v := range w.variants {
+				truth := w.truth(v, history, events)
+				answer, err := w.read(custom.WithWitness(ctx, &witness), v, player, truth.Now, new(meter.Usage), false)
+				if err != nil {
+					return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
+				}
+				mistakes, seen := truth.Judge(answer), evidence{}
+				if len(mistakes) > 0 {
+					seen = evidenceOf(v, truth, answer, &witness)
+				}
+				v.audit.note(player, answer.Op, mistakes, seen)
 			}
-			mistakes, seen := truth.Judge(answer), evidence{}
-			if len(mistakes) > 0 {
-				seen = evidenceOf(v, truth, answer, &witness)
-			}
-			v.audit.note(player, answer.Op, mistakes, seen)
-		}
-		return nil
-	})
+			return nil
+		})
 }

@@ -26,7 +26,9 @@ func (w *Workload) Check(ctx context.Context) (all []Findings, _ error) {
 	traffic := w.arrivals.Summary(w.WeeksAt(w.End))
 	for _, v := range w.variants {
 		call := w.shownCall(v)
-		found := Findings{Variant: v.Name, Write: v.design.Show(v.design.Write, call), Read: v.design.Show(v.design.Read, call)}
+		found := Findings{
+			Variant: v.Name, Write: v.design.Show(v.design.Write, call), Read: v.design.Show(v.design.Read, call),
+		}
 		checked, err := w.checkSteps(ctx, v, call, traffic)
 		if err != nil {
 			return nil, err
@@ -51,7 +53,9 @@ func (w *Workload) shownCall(v *variant) *custom.Call {
 }
 
 // checkSteps asks the server about each statement, and follows the keys of the writes. It changes nothing in the store.
-func (w *Workload) checkSteps(ctx context.Context, v *variant, call *custom.Call, traffic result.Traffic) (*result.Check, error) {
+func (w *Workload) checkSteps(
+	ctx context.Context, v *variant, call *custom.Call, traffic result.Traffic,
+) (*result.Check, error) {
 	checked := &result.Check{}
 	for _, step := range v.design.Steps() {
 		facts, err := v.design.Inspect(ctx, step, call)
@@ -82,7 +86,9 @@ func (w *Workload) checkSteps(ctx context.Context, v *variant, call *custom.Call
 }
 
 // reportCheck puts what Check would find of a variant's statements into its result.
-func (w *Workload) reportCheck(ctx context.Context, v *variant, traffic result.Traffic, out *result.Variant) (err error) {
+func (w *Workload) reportCheck(
+	ctx context.Context, v *variant, traffic result.Traffic, out *result.Variant,
+) (err error) {
 	if v.Place.Web != nil || ctx.Err() != nil { // a service says nothing of its database
 		return nil
 	}
@@ -98,7 +104,8 @@ func (w *Workload) reportCheck(ctx context.Context, v *variant, traffic result.T
 // gathered reports whether the workload has only pooled what workers played, and so has prepared no statement.
 func (w *Workload) gathered() bool { return w.samples == nil }
 
-// prepareForCheck does the little of Simulate that following keys needs. Those are then the same with any number of workers.
+// prepareForCheck does the little of Simulate that following keys needs.
+// Those are then the same with any number of workers.
 func (w *Workload) prepareForCheck(ctx context.Context) error {
 	w.samples, w.since = []*custom.Event{w.usualEvent()}, make([]units.Time, w.Players())
 	for _, v := range w.variants {
@@ -112,10 +119,12 @@ func (w *Workload) prepareForCheck(ctx context.Context) error {
 func scanWarning(facts custom.Facts, t result.Traffic) string {
 	each := humanize.Comma(t.Entries / t.Players)
 	if facts.ScansAll {
-		return fmt.Sprintf("this %s, so it looks through every player's rows each time: by the end, those of %s events, where one player has about %s.",
+		return fmt.Sprintf("this %s, so it looks through every player's rows each time: by the end, "+
+			"those of %s events, where one player has about %s.",
 			facts.Scans, humanize.Comma(t.Entries), each)
 	}
-	return fmt.Sprintf("this %s, so it may look through a whole partition for the rows that it returns. By the end a player has about %s events.", facts.Scans, each)
+	return fmt.Sprintf("this %s, so it may look through a whole partition for the rows that it returns. "+
+		"By the end a player has about %s events.", facts.Scans, each)
 }
 
 // tryRepeating really delivers an event once to one player, and twice to another.
@@ -127,11 +136,14 @@ func (w *Workload) tryRepeating(ctx context.Context, v *variant, t result.Traffi
 			return "", err
 		}
 		for _, m := range truth.Judge(answer) {
-			seen := fmt.Sprintf("the %s was %s and should be %s", v.design.Redact(truth.Describe(m.Key)), brief(v.design.Redact(m.Actual.String())), brief(m.Expected.String()))
+			seen := fmt.Sprintf("the %s was %s and should be %s", v.design.Redact(truth.Describe(m.Key)),
+				brief(v.design.Redact(m.Actual.String())), brief(m.Expected.String()))
 			if i == 0 {
-				return fmt.Sprintf("%s: the read does not show the write: after one event, %s. If the store needs time, set settle.", v.design.Read[0].Where(), seen), nil
+				return fmt.Sprintf("%s: the read does not show the write: after one event, %s. "+
+					"If the store needs time, set settle.", v.design.Read[0].Where(), seen), nil
 			}
-			return fmt.Sprintf("%s: the write is not safe to repeat: after one event was delivered twice, %s. This traffic delivers %s events again.",
+			return fmt.Sprintf("%s: the write is not safe to repeat: after one event was delivered twice, %s. "+
+				"This traffic delivers %s events again.",
 				v.design.Write[0].Where(), seen, humanize.Comma(t.Deliveries-t.Entries)), nil
 		}
 	}

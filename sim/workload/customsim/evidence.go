@@ -32,7 +32,8 @@ func evidenceOf(v *variant, truth oracle.Own, answer *custom.Fold, witness *cust
 	}
 	valueColumn := len(truth.By)
 	hasValue := func(row []custom.Value) bool { return row[valueColumn].Kind != custom.Absent }
-	e.LacksCount = truth.Op == custom.Count && e.Rows > 0 && e.Rows == len(groups) && !slices.ContainsFunc(witness.Rows, hasValue)
+	e.LacksCount = truth.Op == custom.Count && e.Rows > 0 && e.Rows == len(groups) &&
+		!slices.ContainsFunc(witness.Rows, hasValue)
 
 	type cell struct{ group, value string }
 	sent := map[cell]bool{}

@@ -11,15 +11,18 @@ import (
 	"grind/sim/workload"
 )
 
-// examinedChanges is how many writes, and how many visits of the job, a store is asked about. Each may be many statements.
+// examinedChanges is how many writes, and how many visits of the job, a store is asked about.
+// Each may be many statements.
 const examinedChanges = 25
 
-// ExamineWrites is like Examine. Each write is a recent delivery under a new id, and its statements that change data are not sent.
+// ExamineWrites is like Examine. Each write is a recent delivery under a new id, and its statements that change data
+// are not sent.
 func (w *Workload) ExamineWrites(ctx context.Context, stored int) (store.ReadCost, int64, error) {
 	v := w.variants[stored]
 	return w.examineSteps(ctx, v, v.design.Write, func(about *traffic.Addressed) *custom.Call {
 		call := w.writeCall(v, about.Player, &about.Delivery)
-		call.Now, call.Repeat = w.timedReadAt(v, about.Player), false
+		call.Now = w.timedReadAt(v, about.Player)
+		call.Repeat = false
 		scramble(call.Event, "examined")
 		return call
 	})

@@ -23,8 +23,8 @@ func (w *Workload) noteTimedWrite(v *variant, player int, at units.Time) {
 	v.timedFor = max(v.timedFor, at.Sub(w.heldAt(player)))
 }
 
-// timedReadAt is the end of the player's window. Where rows expire it is only as far as the timed writes have come, since a read
-// from the end would miss both the rows that expire before then and those still to be written.
+// timedReadAt is the end of the player's window. Where rows expire it is only as far as the timed writes have come,
+// since a read from the end would miss both the rows that expire before then and those still to be written.
 func (w *Workload) timedReadAt(v *variant, player int) units.Time {
 	if !v.dependsOnTime() {
 		return w.Now(player)
@@ -54,18 +54,21 @@ func (w *Workload) noteExpiry(r *result.Result, v *variant) {
 	span := w.End.Sub(w.Start)
 	note := func(format string, args ...any) { r.Notes = append(r.Notes, v.Name+": "+fmt.Sprintf(format, args...)) }
 	if within := v.design.Expect.Within; within >= span {
-		note("the traffic is no longer than expect.within, %s, so the audit cannot show that old events stop counting.", within)
+		note("the traffic is no longer than expect.within, %s, so the audit cannot show that old events stop counting.",
+			within)
 	}
 	if len(v.lifetimes) == 0 {
 		return
 	}
 	if longest := slices.Max(v.lifetimes); longest >= span && v.design.Expect.Within < span {
-		note("rows that last %s outlive the traffic, so the audit cannot show what their expiry does. Play more weeks to see it.", longest)
+		note("rows that last %s outlive the traffic, so the audit cannot show what their expiry does. "+
+			"Play more weeks to see it.", longest)
 	}
 	switch {
 	case slices.Min(v.lifetimes) >= span:
 	case v.design.Language == custom.CQL:
-		note("Cassandra compacts by its own clock, so sizes include the rows that have expired, and reads step over them. " +
+		note("Cassandra compacts by its own clock, so sizes include the rows that have expired, " +
+			"and reads step over them. " +
 			"A server that has run for this long would have dropped those older than gc_grace_seconds.")
 	case r.Workers != nil && r.Workers.Count > 1:
 		note("workers do not keep in step while they load, so documents that have expired are hidden and not removed. " +

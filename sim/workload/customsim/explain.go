@@ -11,15 +11,17 @@ import (
 	"grind/units"
 )
 
-// grind cannot see inside a user's design, so it explains a wrong answer by finding a fault that would give exactly that
-// answer. One such match may be chance, so it goes by the faults that match the most answers.
+// grind cannot see inside a user's design, so it explains a wrong answer by finding a fault that would give exactly
+// that answer. One such match may be chance, so it goes by the faults that match the most answers.
 
 const mostExplained, mostExamples = 200, 3
 
 // causes are in the order that breaks a tie: those that are less often chance come first.
 var causes = []result.Cause{
-	result.ExpiredReceipt, result.Redelivery, result.LastArrival, result.Collision, result.BehindCut, result.Expired, result.Outlived,
-	result.EmptyAnswer, result.NoCount, result.CutOff, result.LostWrite, result.MissedBucket, result.MissingNewest, result.MissingOldest,
+	result.ExpiredReceipt, result.Redelivery, result.LastArrival, result.Collision, result.BehindCut, result.Expired,
+	result.Outlived,
+	result.EmptyAnswer, result.NoCount, result.CutOff, result.LostWrite, result.MissedBucket, result.MissingNewest,
+	result.MissingOldest,
 	result.Rounding,
 }
 
@@ -41,7 +43,8 @@ func (w *Workload) inquiries(v *variant) (all []*inquiry, _ error) {
 	return all, nil
 }
 
-// pageOf returns the most rows that a wrong answer has, if several of them, and at least half, have just so many. Otherwise it is 0.
+// pageOf returns the most rows that a wrong answer has, if several of them, and at least half, have just so many.
+// Otherwise it is 0.
 func pageOf(suspects []suspect) int {
 	page, alike := 0, 0
 	for _, s := range suspects {
@@ -65,7 +68,8 @@ func (w *Workload) examples(v *variant) (examples []result.Example, _ error) {
 	for len(open) > 0 && len(examples) < mostExamples {
 		cause, most := result.Unexplained, 0
 		for _, candidate := range causes {
-			if n := len(slices.DeleteFunc(slices.Clone(open), func(q *inquiry) bool { return !q.has(candidate) })); n > most {
+			if n := len(slices.DeleteFunc(slices.Clone(open),
+				func(q *inquiry) bool { return !q.has(candidate) })); n > most {
 				cause, most = candidate, n
 			}
 		}
@@ -78,18 +82,25 @@ func (w *Workload) examples(v *variant) (examples []result.Example, _ error) {
 		explained := func(q *inquiry) bool { return cause == result.Unexplained || q.has(cause) }
 		q := open[slices.IndexFunc(open, explained)]
 		e := q.matches[cause]
-		e.Cause, e.Player, e.Subject = cause, w.source.Name(q.Player), v.design.Redact(v.design.Expect.Describe(q.Key))
-		e.Own = &result.OwnAnswer{Expected: brief(q.Expected.String()), Actual: brief(v.design.Redact(q.Actual.String())), Alike: int64(most), LookedAt: int64(total)}
+		e.Cause = cause
+		e.Player = w.source.Name(q.Player)
+		e.Subject = v.design.Redact(v.design.Expect.Describe(q.Key))
+		e.Own = &result.OwnAnswer{
+			Expected: brief(q.Expected.String()), Actual: brief(v.design.Redact(q.Actual.String())), Alike: int64(most),
+			LookedAt: int64(total),
+		}
 		if id, parseErr := uuid.Parse(e.EventID); parseErr == nil {
 			sent := custom.Event{ID: id}
-			if scramble(&sent, v.prefix); v.prefix == "" {
+			scramble(&sent, v.prefix)
+			if v.prefix == "" {
 				e.EventID = w.source.EventName(q.Player, id)
 			} else { // as the service knows it
 				e.EventID = sent.ID.String()
 			}
 			e.Value = brief(e.Value)
 		}
-		examples, open = append(examples, e), slices.DeleteFunc(open, explained)
+		examples = append(examples, e)
+		open = slices.DeleteFunc(open, explained)
 	}
 	return examples, err
 }

@@ -22,8 +22,11 @@ type inquiry struct {
 }
 
 func newInquiry(s *suspect, truth oracle.Own, mistake oracle.OwnMistake) *inquiry {
-	events := slices.DeleteFunc(slices.Clone(truth.Events[mistake.Key]), func(e oracle.Valued) bool { return !truth.Counts(e) })
-	return &inquiry{OwnMistake: mistake, suspect: s, truth: truth, events: events, matches: map[result.Cause]result.Example{}}
+	events := slices.DeleteFunc(slices.Clone(truth.Events[mistake.Key]),
+		func(e oracle.Valued) bool { return !truth.Counts(e) })
+	return &inquiry{
+		OwnMistake: mistake, suspect: s, truth: truth, events: events, matches: map[result.Cause]result.Example{},
+	}
 }
 
 func lastArrival(e oracle.Valued) units.Time { return e.Arrivals[len(e.Arrivals)-1] }
@@ -47,7 +50,8 @@ func (q *inquiry) has(cause result.Cause) bool { return q.matches[cause].Cause !
 func (q *inquiry) match(cause result.Cause, e oracle.Valued, events int, detail string) {
 	if !q.has(cause) {
 		q.matches[cause] = result.Example{
-			Cause: cause, EventID: e.ID.String(), OccurredAt: e.Time, DeliveredAt: lastArrival(e), Value: e.Value.String(),
+			Cause: cause, EventID: e.ID.String(), OccurredAt: e.Time, DeliveredAt: lastArrival(e),
+			Value:  e.Value.String(),
 			Events: int64(events), Detail: detail,
 		}
 	}
@@ -82,7 +86,9 @@ func (q *inquiry) investigate(v *variant, page int) {
 	q.tryReply(page)
 	q.tryCounting(result.Redelivery, "", func(i int) int { return len(q.events[i].Arrivals) })
 	if q.truth.Op == custom.Latest && len(q.events) > 0 {
-		last := slices.MaxFunc(q.events, func(a, b oracle.Valued) int { return cmp.Compare(lastArrival(a), lastArrival(b)) })
+		last := slices.MaxFunc(q.events, func(a, b oracle.Valued) int {
+			return cmp.Compare(lastArrival(a), lastArrival(b))
+		})
 		alone := q.truth.NewTally()
 		alone.Add(last)
 		if q.isActual(alone) {
@@ -128,7 +134,8 @@ func (s *suspect) couldBeCutOff() bool {
 
 // tryCollisions supposes that of the events in one millisecond only the last to arrive is kept, or only the first.
 func (q *inquiry) tryCollisions() {
-	first, last := map[units.Time]int{}, map[units.Time]int{}
+	first := map[units.Time]int{}
+	last := map[units.Time]int{}
 	for i, e := range slices.Backward(q.events) {
 		first[e.Time] = i
 	}
@@ -147,7 +154,8 @@ const mostSteps = 200_000
 
 // tryBuckets supposes that a read stops short of the older buckets, or passes over one.
 func (q *inquiry) tryBuckets(kind custom.Kind) {
-	buckets, of := map[int64]bool{custom.BucketOf(kind, q.truth.Now).Int: true}, make([]int64, len(q.events))
+	buckets := map[int64]bool{custom.BucketOf(kind, q.truth.Now).Int: true}
+	of := make([]int64, len(q.events))
 	for i, e := range q.events {
 		of[i] = custom.BucketOf(kind, e.Time).Int
 		buckets[of[i]] = true
@@ -162,7 +170,8 @@ func (q *inquiry) tryBuckets(kind custom.Kind) {
 	}
 }
 
-// keeping returns how many of some events, from the first, give the answer, or -1. It takes only a number that fits accepts.
+// keeping returns how many of some events, from the first, give the answer, or -1.
+// It takes only a number that fits accepts.
 func (q *inquiry) keeping(events []oracle.Valued, fits func(kept int) bool) int {
 	tally := q.truth.NewTally()
 	for kept := 0; kept <= len(events); kept++ {
@@ -177,11 +186,13 @@ func (q *inquiry) keeping(events []oracle.Valued, fits func(kept int) bool) int 
 }
 
 func newestFirst(events []oracle.Valued, start oracle.LifeStart) []oracle.Valued {
-	return slices.SortedStableFunc(slices.Values(events), func(a, b oracle.Valued) int { return cmp.Compare(start(b), start(a)) })
+	return slices.SortedStableFunc(slices.Values(events), func(a, b oracle.Valued) int {
+		return cmp.Compare(start(b), start(a))
+	})
 }
 
-// tryEnds supposes that the answer lacks the oldest events, or the last to arrive. Any count that is too low would fit either,
-// and any highest or latest value that is wrong would often fit.
+// tryEnds supposes that the answer lacks the oldest events, or the last to arrive. Any count that is too low would fit
+// either, and any highest or latest value that is wrong would often fit.
 func (q *inquiry) tryEnds() {
 	if q.truth.Op != custom.Sum {
 		return

@@ -9,8 +9,8 @@ import (
 	"grind/units"
 )
 
-// tryExpiry supposes that rows expire which should not, or that events count for longer than a window. A lifetime of 0 is one that
-// each row brings with it.
+// tryExpiry supposes that rows expire which should not, or that events count for longer than a window. A lifetime of 0
+// is one that each row brings with it.
 func (q *inquiry) tryExpiry(lifetimes []units.Duration) {
 	for _, lifetime := range lifetimes {
 		q.tryLifetime(lifetime)
@@ -29,8 +29,8 @@ func describeLifetime(lifetime units.Duration) string {
 	return lifetime.String()
 }
 
-// tryLifetime supposes that the oldest events have gone. Where many share a row, whose life each write renews, not all that are
-// older than the lifetime need have.
+// tryLifetime supposes that the oldest events have gone. Where many share a row, whose life each write renews, not all
+// that are older than the lifetime need have.
 func (q *inquiry) tryLifetime(lifetime units.Duration) {
 	edge := q.truth.Now.Add(oracle.ExpirySlack - lifetime)
 	for _, start := range oracle.LifeStarts(lifetime) {
@@ -42,9 +42,11 @@ func (q *inquiry) tryLifetime(lifetime units.Duration) {
 			if q.truth.Op != custom.Count || kept == 0 || lifetime == 0 {
 				return true
 			}
-			// Any count that is too low would fit, so it must end at the edge, or at a pause in which a row could expire.
+			// Any count that is too low would fit, so it must end at the edge, or at a pause in which a row could
+			// expire.
 			oldest := start(events[kept-1])
-			return oldest > edge.Add(-2*oracle.ExpirySlack) || oldest.Sub(start(events[kept])) >= lifetime-oracle.ExpirySlack
+			return oldest > edge.Add(-2*oracle.ExpirySlack) ||
+				oldest.Sub(start(events[kept])) >= lifetime-oracle.ExpirySlack
 		})
 		if kept >= 0 {
 			lost := slices.DeleteFunc(events[kept:], func(e oracle.Valued) bool { return !q.truth.Counts(e) })
@@ -54,7 +56,8 @@ func (q *inquiry) tryLifetime(lifetime units.Duration) {
 	}
 }
 
-// tryLifetimesInFields supposes that a field of each event is its TTL in seconds, or the date from which its lifetime runs.
+// tryLifetimesInFields supposes that a field of each event is its TTL in seconds, or the date from which its lifetime
+// runs.
 func (q *inquiry) tryLifetimesInFields(lifetime units.Duration) {
 	for field := 0; len(q.events) > 0 && field < len(q.events[0].Values); field++ {
 		q.tryWithout(result.Expired, "", func(i int) bool {

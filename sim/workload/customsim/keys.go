@@ -53,10 +53,13 @@ func (k *keyCensus) heatKey() []int {
 	})
 }
 
-func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite) (*keyCensus, error) {
+func (w *Workload) followKeys(
+	ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite,
+) (*keyCensus, error) {
 	k := &keyCensus{TableWrite: write, params: step.Params, allPlayers: w.Players(), span: w.End.Sub(w.Start)}
 	type size struct{ rows, bytes int64 }
-	sizes, latest := map[uint64]size{}, map[uint64]units.Time{}
+	sizes := map[uint64]size{}
+	latest := map[uint64]units.Time{}
 	heat, heatKey := map[uint64]int64{}, k.heatKey()
 	for ; k.players < w.Players() && k.deliveries < followedDeliveries; k.players++ {
 		history, err := w.source.History(k.players, units.Forever, nil)
@@ -72,18 +75,23 @@ func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step
 				}
 				return sum
 			}
-			unit, row, d := hash(0, k.unit()), hash(hash(0, write.Partition), write.Key), &history[i]
+			unit := hash(0, k.unit())
+			row := hash(hash(0, write.Partition), write.Key)
+			d := &history[i]
 			busy := hash(0, heatKey)
 			heat[busy]++
 			k.hottest = max(k.hottest, heat[busy])
 			newest, taken := latest[row]
-			if taken = taken && !write.Fresh; taken && d.Time < newest {
+			taken = taken && !write.Fresh
+			if taken && d.Time < newest {
 				k.overtaken++
 			}
-			if latest[row] = max(newest, d.Time); d.Repeat {
+			latest[row] = max(newest, d.Time)
+			if d.Repeat {
 				continue
 			}
-			if k.events++; taken {
+			k.events++
+			if taken {
 				k.collisions++
 			}
 			if !taken || write.Appends {
@@ -94,7 +102,9 @@ func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step
 					}
 				}
 				s.rows++
-				sizes[unit], k.rows, k.bytes = s, max(k.rows, s.rows), max(k.bytes, s.bytes)
+				sizes[unit] = s
+				k.rows = max(k.rows, s.rows)
+				k.bytes = max(k.bytes, s.bytes)
 			}
 		}
 	}
@@ -102,12 +112,14 @@ func (w *Workload) followKeys(ctx context.Context, v *variant, step *custom.Step
 }
 
 func (k *keyCensus) warnings(expect *custom.Expect, weeks float64) []string {
-	return slices.DeleteFunc([]string{k.overwriting(expect), k.growth(weeks), k.crowding()}, func(w string) bool { return w == "" })
+	return slices.DeleteFunc([]string{k.overwriting(expect), k.growth(weeks), k.crowding()},
+		func(w string) bool { return w == "" })
 }
 
 func (k *keyCensus) followed() string {
 	if k.players < k.allPlayers {
-		return fmt.Sprintf("%s events of the first %s players", humanize.Comma(k.events), humanize.Comma(int64(k.players)))
+		return fmt.Sprintf("%s events of the first %s players", humanize.Comma(k.events),
+			humanize.Comma(int64(k.players)))
 	}
 	return humanize.Comma(k.events) + " events"
 }
@@ -124,11 +136,15 @@ func (k *keyCensus) overwriting(expect *custom.Expect) string {
 	case expect.Op == custom.Latest && (k.InEventOrder || k.uses(key, custom.Param.IsEventTime)):
 		return ""
 	case expect.Op == custom.Latest:
-		return fmt.Sprintf("in %s the last write to arrive wins, and %s deliveries of the %s arrive after a later event for the same row.", k.Table, humanize.Comma(k.overtaken), k.followed())
+		return fmt.Sprintf("in %s the last write to arrive wins, and %s deliveries of the %s arrive after a later "+
+			"event for the same row.", k.Table, humanize.Comma(k.overtaken), k.followed())
 	case k.collisions == 0:
-		return fmt.Sprintf("the key of %s lacks :event_id, so two events could share a row, though none of the %s do.", k.Table, k.followed())
+		return fmt.Sprintf("the key of %s lacks :event_id, so two events could share a row, though none of the %s do.",
+			k.Table, k.followed())
 	}
-	return fmt.Sprintf("the key of %s lacks :event_id, so distinct events share a row: %s of the %s land on another's, and one of the two is lost.", k.Table, humanize.Comma(k.collisions), k.followed())
+	return fmt.Sprintf("the key of %s lacks :event_id, so distinct events share a row: "+
+		"%s of the %s land on another's, and one of the two is lost.", k.Table, humanize.Comma(k.collisions),
+		k.followed())
 }
 
 func (k *keyCensus) grows() bool {
@@ -189,7 +205,8 @@ func (k *keyCensus) crowding() string {
 	if !k.isKnown() || !k.isShared() || k.hottestShare() < hot {
 		return ""
 	}
-	return fmt.Sprintf("%.0f%% of all writes go to one %s of %s at a time, and more servers cannot share that work. Put :player in its key.",
+	return fmt.Sprintf("%.0f%% of all writes go to one %s of %s at a time, and more servers cannot share that work. "+
+		"Put :player in its key.",
 		100*k.hottestShare(), k.unitName(), k.Table)
 }
 
@@ -201,14 +218,18 @@ func (k *keyCensus) growth(weeks float64) string {
 	limit := "Cassandra's advised 100,000 rows"
 	share := rows / result.AdvisedPartitionRows
 	if k.Partition == nil {
-		limit, share = "MongoDB's 16 MiB", bytes/profile.MaxDocumentBytes
+		limit = "MongoDB's 16 MiB"
+		share = bytes / profile.MaxDocumentBytes
 	} else if bytes/result.AdvisedPartitionBytes > share {
-		limit, share = "Cassandra's advised 100 MB", bytes/result.AdvisedPartitionBytes
+		limit = "Cassandra's advised 100 MB"
+		share = bytes / result.AdvisedPartitionBytes
 	}
-	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", k.unitName(), k.Table, humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
+	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", k.unitName(), k.Table,
+		humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
 	switch {
 	case k.grows() && !k.isBucketed() && !k.Expires:
-		return fmt.Sprintf("%s after %s, and has no bound: it passes %s after about %s. Put a bucket such as :month in its key.", size, units.Weeks(weeks), limit, units.Weeks(weeks/share))
+		return fmt.Sprintf("%s after %s, and has no bound: it passes %s after about %s. "+
+			"Put a bucket such as :month in its key.", size, units.Weeks(weeks), limit, units.Weeks(weeks/share))
 	case share >= 1:
 		return fmt.Sprintf("%s, which is %.1f times %s. Use a smaller bucket.", size, share, limit)
 	}

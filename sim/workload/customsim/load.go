@@ -30,7 +30,9 @@ func (w *Workload) Backfill(ctx context.Context, age int, operations int64, step
 }
 
 // load plays a week at a time, with a flush between.
-func (w *Workload) load(ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance) error {
+func (w *Workload) load(
+	ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance,
+) error {
 	ends := w.SliceEnds(max(from, w.Start), until)
 	w.loadEnd, w.heldAt = until, w.HeldAt(until)
 	advance = progress.ShareOf(int64(len(ends)*len(to.Stored)*w.Players()), w.Players(), advance)
@@ -38,10 +40,13 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 		for _, stored := range to.Stored {
 			v := w.variants[stored]
 			v.lags, v.timedFor = w.LagsBefore(until, v.period), 0
-			err := workload.EachHistory(ctx, loaders, w.source, end, func(ctx context.Context, _, player int, history []traffic.Delivery) error {
-				defer advance(1)
-				return w.playCounting(ctx, v, player, history, min(from, w.heldAt(player)), min(end, w.heldAt(player)), true)
-			})
+			err := workload.EachHistory(ctx, loaders, w.source, end,
+				func(ctx context.Context, _, player int, history []traffic.Delivery) error {
+					defer advance(1)
+					return w.playCounting(ctx, v, player, history, min(from, w.heldAt(player)),
+						min(end, w.heldAt(player)),
+						true)
+				})
 			if err == nil {
 				err = w.removeExpired(ctx, v, end)
 			}
@@ -49,7 +54,8 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 				return fmt.Errorf("loading %s: %w", v.Name, err)
 			}
 		}
-		if from = end; to.Database != nil {
+		from = end
+		if to.Database != nil {
 			if err := to.Database.Commit(ctx); err != nil {
 				return err
 			}
@@ -59,12 +65,16 @@ func (w *Workload) load(ctx context.Context, to workload.Place, from, until unit
 }
 
 // playCounting stops on the way to count a read, at the player's own point in the variant's last period.
-func (w *Workload) playCounting(ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool) error {
-	at, place := w.loadEnd.Add(-1-v.lags.Of(player)), float64(xxh3.HashString(w.source.Name(player))>>32)/(1<<32)
+func (w *Workload) playCounting(
+	ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool,
+) error {
+	at := w.loadEnd.Add(-1 - v.lags.Of(player))
+	place := float64(xxh3.HashString(w.source.Name(player))>>32) / (1 << 32)
 	if !loading && to == w.AgeEnds[w.age] && at >= w.heldAt(player) { // which timed writes may have passed
 		at = max(at, from)
 	}
-	if place*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 && history[0].At < at {
+	if place*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 &&
+		history[0].At < at {
 		var usage meter.Usage
 		if err := w.play(ctx, v, player, history, from, at, loading); err != nil {
 			return err

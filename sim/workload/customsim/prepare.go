@@ -18,8 +18,8 @@ import (
 	"grind/units"
 )
 
-// Simulate has nothing to simulate. It looks the traffic over, has each server look at the statements with the traffic's
-// extremes, and tries each design once, so that whatever a server would refuse is refused before any load.
+// Simulate has nothing to simulate. It looks the traffic over, has each server look at the statements with the
+// traffic's extremes, and tries each design once, so that whatever a server would refuse is refused before any load.
 func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error {
 	if err := w.survey(ctx, advance); err != nil {
 		return err
@@ -48,39 +48,45 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 	var mu sync.Mutex
 	var least, most *custom.Event
 	w.arrivals, w.since = workload.NewArrivals(w.graces()...), make([]units.Time, w.Players())
-	total, expect, isAudited := 0.0, w.variants[0].design.Expect, false
-	err := workload.EachHistory(ctx, workload.Workers(), w.source, units.Forever, func(_ context.Context, _, player int, history []traffic.Delivery) error {
-		defer advance(1)
-		events := w.events(history)
-		mu.Lock()
-		defer mu.Unlock()
-		w.arrivals.Add(history)
-		w.since[player] = w.End - 1
-		for _, e := range events {
-			isAudited = isAudited || expect.Within == 0 || w.End.Sub(e.Time) <= expect.Within
-			if w.since[player] = min(w.since[player], e.Time); least == nil {
-				least, most = &custom.Event{ID: e.ID, Time: w.Start, Values: slices.Clone(e.Values)}, &custom.Event{ID: e.ID, Time: w.End - 1, Values: slices.Clone(e.Values)}
-			}
-			for i, value := range e.Values {
-				if value.Above(most.Values[i]) {
-					most.Values[i] = value
-				} else if least.Values[i].Above(value) {
-					least.Values[i] = value
+	total := 0.0
+	expect := w.variants[0].design.Expect
+	isAudited := false
+	err := workload.EachHistory(ctx, workload.Workers(), w.source, units.Forever,
+		func(_ context.Context, _, player int, history []traffic.Delivery) error {
+			defer advance(1)
+			events := w.events(history)
+			mu.Lock()
+			defer mu.Unlock()
+			w.arrivals.Add(history)
+			w.since[player] = w.End - 1
+			for _, e := range events {
+				isAudited = isAudited || expect.Within == 0 || w.End.Sub(e.Time) <= expect.Within
+				w.since[player] = min(w.since[player], e.Time)
+				if least == nil {
+					least = &custom.Event{ID: e.ID, Time: w.Start, Values: slices.Clone(e.Values)}
+					most = &custom.Event{ID: e.ID, Time: w.End - 1, Values: slices.Clone(e.Values)}
 				}
-				if expect.Op == custom.Sum && w.source.Fields[i].Name == expect.Of.Name {
-					total += math.Abs(value.Number())
+				for i, value := range e.Values {
+					if value.Above(most.Values[i]) {
+						most.Values[i] = value
+					} else if least.Values[i].Above(value) {
+						least.Values[i] = value
+					}
+					if expect.Op == custom.Sum && w.source.Fields[i].Name == expect.Of.Name {
+						total += math.Abs(value.Number())
+					}
 				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
 	switch {
 	case err != nil:
 		return err
 	case least == nil:
 		return input.Errorf("the traffic has no events: play more players or weeks")
 	case !isAudited && !w.isShared():
-		return input.Errorf("no event happens in the last %s of the traffic, so under expect.within every answer should be empty and "+
+		return input.Errorf("no event happens in the last %s of the traffic, "+
+			"so under expect.within every answer should be empty and "+
 			"the audit would show nothing: play more players", expect.Within)
 	case total > 1e18:
 		return input.Errorf("the values of %s add up to more than 10^18", expect.Of.Name)
@@ -134,7 +140,8 @@ func (w *Workload) trialCall(v *variant, name string, e *custom.Event) *custom.C
 func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries int) (*custom.Fold, error) {
 	var usage meter.Usage
 	var err error
-	call, answer := w.trialCall(v, name, w.samples[0]), v.design.Expect.NewFold()
+	call := w.trialCall(v, name, w.samples[0])
+	answer := v.design.Expect.NewFold()
 	for n := 0; n < deliveries && err == nil; n++ {
 		call.Repeat = n > 0
 		err = v.design.Run(ctx, v.design.Write, call, &usage, nil)
@@ -144,7 +151,8 @@ func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries 
 	if err == nil && v.period > 0 {
 		due := call.Now.Add(v.design.Grace).Next(v.period)
 		// A read that is judged must come while its event still counts.
-		if within := v.design.Expect.Within; name == "trial" || within == 0 || due.Sub(w.samples[0].Time) < within-units.Second {
+		if within := v.design.Expect.Within; name == "trial" || within == 0 ||
+			due.Sub(w.samples[0].Time) < within-units.Second {
 			call.Now = due
 			err = v.design.Run(ctx, v.design.Job, call, &usage, nil)
 		}
@@ -164,7 +172,8 @@ func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries 
 	return nil, input.Errorf("%w", err)
 }
 
-// admitsGuests refuses a search whose guests, who repeat real events under other names and ids, could take real rows' places.
+// admitsGuests refuses a search whose guests, who repeat real events under other names and ids, could take real rows'
+// places.
 func (v *variant) admitsGuests(ctx context.Context, call *custom.Call) error {
 	for _, step := range v.design.Steps() {
 		facts, err := v.design.Inspect(ctx, step, call)
@@ -173,8 +182,10 @@ func (v *variant) admitsGuests(ctx context.Context, call *custom.Call) error {
 		}
 		for _, write := range facts.Writes {
 			keys := keyCensus{params: step.Params}
-			if write.Overwrites && !write.Fresh && !keys.uses(slices.Concat(write.Partition, write.Key), func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() }) {
-				return step.Errorf("the key of %s has neither the player nor the event's id, so a search's extra writes would overwrite real rows", write.Table)
+			if write.Overwrites && !write.Fresh && !keys.uses(slices.Concat(write.Partition, write.Key),
+				func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() }) {
+				return step.Errorf("the key of %s has neither the player nor the event's id, "+
+					"so a search's extra writes would overwrite real rows", write.Table)
 			}
 		}
 	}

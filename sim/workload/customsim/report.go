@@ -24,8 +24,9 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) (err error) {
 		}
 		if v.period > 0 {
 			out.Job = &result.Job{
-				Period: v.period, Grace: v.design.Grace, Visits: v.job.Count, RowsRead: v.job.RowsRead, RowsWritten: v.job.RowsWritten,
-				RoundTrips: v.job.RoundTrips, LaterThanGrace: w.arrivals.LaterThan(v.design.Grace),
+				Period: v.period, Grace: v.design.Grace, Visits: v.job.Count, RowsRead: v.job.RowsRead,
+				RowsWritten: v.job.RowsWritten,
+				RoundTrips:  v.job.RoundTrips, LaterThanGrace: w.arrivals.LaterThan(v.design.Grace),
 			}
 		}
 		workload.ReportTotalCost(out, w.Scenario.Measure.ReadsForEachWrite(), writes, v.job.RowsRead+v.job.RowsWritten)
@@ -34,7 +35,10 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) (err error) {
 		out.Audit = result.Audit{Basis: result.Measured, OwnAudit: &result.OwnAudit{}}
 		if a := v.audit; a != nil {
 			examples, failure := w.examples(v)
-			out.Audit = result.Audit{Basis: result.Measured, PlayersChecked: a.checked, PlayersWrong: a.wrong, OwnAudit: &a.OwnAudit, Examples: examples}
+			out.Audit = result.Audit{
+				Basis: result.Measured, PlayersChecked: a.checked, PlayersWrong: a.wrong, OwnAudit: &a.OwnAudit,
+				Examples: examples,
+			}
 			for _, s := range a.suspects {
 				a.WrongPlayers = append(a.WrongPlayers, w.source.Name(s.Player))
 			}
@@ -57,7 +61,9 @@ func (w *Workload) describe(v *variant, database *result.Database) {
 	}
 	for i, steps := range [][]*custom.Step{v.design.Write, v.design.Read, v.design.Job} {
 		for _, step := range steps {
-			database.Queries = append(database.Queries, result.Query{For: string([]custom.Purpose{custom.Write, custom.Read, custom.Job}[i]), Text: step.String()})
+			database.Queries = append(database.Queries, result.Query{
+				For: string([]custom.Purpose{custom.Write, custom.Read, custom.Job}[i]), Text: step.String(),
+			})
 		}
 	}
 }

@@ -16,7 +16,8 @@ import (
 
 func (w *Workload) writeCall(v *variant, player int, d *traffic.Delivery) *custom.Call {
 	call := w.call(v, player, d.At)
-	call.Event, call.Repeat = w.source.Event(&d.Event), d.Repeat
+	call.Event = w.source.Event(&d.Event)
+	call.Repeat = d.Repeat
 	scramble(call.Event, v.prefix)
 	return call
 }
@@ -48,7 +49,9 @@ func (v *variant) sendWrite(ctx context.Context, call *custom.Call, usage *meter
 	})
 }
 
-func (v *variant) sendRead(ctx context.Context, call *custom.Call, usage *meter.Usage) (answer *custom.Fold, err error) {
+func (v *variant) sendRead(
+	ctx context.Context, call *custom.Call, usage *meter.Usage,
+) (answer *custom.Fold, err error) {
 	err = v.persist(ctx, usage, func(ctx context.Context) error {
 		answer = v.design.Expect.NewFold()
 		return v.design.Run(ctx, v.design.Read, call, usage, answer)
@@ -57,7 +60,9 @@ func (v *variant) sendRead(ctx context.Context, call *custom.Call, usage *meter.
 }
 
 func (v *variant) sendJob(ctx context.Context, call *custom.Call, usage *meter.Usage) error {
-	return v.persist(ctx, usage, func(ctx context.Context) error { return v.design.Run(ctx, v.design.Job, call, usage, nil) })
+	return v.persist(ctx, usage, func(ctx context.Context) error {
+		return v.design.Run(ctx, v.design.Job, call, usage, nil)
+	})
 }
 
 func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment []traffic.Delivery, loading bool) error {
@@ -78,7 +83,9 @@ func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment [
 	})
 }
 
-func (w *Workload) read(ctx context.Context, v *variant, player int, now units.Time, usage *meter.Usage, loading bool) (*custom.Fold, error) {
+func (w *Workload) read(
+	ctx context.Context, v *variant, player int, now units.Time, usage *meter.Usage, loading bool,
+) (*custom.Fold, error) {
 	call := w.call(v, player, now)
 	call.Loading = loading
 	return v.sendRead(ctx, call, usage)

@@ -55,10 +55,13 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 			v.reads[age].Merge(theirs.Reads[age])
 			v.writes[age].Merge(theirs.Writes[age])
 		}
-		v.lifetimes, v.design.Expect.Float32 = theirs.Lifetimes, theirs.Float32
+		v.lifetimes = theirs.Lifetimes
+		v.design.Expect.Float32 = theirs.Float32
 		v.job.Merge(theirs.Job)
 		v.Entries.Add(theirs.Entries)
-		a.checked, a.wrong, a.GroupsWrong = a.checked+theirs.Checked, a.wrong+theirs.Wrong, a.GroupsWrong+theirs.GroupsWrong
+		a.checked += theirs.Checked
+		a.wrong += theirs.Wrong
+		a.GroupsWrong += theirs.GroupsWrong
 		if theirs.Lost != nil { // a 0 is not sent
 			*a.Lost += *theirs.Lost
 		}

@@ -68,10 +68,15 @@ func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload
 		if err != nil {
 			return nil, err
 		}
-		design.Start, design.End = w.Start, w.End.Add(s.Traffic.Delivery.Max+design.Grace)
-		v := &variant{Target: t, design: design, reads: make([]workload.Costs, len(w.AgeEnds)), writes: make([]workload.Costs, len(w.AgeEnds))}
+		design.Start = w.Start
+		design.End = w.End.Add(s.Traffic.Delivery.Max + design.Grace)
+		v := &variant{
+			Target: t, design: design, reads: make([]workload.Costs, len(w.AgeEnds)),
+			writes: make([]workload.Costs, len(w.AgeEnds)),
+		}
 		if t.Period != nil {
-			v.period, w.Periods = *t.Period, append(w.Periods, *t.Period)
+			v.period = *t.Period
+			w.Periods = append(w.Periods, *t.Period)
 			design.End = design.End.Add(v.period)
 		}
 		w.variants = append(w.variants, v)
@@ -88,8 +93,11 @@ func (w *Workload) Holds(stored int) store.Variant {
 func (w *Workload) Attach(p workload.Place) {
 	for slot, t := range w.Join(p) {
 		v := w.variants[p.Stored[slot]]
-		if v.engine, v.prefix = p.Web, fmt.Sprint(w.prefix, p.Stored[slot]+1, "_"); p.Web == nil {
-			v.engine, v.prefix = p.Database.(store.Server).Own(slot), "" // the scenario has been checked
+		v.engine = p.Web
+		v.prefix = fmt.Sprint(w.prefix, p.Stored[slot]+1, "_")
+		if p.Web == nil {
+			v.engine = p.Database.(store.Server).Own(slot)
+			v.prefix = "" // the scenario has been checked
 		}
 		if expirer, is := v.engine.(custom.Expirer); is {
 			v.lifetimes = expirer.Lifetimes()
@@ -117,7 +125,8 @@ func (w *Workload) call(v *variant, player int, now units.Time) *custom.Call {
 	return call
 }
 
-// jobsDue returns when the job visits a player: at the first start of a period at which each delivery is behind the cut.
+// jobsDue returns when the job visits a player: at the first start of a period at which each delivery is behind the
+// cut.
 func (v *variant) jobsDue(history []traffic.Delivery) (due []units.Time) {
 	for i := 0; i < len(history) && v.period > 0; i++ {
 		due = append(due, max(history[i].At, history[i].Time.Add(v.design.Grace)).Next(v.period))
@@ -127,7 +136,9 @@ func (v *variant) jobsDue(history []traffic.Delivery) (due []units.Time) {
 }
 
 // play makes a player's deliveries and runs their jobs, with from <= time < to. At one moment the job comes first.
-func (w *Workload) play(ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool) error {
+func (w *Workload) play(
+	ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool,
+) error {
 	jobs := slices.DeleteFunc(v.jobsDue(history), func(due units.Time) bool { return due < from || due >= to })
 	for _, due := range append(jobs, to) {
 		for moment := range workload.Moments(traffic.Between(history, from, due)) {
@@ -136,7 +147,8 @@ func (w *Workload) play(ctx context.Context, v *variant, player int, history []t
 			}
 			v.Entries.Add(workload.Distinct(moment))
 		}
-		if from = due; due < to {
+		from = due
+		if due < to {
 			if err := w.runJob(ctx, v, player, due, loading); err != nil {
 				return err
 			}

@@ -35,7 +35,9 @@ func (w *Workload) truthOf(p *played) oracle.Profile {
 }
 
 // check reads a player's counters and each of their lists.
-func (a *audit) check(ctx context.Context, from profile.Service, layout profile.Layout, player string, truth oracle.Profile) error {
+func (a *audit) check(
+	ctx context.Context, from profile.Service, layout profile.Layout, player string, truth oracle.Profile,
+) error {
 	counters, err := from.Profile(ctx, player)
 	if err != nil {
 		return err
@@ -44,7 +46,9 @@ func (a *audit) check(ctx context.Context, from profile.Service, layout profile.
 	var missingItems, extraItems int
 	mistakes := truth.JudgeCounters(counters)
 	for _, m := range mistakes {
-		examples = append(examples, result.Example{Cause: result.WrongCounter, Player: player, Subject: m.Mini, Expected: m.Expected, Actual: m.Actual})
+		examples = append(examples, result.Example{
+			Cause: result.WrongCounter, Player: player, Subject: m.Mini, Expected: m.Expected, Actual: m.Actual,
+		})
 	}
 	for _, list := range truth.Lists {
 		items, err := from.Items(ctx, list)
@@ -52,12 +56,18 @@ func (a *audit) check(ctx context.Context, from profile.Service, layout profile.
 			return err
 		}
 		missing, extra := truth.JudgeList(list, items)
-		if missingItems, extraItems = missingItems+len(missing), extraItems+extra; len(missing)+extra == 0 {
+		missingItems += len(missing)
+		extraItems += extra
+		if len(missing)+extra == 0 {
 			continue
 		}
-		e := result.Example{Cause: result.WrongList, Player: player, Subject: subjectOf(list), Expected: int64(len(items) + len(missing) - extra), Actual: int64(len(items))}
+		e := result.Example{
+			Cause: result.WrongList, Player: player, Subject: subjectOf(list),
+			Expected: int64(len(items) + len(missing) - extra), Actual: int64(len(items)),
+		}
 		if len(missing) > 0 {
-			e.EventID, e.OccurredAt = missing[0].ID.String(), missing[0].At
+			e.EventID = missing[0].ID.String()
+			e.OccurredAt = missing[0].At
 			if layout.Kind().OneDocument && list.DocumentBytes(append(items, *missing[0])) > profile.MaxDocumentBytes {
 				e.Cause = result.DocumentFull
 			}
@@ -67,8 +77,11 @@ func (a *audit) check(ctx context.Context, from profile.Service, layout profile.
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.PlayersChecked, a.PlayersWrong = a.PlayersChecked+1, a.PlayersWrong+int64(min(len(examples), 1))
-	a.CountersWrong, a.ItemsMissing, a.ItemsExtra = a.CountersWrong+int64(len(mistakes)), a.ItemsMissing+int64(missingItems), a.ItemsExtra+int64(extraItems)
+	a.PlayersChecked++
+	a.PlayersWrong = a.PlayersWrong + int64(min(len(examples), 1))
+	a.CountersWrong += int64(len(mistakes))
+	a.ItemsMissing += int64(missingItems)
+	a.ItemsExtra += int64(extraItems)
 	for _, e := range examples {
 		a.Keep(e)
 	}

@@ -54,7 +54,8 @@ func subjectOf(list profile.List) string { return fmt.Sprintf("%s %s", list.Kind
 
 // actions may reuse buffer.
 func (w *Workload) actions(player int, history []traffic.Delivery, buffer []traffic.Action) []traffic.Action {
-	name, all := w.source.Name(player), slices.Grow(buffer[:0], len(history))
+	name := w.source.Name(player)
+	all := slices.Grow(buffer[:0], len(history))
 	for i := range history {
 		all = append(all, w.source.Action(name, &history[i].Event))
 	}
@@ -62,13 +63,17 @@ func (w *Workload) actions(player int, history []traffic.Delivery, buffer []traf
 }
 
 // eachPlayer lends do every player's deliveries before until, with what each of them does.
-func (w *Workload) eachPlayer(ctx context.Context, workers int, until units.Time, advance progress.Advance, do func(ctx context.Context, worker int, p *played) error) error {
+func (w *Workload) eachPlayer(
+	ctx context.Context, workers int, until units.Time, advance progress.Advance,
+	do func(ctx context.Context, worker int, p *played) error,
+) error {
 	buffers := make([][]traffic.Action, workers)
-	return workload.EachHistory(ctx, workers, w.source, until, func(ctx context.Context, worker, player int, history []traffic.Delivery) error {
-		defer advance(1)
-		buffers[worker] = w.actions(player, history, buffers[worker])
-		return do(ctx, worker, &played{player, w.source.Name(player), history, buffers[worker]})
-	})
+	return workload.EachHistory(ctx, workers, w.source, until,
+		func(ctx context.Context, worker, player int, history []traffic.Delivery) error {
+			defer advance(1)
+			buffers[worker] = w.actions(player, history, buffers[worker])
+			return do(ctx, worker, &played{player, w.source.Name(player), history, buffers[worker]})
+		})
 }
 
 // played is one player's traffic.
@@ -86,8 +91,10 @@ func (p *played) between(ctx context.Context, s profile.Service, from, to units.
 		if err != nil {
 			return err
 		}
-		if c.writes.Count++; refused {
-			c.refused, c.firstRefusal = c.refused+1, cmp.Or(c.firstRefusal, p.history[i].At)
+		c.writes.Count++
+		if refused {
+			c.refused++
+			c.firstRefusal = cmp.Or(c.firstRefusal, p.history[i].At)
 		}
 	}
 	return nil
@@ -99,14 +106,15 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 	for i := range arrivals {
 		arrivals[i] = workload.NewArrivals()
 	}
-	err := w.eachPlayer(ctx, len(arrivals), units.Forever, advance, func(ctx context.Context, worker int, p *played) (err error) {
-		arrivals[worker].Add(p.history)
-		truth := oracle.ProfileAfter(p.actions)
-		for layout, c := range w.censuses {
-			err = cmp.Or(err, w.survey(ctx, layout, c, p, truth))
-		}
-		return err
-	})
+	err := w.eachPlayer(ctx, len(arrivals), units.Forever, advance,
+		func(ctx context.Context, worker int, p *played) (err error) {
+			arrivals[worker].Add(p.history)
+			truth := oracle.ProfileAfter(p.actions)
+			for layout, c := range w.censuses {
+				err = cmp.Or(err, w.survey(ctx, layout, c, p, truth))
+			}
+			return err
+		})
 	w.arrivals = workload.NewArrivals()
 	for _, part := range arrivals {
 		w.arrivals.Merge(part)
@@ -114,13 +122,17 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 	return err
 }
 
-func (w *Workload) survey(ctx context.Context, layout profile.Layout, all *census, p *played, truth oracle.Profile) error {
+func (w *Workload) survey(
+	ctx context.Context, layout profile.Layout, all *census, p *played, truth oracle.Profile,
+) error {
 	var documents memory.Profiles
 	var c ageCensus
 	metered := &profile.Meter{Store: &documents}
-	service, from := profile.NewService(layout, metered), units.Beginning
+	service := profile.NewService(layout, metered)
+	from := units.Beginning
 	for age, end := range w.AgeEnds {
-		metered.Usage, c.reads = &c.writes.Usage, [kindsOfRead]workload.Costs{}
+		metered.Usage = &c.writes.Usage
+		c.reads = [kindsOfRead]workload.Costs{}
 		if err := p.between(ctx, service, from, end, &c); err != nil {
 			return err
 		}

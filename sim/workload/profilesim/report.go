@@ -19,7 +19,8 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 			workload.ReportCosts(out, age, workload.Total(c.reads[:]...), c.writes)
 			out.Ages[age].Profiles = w.figures(v, c, age)
 		}
-		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), counts.ages[len(counts.ages)-1].writes, 0)
+		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), counts.ages[len(counts.ages)-1].writes,
+			0)
 
 		found, basis := &counts.audit, result.Simulated
 		if v.measured != nil {
@@ -36,11 +37,14 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 
 func (w *Workload) figures(v *variant, c *ageCensus, age int) *result.Profiles {
 	p := &result.Profiles{
-		Profile: c.reads[readProfile].AsQuery(), Encounters: c.reads[readEncounters].AsQuery(), Magazine: c.reads[readMagazine].AsQuery(),
+		Profile: c.reads[readProfile].AsQuery(), Encounters: c.reads[readEncounters].AsQuery(),
+		Magazine:      c.reads[readMagazine].AsQuery(),
 		WritesRefused: c.refused,
 	}
 	if c.bytes > 0 {
-		p.LargestDocument = &result.Document{Name: c.largest.Player + "'s " + subjectOf(c.largest), Bytes: int64(c.bytes)}
+		p.LargestDocument = &result.Document{
+			Name: c.largest.Player + "'s " + subjectOf(c.largest), Bytes: int64(c.bytes),
+		}
 	}
 	if c.refused > 0 {
 		p.WeeksToLimit = new(w.WeeksAt(c.firstRefusal))
@@ -49,8 +53,11 @@ func (w *Workload) figures(v *variant, c *ageCensus, age int) *result.Profiles {
 	}
 
 	timed := v.timings[age]
-	if p.CacheHitShare = result.Ratio(timed.hits, timed.hits+timed.misses); timed.readBacks > 0 {
-		p.OwnWrites = &result.OwnWrites{Reads: timed.readBacks, Missed: timed.stale, MissedShare: *result.Ratio(timed.stale, timed.readBacks)}
+	p.CacheHitShare = result.Ratio(timed.hits, timed.hits+timed.misses)
+	if timed.readBacks > 0 {
+		p.OwnWrites = &result.OwnWrites{
+			Reads: timed.readBacks, Missed: timed.stale, MissedShare: *result.Ratio(timed.stale, timed.readBacks),
+		}
 	}
 	if timed.builds > 0 {
 		p.IndexBuild = &result.IndexBuild{

@@ -38,7 +38,8 @@ type sighting struct {
 
 func (t *timing) operated() {
 	if t.open.Load() {
-		if t.operations.Add(1); t.building.Load() {
+		t.operations.Add(1)
+		if t.building.Load() {
 			t.duringBuild.Add(1)
 		}
 	}
@@ -62,7 +63,8 @@ func (w *Workload) watch(v *variant, t *workload.Target) {
 	}
 	t.Rehearses = cache != nil // so that it is warm, as it is for a player in the middle of a session
 	t.Begin = func(ctx context.Context) func() error {
-		timed, stopBuilding := v.timings[w.age], func() error { return nil }
+		timed := v.timings[w.age]
+		stopBuilding := func() error { return nil }
 		if cache != nil {
 			cache.Hits.Store(0)
 			cache.Misses.Store(0)
@@ -72,16 +74,21 @@ func (w *Workload) watch(v *variant, t *workload.Target) {
 		}
 		timed.open.Store(true)
 		return func() error {
-			if timed.open.Store(false); cache != nil {
-				timed.hits, timed.misses = timed.hits+cache.Hits.Load(), timed.misses+cache.Misses.Load()
+			timed.open.Store(false)
+			if cache != nil {
+				timed.hits += cache.Hits.Load()
+				timed.misses += cache.Misses.Load()
 			}
 			return errors.Join(stopBuilding(), w.judge(v, timed))
 		}
 	}
 }
 
-// keepBuilding builds an index and drops it, over and over. Stopping waits for the last, which no other variant then feels.
-func (w *Workload) keepBuilding(ctx context.Context, builder indexBuilder, slot int, timed *timing) (stop func() error) {
+// keepBuilding builds an index and drops it, over and over.
+// Stopping waits for the last, which no other variant then feels.
+func (w *Workload) keepBuilding(
+	ctx context.Context, builder indexBuilder, slot int, timed *timing,
+) (stop func() error) {
 	var stopped atomic.Bool
 	ended := make(chan error)
 	go func() {
@@ -90,8 +97,10 @@ func (w *Workload) keepBuilding(ctx context.Context, builder indexBuilder, slot 
 			began := w.clock.Now()
 			timed.building.Store(true)
 			err = builder.BuildIndex(ctx, slot)
-			if timed.building.Store(false); err == nil {
-				timed.builds, timed.buildTime = timed.builds+1, timed.buildTime+w.clock.Now().Sub(began)
+			timed.building.Store(false)
+			if err == nil {
+				timed.builds++
+				timed.buildTime += w.clock.Now().Sub(began)
 				err = builder.DropIndex(ctx, slot)
 			}
 		}
@@ -104,8 +113,12 @@ func (w *Workload) keepBuilding(ctx context.Context, builder indexBuilder, slot 
 }
 
 // readBack reads what a player has just written. It only notes the answer, to be judged when nothing is being timed.
-func (w *Workload) readBack(ctx context.Context, v *variant, written *traffic.Addressed, acknowledged bool) (err error) {
-	timed, player, seen := v.timings[w.age], w.source.Name(written.Player), sighting{written: written}
+func (w *Workload) readBack(
+	ctx context.Context, v *variant, written *traffic.Addressed, acknowledged bool,
+) (err error) {
+	timed := v.timings[w.age]
+	player := w.source.Name(written.Player)
+	seen := sighting{written: written}
 	timed.operated()
 	if a := w.source.Action(player, &written.Event); a.IsChange() {
 		var found profile.Profile
@@ -135,13 +148,17 @@ func (w *Workload) judge(v *variant, timed *timing) error {
 					return err
 				}
 				name := w.source.Name(d.Player)
-				changed[d.Player] = slices.DeleteFunc(history, func(d traffic.Delivery) bool { return d.Repeat || !new(w.source.Action(name, &d.Event)).IsChange() })
+				changed[d.Player] = slices.DeleteFunc(history, func(d traffic.Delivery) bool {
+					return d.Repeat || !new(w.source.Action(name, &d.Event)).IsChange()
+				})
 			}
 			fresh = seen.changes >= int64(len(traffic.Before(changed[d.Player], d.At+1)))
-		} else if !fresh && v.layout.Kind().OneDocument && a.List.DocumentBytes(append(seen.items, a.Item)) > profile.MaxDocumentBytes {
+		} else if !fresh && v.layout.Kind().OneDocument &&
+			a.List.DocumentBytes(append(seen.items, a.Item)) > profile.MaxDocumentBytes {
 			continue // it was refused
 		}
-		if timed.readBacks++; !fresh {
+		timed.readBacks++
+		if !fresh {
 			timed.stale++
 		}
 	}

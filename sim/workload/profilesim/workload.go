@@ -42,7 +42,9 @@ type variant struct {
 // New prepares a resolved scenario. Nothing is played yet. The clock times the building of indexes.
 func New(s *scenarios.Scenario, clock load.Clock) *Workload {
 	source := traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed)
-	w := &Workload{Feed: workload.NewFeed(s, source), source: source, clock: clock, censuses: map[profile.Layout]*census{}}
+	w := &Workload{
+		Feed: workload.NewFeed(s, source), source: source, clock: clock, censuses: map[profile.Layout]*census{},
+	}
 	w.Load = w.load
 	for _, spec := range s.Variants {
 		v := &variant{Variant: spec, layout: profile.Layout(spec.Design)}
@@ -50,7 +52,8 @@ func New(s *scenarios.Scenario, clock load.Clock) *Workload {
 			v.timings = append(v.timings, &timing{})
 		}
 		w.censuses[v.layout] = &census{ages: make([]ageCensus, len(w.AgeEnds))}
-		if w.variants = append(w.variants, v); spec.Store != scenarios.Memory {
+		w.variants = append(w.variants, v)
+		if spec.Store != scenarios.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
@@ -64,10 +67,12 @@ func (w *Workload) Holds(stored int) store.Variant {
 
 // Need counts on compaction holding much of the data twice. The busiest players have five times the average.
 func (w *Workload) Need(embedded int) workload.Need {
-	each, deliveries := 60+int64(traffic.ImageShare*float64(w.Scenario.Profiles.ImageBytes)), w.source.Size()
+	each := 60 + int64(traffic.ImageShare*float64(w.Scenario.Profiles.ImageBytes))
+	deliveries := w.source.Size()
 	return workload.Need{
 		MemoryBytes: 5 * deliveries / int64(w.Players()) * (300 + 3*each) * int64(w.Callers()),
-		DiskBytes:   deliveries * each * int64(embedded) * 3 / 2, Time: time.Duration(deliveries * int64(embedded) * (1500 + 10*each)),
+		DiskBytes:   deliveries * each * int64(embedded) * 3 / 2,
+		Time:        time.Duration(deliveries * int64(embedded) * (1500 + 10*each)),
 	}
 }
 
@@ -76,7 +81,8 @@ func (w *Workload) Attach(p workload.Place) {
 	for slot, t := range w.Join(p) {
 		v := w.stored[p.Stored[slot]]
 		if p.Service != nil {
-			v.service, v.primary = p.Service.Profiles(), p.Service.Profiles()
+			v.service = p.Service.Profiles()
+			v.primary = p.Service.Profiles()
 		} else {
 			documents := p.Database.(store.Documents) // the scenario has been checked
 			v.service = profile.NewService(v.layout, documents.Profiles(slot, v.ReadFrom == scenarios.Secondary))
@@ -88,7 +94,8 @@ func (w *Workload) Attach(p workload.Place) {
 		t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
 			v.timings[w.age].operated()
 			return workload.Send(moment, races, func(d traffic.Delivery) error {
-				_, err := act(ctx, v.service, w.source.Name(player), new(w.source.Action(w.source.Name(player), &d.Event)))
+				_, err := act(ctx, v.service, w.source.Name(player),
+					new(w.source.Action(w.source.Name(player), &d.Event)))
 				return err
 			})
 		}
@@ -148,11 +155,14 @@ func (w *Workload) read(ctx context.Context, from profile.Service, about *traffi
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
-	cost, err = t.Place.Database.(store.Documents).ExamineProfiles(ctx, t.Slot, func(documents profile.Store) (err error) {
-		examined := profile.NewService(w.stored[stored].layout, documents)
-		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error { return w.read(ctx, examined, about, n) })
-		return err
-	})
+	cost, err = t.Place.Database.(store.Documents).ExamineProfiles(ctx, t.Slot,
+		func(documents profile.Store) (err error) {
+			examined := profile.NewService(w.stored[stored].layout, documents)
+			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
+				return w.read(ctx, examined, about, n)
+			})
+			return err
+		})
 	return cost, reads, err
 }
 

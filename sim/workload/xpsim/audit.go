@@ -65,7 +65,8 @@ func (a *audit) merge(other audit) {
 
 // Audit reads every player from the real stores, and checks each answer.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
-	parts := make([][]audit, workload.Callers(slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer })))
+	parts := make([][]audit,
+		workload.Callers(slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer })))
 	for i := range parts {
 		parts[i] = make([]audit, len(w.stored))
 	}
@@ -74,7 +75,8 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 		if err := d.fetch(w.source, player, units.Forever); err != nil {
 			return err
 		}
-		truth, name := oracle.Truth(d.history), w.source.Name(player)
+		truth := oracle.Truth(d.history)
+		name := w.source.Name(player)
 		for i, v := range w.stored {
 			answer, err := v.read(ctx, name, w.position(player))
 			if stoppedAt, held := w.heldAt[player]; held && err == nil {

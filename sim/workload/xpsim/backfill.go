@@ -46,7 +46,8 @@ func (s stage) fetch(d *desk, source traffic.Source, player int) (to units.Time,
 	to = s.sliceEnds[len(s.sliceEnds)-1]
 	if err = d.fetch(source, player, to); err == nil && s.holdAt != nil {
 		var at units.Time
-		if at, held = s.holdAt(player, d.history); held {
+		at, held = s.holdAt(player, d.history)
+		if held {
 			to = min(to, at)
 		}
 	}
@@ -74,7 +75,8 @@ func (w *Workload) Backfill(ctx context.Context, age int, windowPlayers int64, s
 	}
 	cohort := w.cohort(age, windowPlayers)
 	err := w.commit(ctx, step, stage{
-		players: w.Players(), player: func(i int) int { return i }, sliceEnds: w.sliceEnds(max(w.Start, w.loadedTo), end),
+		players: w.Players(), player: func(i int) int { return i },
+		sliceEnds: w.sliceEnds(max(w.Start, w.loadedTo), end),
 		holdAt: func(player int, history []traffic.Delivery) (units.Time, bool) {
 			if _, chosen := cohort[player]; !chosen || len(history) == 0 || history[0].At >= end {
 				return 0, false
@@ -106,7 +108,8 @@ func (w *Workload) LoadSample(ctx context.Context, scratch workload.Place) (floa
 	players := int64(w.Players())
 	sampled := min(max(sampleDeliveries*players/max(w.source.Size(), 1), 1), players)
 	p := &pass{to: w.newAttachment(scratch), after: units.Beginning, done: func(int) {}, stage: stage{
-		players: int(sampled), player: func(i int) int { return int(int64(i) * players / sampled) }, sliceEnds: w.sliceEnds(w.Start, w.End),
+		players: int(sampled), player: func(i int) int { return int(int64(i) * players / sampled) },
+		sliceEnds: w.sliceEnds(w.Start, w.End),
 	}}
 	err := w.write(ctx, p)
 	return max(float64(w.source.Size())/float64(max(p.deliveries, sampled)), 1), err
@@ -123,12 +126,15 @@ func (w *Workload) commit(ctx context.Context, step progress.Steps, s stage) err
 			return err
 		}
 	}
-	w.loadedTo, w.heldAt = s.sliceEnds[len(s.sliceEnds)-1], held
+	w.loadedTo = s.sliceEnds[len(s.sliceEnds)-1]
+	w.heldAt = held
 	return nil
 }
 
 // load gives a server one slice in each pass over the players, because it writes rows as they come.
-func (w *Workload) load(ctx context.Context, backend *attachment, s stage, advance progress.Advance) (map[int]units.Time, error) {
+func (w *Workload) load(
+	ctx context.Context, backend *attachment, s stage, advance progress.Advance,
+) (map[int]units.Time, error) {
 	if backend.Service != nil {
 		return w.send(ctx, backend.variants[0], s, advance)
 	}
@@ -143,7 +149,8 @@ func (w *Workload) load(ctx context.Context, backend *attachment, s stage, advan
 				advance(1)
 			}
 		}}
-		p.sliceEnds, after = sliceEnds, sliceEnds[len(sliceEnds)-1]
+		p.sliceEnds = sliceEnds
+		after = sliceEnds[len(sliceEnds)-1]
 		if err := w.write(ctx, p); err != nil {
 			return nil, err
 		}

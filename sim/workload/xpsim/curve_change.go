@@ -129,7 +129,9 @@ func (s compensated) History(player int, until units.Time, buffer []traffic.Deli
 	return history, nil
 }
 
-func (s compensated) Stream(ctx context.Context, extra []traffic.Addressed, emit func(traffic.Addressed, string) error) error {
+func (s compensated) Stream(
+	ctx context.Context, extra []traffic.Addressed, emit func(traffic.Addressed, string) error,
+) error {
 	d := newDesk(0)
 	for player := range s.Players() {
 		if err := cmp.Or(ctx.Err(), d.fetch(s.Source, player, s.change.at+1)); err != nil {

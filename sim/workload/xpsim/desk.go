@@ -37,5 +37,7 @@ func inParallel(ctx context.Context, workers, n int, do func(ctx context.Context
 	for i := range desks {
 		desks[i] = newDesk(i)
 	}
-	return workload.InParallel(ctx, workers, n, func(ctx context.Context, worker, task int) error { return do(ctx, desks[worker], task) })
+	return workload.InParallel(ctx, workers, n, func(ctx context.Context, worker, task int) error {
+		return do(ctx, desks[worker], task)
+	})
 }

@@ -39,7 +39,8 @@ func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect)
 			}
 			// Only a design without a ledger has two ways to go wrong: redelivery and drift.
 			mayHaveAnother := example.Cause == result.Redelivery || example.Cause == result.Drift
-			if inquiries++; inquiries == maxInquiries || !mayHaveAnother {
+			inquiries++
+			if inquiries == maxInquiries || !mayHaveAnother {
 				return found, nil
 			}
 		}
@@ -57,9 +58,12 @@ func likelyCause(history []traffic.Delivery, mini string) result.Cause {
 
 // inquire replays shorter and shorter parts of the desk's history, to find a delivery before which the mini was
 // right and after which it was wrong.
-func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int, mistake oracle.Mistake) (_ result.Example, err error) {
+func (w *Workload) inquire(
+	ctx context.Context, d *desk, v *variant, player int, mistake oracle.Mistake,
+) (_ result.Example, err error) {
 	example := result.Example{
-		Cause: result.StoreFault, Player: w.source.Name(player), Mini: mistake.Mini, Expected: mistake.Expected, Actual: mistake.Actual,
+		Cause: result.StoreFault, Player: w.source.Name(player), Mini: mistake.Mini, Expected: mistake.Expected,
+		Actual: mistake.Actual,
 	}
 	excessAfter := func(deliveries int, until units.Time) int64 {
 		d.playback.start(v, d.blank(), d.history[:deliveries])
@@ -72,7 +76,9 @@ func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int,
 	}
 	if excessAfter(len(d.history), units.Forever) != mistake.Actual-mistake.Expected {
 		if len(w.scenario.Faults) > 0 { // which no simulation can repeat
-			example.Cause = map[bool]result.Cause{true: result.Retried, false: result.Missed}[mistake.Actual > mistake.Expected]
+			example.Cause = map[bool]result.Cause{
+				true: result.Retried, false: result.Missed,
+			}[mistake.Actual > mistake.Expected]
 		}
 		return example, err
 	}
@@ -93,15 +99,20 @@ func (w *Workload) inquire(ctx context.Context, d *desk, v *variant, player int,
 	case culprit.Repeat && excess == culprit.Amount:
 		example.Cause = result.Redelivery
 	case v.roller != nil && culprit.Time < stored.Cut:
-		example.Cause, example.Cut, example.JobAt = result.BehindCut, stored.Cut, stored.Cut.Add(v.settings.Grace)
+		example.Cause = result.BehindCut
+		example.Cut = stored.Cut
+		example.JobAt = stored.Cut.Add(v.settings.Grace)
 	case v.races && len(rivals) > 1 && overwritten >= 0 && stored.Cut != xp.NoRollup().Cut:
-		example.Cause, culprit = result.Race, rivals[overwritten]
+		example.Cause = result.Race
+		culprit = rivals[overwritten]
 	case keepsLevels:
 		example.Cause = result.Drift
 	default:
 		example.Cause = result.Unexplained
 	}
-	example.EventID, example.Amount = w.source.EventName(player, culprit.ID), culprit.Amount
-	example.OccurredAt, example.DeliveredAt = culprit.Time, culprit.At
+	example.EventID = w.source.EventName(player, culprit.ID)
+	example.Amount = culprit.Amount
+	example.OccurredAt = culprit.Time
+	example.DeliveredAt = culprit.At
 	return example, cmp.Or(err, readErr)
 }

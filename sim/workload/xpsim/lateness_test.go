@@ -15,7 +15,9 @@ import (
 
 // ledgerAndRollupSafe is a scenario of those two designs, on the memory store.
 func ledgerAndRollupSafe(t *testing.T) *scenarios.Scenario {
-	s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Store: scenarios.Memory, Designs: []string{"ledger", "rollup-safe"}})
+	s, err := scenarios.Load("xp-rollups", scenarios.Overrides{
+		Store: scenarios.Memory, Designs: []string{"ledger", "rollup-safe"},
+	})
 	must(t, err)
 	return s
 }
@@ -32,7 +34,8 @@ func checkCostBound(t *testing.T, s *scenarios.Scenario, source traffic.Source) 
 	must(t, w.Report(t.Context(), r))
 	ledger, safe := r.Variants[0], r.Variants[1]
 	if safe.Audit.PlayersWrong > 0 || safe.Cost.Total > 2*ledger.Cost.Total+10 {
-		return fmt.Errorf("%d players are wrong, and it costs %+v against the ledger's %+v", safe.Audit.PlayersWrong, *safe.Cost, *ledger.Cost)
+		return fmt.Errorf("%d players are wrong, and it costs %+v against the ledger's %+v", safe.Audit.PlayersWrong,
+			*safe.Cost, *ledger.Cost)
 	}
 	return nil
 }
@@ -42,18 +45,24 @@ func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.Int
 func TestRollupSafeCostsAtMostTwiceTheLedgerUnderGeneratedLateness(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(30) {
-		random, s := rand.New(rand.NewPCG(seed, 0)), ledgerAndRollupSafe(t)
+		random := rand.New(rand.NewPCG(seed, 0))
+		s := ledgerAndRollupSafe(t)
 		s.Seed, s.Measure.Ages = seed, []units.Count{520}
 		s.Measure.ReadsPerWrite = oneOf[units.Count](random, 1, 3, 1000)
 		s.Variants[1].Period = new(oneOf(random, units.Minute, units.Hour, units.Day, units.Week))
 		s.Variants[1].Grace = new(oneOf(random, units.Minute, units.Hour, 3*units.Day))
-		s.Traffic.Players, s.Traffic.Weeks = 12, oneOf[units.Count](random, 4, 26)
+		s.Traffic.Players = 12
+		s.Traffic.Weeks = oneOf[units.Count](random, 4, 26)
 		s.Traffic.PerWeek = oneOf[units.Count](random, 3, 10, 50)
 		s.Traffic.Joining, s.Traffic.Leaving = 0.2, 0.2
 		network := &s.Traffic.Delivery
-		network.Late, network.Duplicates = oneOf[units.Share](random, 0.05, 0.5, 1), oneOf[units.Share](random, 0, 0.5, 1)
-		network.Min, network.Max = oneOf(random, units.Second, 2*units.Hour), oneOf(random, units.Day, 2*units.Week, 52*units.Week)
-		network.Outages = []traffic.Outage{{At: 2 * units.Week, Lasts: 13 * units.Day, Players: oneOf[units.Share](random, 0.01, 1)}}
+		network.Late = oneOf[units.Share](random, 0.05, 0.5, 1)
+		network.Duplicates = oneOf[units.Share](random, 0, 0.5, 1)
+		network.Min = oneOf(random, units.Second, 2*units.Hour)
+		network.Max = oneOf(random, units.Day, 2*units.Week, 52*units.Week)
+		network.Outages = []traffic.Outage{
+			{At: 2 * units.Week, Lasts: 13 * units.Day, Players: oneOf[units.Share](random, 0.01, 1)},
+		}
 		must(t, s.Resolve())
 		if err := checkCostBound(t, s, traffic.NewGenerator(s.Traffic, s.Seed)); err != nil {
 			t.Errorf("seed %d: %v", seed, err)

@@ -10,7 +10,8 @@ import (
 	"grind/units"
 )
 
-// Live returns a stored variant as a running service would use it. With two datacenters, every other player is in the second.
+// Live returns a stored variant as a running service would use it.
+// With two datacenters, every other player is in the second.
 func (w *Workload) Live(stored int) workload.Live {
 	v := w.stored[stored]
 	at := v.backend.Place
@@ -34,9 +35,12 @@ func (w *Workload) Live(stored int) workload.Live {
 	if v.roller != nil {
 		live.Job = &workload.Job{
 			Period: v.settings.Period,
-			Due:    func(d *traffic.Addressed, now units.Time) units.Time { return v.roller.RollDue(xp.Grant(d.Event), now) },
+			Due: func(d *traffic.Addressed, now units.Time) units.Time {
+				return v.roller.RollDue(xp.Grant(d.Event), now)
+			},
 			Visit: func(ctx context.Context, player int, now units.Time) error {
-				return v.roller.Roll(ctx, cmp.Or(at.ForJobs, at.Database).Account(v.slot, w.source.Name(player), func() units.Time { return now }), now)
+				return v.roller.Roll(ctx, cmp.Or(at.ForJobs, at.Database).Account(v.slot, w.source.Name(player),
+					func() units.Time { return now }), now)
 			},
 		}
 	}

@@ -30,37 +30,45 @@ type pass struct {
 }
 
 func (w *Workload) write(ctx context.Context, p *pass) error {
-	p.held, p.rows = map[int]units.Time{}, make([]workload.Rows, len(p.to.variants))
+	p.held = map[int]units.Time{}
+	p.rows = make([]workload.Rows, len(p.to.variants))
 	size := min(max(p.players/batchesWanted+1, fewestInBatch), mostInBatch)
-	return inParallel(ctx, workload.Workers(), (p.players+size-1)/size, func(ctx context.Context, d *desk, task int) (err error) {
-		batch, recorder := p.to.Database.NewBatch(ctx), &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
-		for i := task * size; i < min((task+1)*size, p.players) && err == nil; i++ {
-			err = cmp.Or(w.writePlayer(ctx, p, d, recorder, batch, p.player(i)), ctx.Err())
-			p.done(i)
-		}
-		if closeErr := batch.Close(); !errors.Is(closeErr, err) {
-			err = errors.Join(err, closeErr)
-		}
-		return err
-	})
+	return inParallel(ctx, workload.Workers(), (p.players+size-1)/size,
+		func(ctx context.Context, d *desk, task int) (err error) {
+			batch := p.to.Database.NewBatch(ctx)
+			recorder := &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
+			for i := task * size; i < min((task+1)*size, p.players) && err == nil; i++ {
+				err = cmp.Or(w.writePlayer(ctx, p, d, recorder, batch, p.player(i)), ctx.Err())
+				p.done(i)
+			}
+			if closeErr := batch.Close(); !errors.Is(closeErr, err) {
+				err = errors.Join(err, closeErr)
+			}
+			return err
+		})
 }
 
 // writePlayer plays a history from its start on the memory store, and adds to the batch what is written after the
 // point that the real store has reached.
-func (w *Workload) writePlayer(ctx context.Context, p *pass, d *desk, recorder *xp.Recorder, batch xp.Batch, player int) error {
+func (w *Workload) writePlayer(
+	ctx context.Context, p *pass, d *desk, recorder *xp.Recorder, batch xp.Batch, player int,
+) error {
 	to, held, err := p.fetch(d, w.source, player)
 	if err != nil {
 		return err
 	}
 	from := min(max(w.position(player), p.after), to)
 
-	name, play, ledgerDone := w.source.Name(player), d.playback, false
+	name := w.source.Name(player)
+	play := d.playback
+	ledgerDone := false
 	for slot, v := range p.to.variants {
 		play.start(v, d.blank(), d.history)
 		if err := play.advance(ctx, from); err != nil {
 			return err
 		}
-		play.account, recorder.SkipGrants = recorder, ledgerDone
+		play.account = recorder
+		recorder.SkipGrants = ledgerDone
 		for slice, end := range p.sliceEnds {
 			if err := play.advance(ctx, min(end, to)); err != nil {
 				return err

@@ -49,8 +49,13 @@ func newPlayback() *playback {
 }
 
 func (p *playback) start(v *variant, account xp.Account, history []traffic.Delivery) {
-	p.variant, p.account, p.design, p.pending = v, account, v.design, history
-	p.jobsDue, p.changeAt, p.costs = p.jobsDue[:0], v.changeAt, costs{}
+	p.variant = v
+	p.account = account
+	p.design = v.design
+	p.pending = history
+	p.jobsDue = p.jobsDue[:0]
+	p.changeAt = v.changeAt
+	p.costs = costs{}
 }
 
 // startMetered is start, with costs counted.
@@ -69,7 +74,8 @@ func (p *playback) advance(ctx context.Context, until units.Time) (err error) {
 		if len(p.pending) > 0 {
 			nextDelivery = p.pending[0].At
 		}
-		switch p.now = min(p.changeAt, nextJob, nextDelivery); {
+		p.now = min(p.changeAt, nextJob, nextDelivery)
+		switch {
 		case p.now >= until:
 			return nil
 		case p.now == p.changeAt:
@@ -84,7 +90,8 @@ func (p *playback) advance(ctx context.Context, until units.Time) (err error) {
 }
 
 func (p *playback) changeCurve(ctx context.Context) error {
-	p.design, p.changeAt = p.variant.changedDesign, units.Forever
+	p.design = p.variant.changedDesign
+	p.changeAt = units.Forever
 	if migrator, ok := p.design.(xp.Migrator); ok {
 		p.meter.Usage = &p.costs.Migration
 		return migrator.Migrate(ctx, p.account, p.variant.settings.Curve)
@@ -107,7 +114,8 @@ func (p *playback) deliver(ctx context.Context) error {
 		if p.variant.roller != nil {
 			p.enlist(p.variant.roller.RollDue(xp.Grant(together[i].Event), p.now))
 		}
-		if p.costs.Writes++; p.costs.Writes%1024 == 0 && ctx.Err() != nil {
+		p.costs.Writes++
+		if p.costs.Writes%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

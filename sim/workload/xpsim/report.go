@@ -24,7 +24,8 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 	for i, v := range w.variants {
 		out, counts := &r.Variants[i], &w.census.Variants[i]
 		if v.roller != nil && v.backend != nil && v.backend.Service != nil && !v.backend.Service.Info.Simulation {
-			r.Notes = append(r.Notes, v.Name+": the service keeps its own clock, so every grant arrived late, no rollup covers it and its rows a read are unknown. Start it with --simulation.")
+			r.Notes = append(r.Notes, v.Name+": the service keeps its own clock, so every grant arrived late, "+
+				"no rollup covers it and its rows a read are unknown. Start it with --simulation.")
 		} else {
 			w.reportCosts(out, v, counts)
 		}
@@ -35,19 +36,25 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 		found, basis := counts.Audit, result.Simulated
 		stored := slices.Index(w.stored, v)
 		if stored < 0 {
-			out.Loaded.Players, out.Loaded.Entries = r.Traffic.Players, r.Traffic.Entries
+			out.Loaded.Players = r.Traffic.Players
+			out.Loaded.Entries = r.Traffic.Entries
 		} else if entries := v.entries.Load(); entries > 0 {
-			out.Loaded.Players, out.Loaded.Entries = int64(w.Players()), entries
+			out.Loaded.Players = int64(w.Players())
+			out.Loaded.Entries = entries
 		}
 		if stored >= 0 && w.storeAudits != nil {
 			found, basis = w.storeAudits[stored], result.Measured
 		}
-		if simulated := counts.Audit; found.Checked == simulated.Checked && len(w.scenario.Faults) == 0 && (found.Lost != simulated.Lost || found.Extra != simulated.Extra) {
+		if simulated := counts.Audit; found.Checked == simulated.Checked && len(w.scenario.Faults) == 0 &&
+			(found.Lost != simulated.Lost || found.Extra != simulated.Extra) {
 			r.Notes = append(r.Notes, fmt.Sprintf(
 				"%s: the store's answers differ from the design's own in simulation, which loses %d XP and adds %d.",
 				v.Name, simulated.Lost, simulated.Extra))
 		}
-		out.Audit = result.Audit{Basis: basis, PlayersChecked: found.Checked, PlayersWrong: found.Wrong, XPAudit: &result.XPAudit{XPLost: found.Lost, XPExtra: found.Extra}}
+		out.Audit = result.Audit{
+			Basis: basis, PlayersChecked: found.Checked, PlayersWrong: found.Wrong,
+			XPAudit: &result.XPAudit{XPLost: found.Lost, XPExtra: found.Extra},
+		}
 		if firstErr = cmp.Or(firstErr, ctx.Err()); firstErr == nil {
 			out.Audit.Examples, firstErr = w.examples(ctx, v, found.Suspects)
 		}
@@ -57,7 +64,8 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 
 func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantCensus) {
 	for i, age := range counts.Ages {
-		workload.ReportCosts(out, i, workload.Costs{Usage: age.Read, Count: age.Reads}, workload.Costs{Usage: age.Costs.Write, Count: age.Costs.Writes})
+		workload.ReportCosts(out, i, workload.Costs{Usage: age.Read, Count: age.Reads},
+			workload.Costs{Usage: age.Costs.Write, Count: age.Costs.Writes})
 	}
 
 	spent, jobRows := counts.Costs, int64(0)
@@ -71,7 +79,8 @@ func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantC
 		}
 		jobRows = out.Job.RowsRead + out.Job.RowsWritten
 	}
-	workload.ReportTotalCost(out, float64(w.scenario.Measure.ReadsPerWrite), workload.Costs{Usage: spent.Write, Count: spent.Writes}, jobRows)
+	workload.ReportTotalCost(out, float64(w.scenario.Measure.ReadsPerWrite),
+		workload.Costs{Usage: spent.Write, Count: spent.Writes}, jobRows)
 	if w.change != nil {
 		out.CurveChange = &result.CurveChangeCosts{
 			RowsRewritten: spent.Migration.RowsWritten, PlayersPromoted: counts.Levels.Promoted,

@@ -14,7 +14,9 @@ import (
 )
 
 // send takes the place of a bulk load on a service: it makes a stage's deliveries one by one, for many players at once.
-func (w *Workload) send(ctx context.Context, v *variant, s stage, advance progress.Advance) (map[int]units.Time, error) {
+func (w *Workload) send(
+	ctx context.Context, v *variant, s stage, advance progress.Advance,
+) (map[int]units.Time, error) {
 	var mu sync.Mutex
 	heldAt := map[int]units.Time{}
 	return heldAt, inParallel(ctx, workload.Callers(true), s.players, func(ctx context.Context, d *desk, i int) error {
@@ -24,9 +26,12 @@ func (w *Workload) send(ctx context.Context, v *variant, s stage, advance progre
 		if err != nil {
 			return err
 		}
-		name, deliveries := w.source.Name(player), traffic.Between(d.history, w.position(player), to)
+		name := w.source.Name(player)
+		deliveries := traffic.Between(d.history, w.position(player), to)
 		for moment := range workload.Moments(deliveries) {
-			if err := workload.Send(moment, v.races, func(d traffic.Delivery) error { return v.write(ctx, name, xp.Grant(d.Event), d.At, d.At) }); err != nil {
+			if err := workload.Send(moment, v.races, func(d traffic.Delivery) error {
+				return v.write(ctx, name, xp.Grant(d.Event), d.At, d.At)
+			}); err != nil {
 				return fmt.Errorf("delivering a grant to %s: %w", name, err)
 			}
 			v.entries.Add(workload.Distinct(moment))

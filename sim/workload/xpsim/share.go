@@ -29,7 +29,8 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 		return err
 	}
 	if w.census == nil {
-		w.census, w.storeAudits = w.newCensus(), make([]audit, len(w.stored))
+		w.census = w.newCensus()
+		w.storeAudits = make([]audit, len(w.stored))
 	}
 	for i := range found.Census.Variants {
 		found.Census.Variants[i].Audit.renumber(share)

@@ -35,12 +35,16 @@ func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChan
 		return nil, err
 	}
 	design, settings := spec.XPDesign(xp.NewCurve(s.XP.Curve))
-	v := &variant{Variant: spec, kind: kind, settings: settings, design: design, races: s.Traffic.Races > 0, changeAt: units.Forever}
+	v := &variant{
+		Variant: spec, kind: kind, settings: settings, design: design, races: s.Traffic.Races > 0,
+		changeAt: units.Forever,
+	}
 	v.requests = memory.RequestsOf(design, settings.Grace)
 	v.roller, _ = v.design.(xp.Roller)
 	if change != nil {
 		settings.Curve = change.curve
-		v.changeAt, v.changedDesign = change.at, kind.New(settings)
+		v.changeAt = change.at
+		v.changedDesign = kind.New(settings)
 	}
 	return v, nil
 }

@@ -64,7 +64,8 @@ func (w *Workload) newWindow(end units.Time, places map[int]int) *window {
 	return win
 }
 
-// NextRound plans so many operations of the open window, with up to so many writes. Every variant must play every round, in order.
+// NextRound plans so many operations of the open window, with up to so many writes.
+// Every variant must play every round, in order.
 func (w *Workload) NextRound(_ context.Context, operations, wanted int) (load.Round, error) {
 	writes, err := w.takeWrites(wanted)
 	if err != nil {
@@ -109,7 +110,8 @@ func (w *Workload) takeWrites(wanted int) (writes []write, err error) {
 		for _, d := range moment {
 			writes = append(writes, write{Delivery: d, member: win.writer})
 		}
-		win.writable, w.heldAt[win.writer.player] = win.writable[len(moment):], at+1
+		win.writable = win.writable[len(moment):]
+		w.heldAt[win.writer.player] = at + 1
 	}
 	return writes, nil
 }
@@ -130,7 +132,8 @@ func (w *Workload) takeWriter() error {
 
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (store.ReadCost, int64, error) {
-	v, members := w.stored[stored], w.window.members[:min(len(w.window.members), workload.ExaminedReads)]
+	v := w.stored[stored]
+	members := w.window.members[:min(len(w.window.members), workload.ExaminedReads)]
 	cost, err := v.backend.Database.Examine(ctx, v.slot, func(open func(player string) xp.Account) error {
 		for _, m := range members {
 			if _, err := v.designFor(m.heldAt).Read(ctx, open(m.name)); err != nil {

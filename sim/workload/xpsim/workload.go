@@ -31,7 +31,10 @@ type Workload struct {
 
 // New prepares a resolved scenario. Nothing is played yet.
 func New(s *scenarios.Scenario, source traffic.Source) (*Workload, error) {
-	w := &Workload{Timeline: workload.NewTimeline(s, source), scenario: s, source: source, population: traffic.AsShare(source).Population(), loader: newLoader()}
+	w := &Workload{
+		Timeline: workload.NewTimeline(s, source), scenario: s, source: source,
+		population: traffic.AsShare(source).Population(), loader: newLoader(),
+	}
 	start, end := w.Start, w.End
 	if change := s.XP.CurveChange; change != nil {
 		w.change = newCurveChange(s.XP, start, end)
@@ -47,7 +50,8 @@ func New(s *scenarios.Scenario, source traffic.Source) (*Workload, error) {
 		if err != nil {
 			return nil, err
 		}
-		if w.variants = append(w.variants, v); spec.Store != scenarios.Memory {
+		w.variants = append(w.variants, v)
+		if spec.Store != scenarios.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}

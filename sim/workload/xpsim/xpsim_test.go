@@ -33,17 +33,24 @@ func ignoreProgress(int64) {}
 
 // harsh is all eight designs under everything that can go wrong.
 func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scenario {
-	s, err := scenarios.Load("xp-designs", scenarios.Overrides{Players: &players, Weeks: new(units.Count(4)), Designs: designs})
+	s, err := scenarios.Load("xp-designs", scenarios.Overrides{
+		Players: &players, Weeks: new(units.Count(4)), Designs: designs,
+	})
 	must(t, err)
 	s.Measure.Ages = []units.Count{1, 2} // so the last load has more than one slice
 	s.Traffic.Joining, s.Traffic.Leaving = 0.2, 0.2
-	s.Traffic.Delivery.Late, s.Traffic.Delivery.Duplicates = 0.2, 0.05
-	s.Traffic.Delivery.Outages = []traffic.Outage{{At: 6*units.Day + 12*units.Hour, Lasts: 13 * units.Hour, Players: 0.5}}
+	s.Traffic.Delivery.Late = 0.2
+	s.Traffic.Delivery.Duplicates = 0.05
+	s.Traffic.Delivery.Outages = []traffic.Outage{
+		{At: 6*units.Day + 12*units.Hour, Lasts: 13 * units.Hour, Players: 0.5},
+	}
 	return s
 }
 
 // newWorkload puts every variant on one embedded store, through a wrapper if one is given.
-func newWorkload(t *testing.T, s *scenarios.Scenario, wrappers ...func(*Workload, store.Database) store.Database) (*Workload, *embedded.Group) {
+func newWorkload(
+	t *testing.T, s *scenarios.Scenario, wrappers ...func(*Workload, store.Database) store.Database,
+) (*Workload, *embedded.Group) {
 	must(t, s.Resolve())
 	w, err := New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(t, err)
@@ -104,8 +111,12 @@ func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int
 func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 	t.Parallel()
 	s := harsh(t, 300) // more than one batch, and more players than a window holds
-	s.Variants = append(s.Variants, scenarios.Variant{Name: "six-hourly", Design: "rollup-safe", Period: new(6 * units.Hour)})
-	s.XP.CurveChange = &scenarios.CurveChange{At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true}
+	s.Variants = append(s.Variants, scenarios.Variant{
+		Name: "six-hourly", Design: "rollup-safe", Period: new(6 * units.Hour),
+	})
+	s.XP.CurveChange = &scenarios.CurveChange{
+		At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true,
+	}
 	w, bulk := newWorkload(t, s)
 	r, sent, untimed := playOnStore(t, w)
 	if sent == 0 || untimed == 0 {
@@ -120,7 +131,8 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 		for i, v := range w.stored {
 			d.playback.start(v, oneByOne.Account(i, name, nil), d.history)
 			must(t, d.playback.advance(t.Context(), units.Forever))
-			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name, nil)), storetest.Dump(t, bulk.Account(i, name, nil))); diff != "" {
+			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name, nil)),
+				storetest.Dump(t, bulk.Account(i, name, nil))); diff != "" {
 				t.Fatalf("%s, %s (-one by one +backfill):\n%s", v.Name, name, diff)
 			}
 		}
@@ -131,13 +143,16 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.source.Name(player), nil)).Grants))
 	}
 	if r.Variants[0].Loaded.Entries != rows || r.Traffic.Entries != rows || len(r.Notes) > 0 {
-		t.Errorf("the ledger has %d rows, but %d were reported loaded and %d played; notes: %q", rows, r.Variants[0].Loaded.Entries, r.Traffic.Entries, r.Notes)
+		t.Errorf("the ledger has %d rows, but %d were reported loaded and %d played; notes: %q", rows,
+			r.Variants[0].Loaded.Entries, r.Traffic.Entries, r.Notes)
 	}
 }
 
 // midnightRollup is the contract's wording of `rollup`, with a job for every player at every period and no work list.
 func midnightRollup(history []traffic.Delivery, period, grace units.Duration) oracle.XP {
-	stored, rolled, cut := map[traffic.Event]bool{}, oracle.XP{}, units.Beginning
+	stored := map[traffic.Event]bool{}
+	rolled := oracle.XP{}
+	cut := units.Beginning
 	job := traffic.Start
 	for _, d := range history {
 		for ; job <= d.At; job = job.Add(period) {
@@ -166,7 +181,9 @@ func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
 	t.Parallel()
 	s := harsh(t, 60, "rollup", "rollup-grace")
 	s.Variants = append(s.Variants,
-		scenarios.Variant{Name: "often", Design: "rollup-grace", Period: new(4 * units.Hour), Grace: new(9 * units.Hour)},
+		scenarios.Variant{
+			Name: "often", Design: "rollup-grace", Period: new(4 * units.Hour), Grace: new(9 * units.Hour),
+		},
 		scenarios.Variant{Name: "weekly", Design: "rollup", Period: new(units.Week)})
 	w, _ := newWorkload(t, s)
 	d := newDesk(0)
@@ -177,7 +194,8 @@ func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
 			d.playback.start(v, d.blank(), d.history)
 			answer, err := d.playback.readAt(t.Context(), units.Forever)
 			must(t, err)
-			if diff := midnightRollup(d.history, v.settings.Period, v.settings.Grace).Judge(pairs(answer)); diff != nil {
+			if diff := midnightRollup(d.history, v.settings.Period,
+				v.settings.Grace).Judge(pairs(answer)); diff != nil {
 				t.Fatalf("%s, player %d: %v", v.Name, player, diff)
 			}
 			wrong += len(oracle.Truth(d.history).Judge(pairs(answer)))
@@ -211,10 +229,13 @@ func (f forgetfulBatch) Add(variant, slice int, player string, changes xp.Change
 }
 
 func TestTheAuditReadsTheRealStore(t *testing.T) {
-	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *Workload, b store.Database) store.Database { return forgetful{b, w.source.Name(7)} })
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *Workload, b store.Database) store.Database {
+		return forgetful{b, w.source.Name(7)}
+	})
 	r, _, _ := playOnStore(t, w)
 	audit := r.Variants[0].Audit
-	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.source.Name(7) || audit.Examples[0].Cause != result.StoreFault || len(r.Notes) != 1 {
+	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.source.Name(7) ||
+		audit.Examples[0].Cause != result.StoreFault || len(r.Notes) != 1 {
 		t.Errorf("got %+v with notes %q", audit, r.Notes)
 	}
 }
@@ -241,7 +262,9 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 	_, _, unsent := playOnStore(t, w)
 
 	w, _ = newWorkload(t, s, func(w *Workload, b store.Database) store.Database {
-		return unreliable{b, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 }}
+		return unreliable{
+			b, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 },
+		}
 	})
 	r, _, untimed := playOnStore(t, w)
 	if v := r.Variants[0]; untimed <= unsent || v.Audit.PlayersWrong != 0 || v.Loaded.Entries != r.Traffic.Entries {
@@ -261,14 +284,17 @@ func (impatient) Account(int, string, xp.Clock) xp.Account {
 }
 
 func TestATimeoutThatTheStoreReportsStaysInTheLatency(t *testing.T) {
-	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(_ *Workload, b store.Database) store.Database { return impatient{b} })
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"),
+		func(_ *Workload, b store.Database) store.Database { return impatient{b} })
 	must(t, w.Backfill(t.Context(), 0, 20, progress.Unshown))
 	clock, err := load.NewWallClock()
 	must(t, err)
 	defer clock.Close()
 	tally := load.NewTally()
-	load.Run(t.Context(), clock, load.Config{Rate: 1e5, Workers: 2, Timeout: time.Hour, Patience: time.Hour}, w.WarmUp(10)(0), tally)
-	if reads := tally.Kinds[load.Read]; reads.Timeouts != 10 || reads.Latency.TotalCount() != 10 || reads.Failures.TotalCount() != 0 {
+	load.Run(t.Context(), clock, load.Config{Rate: 1e5, Workers: 2, Timeout: time.Hour, Patience: time.Hour},
+		w.WarmUp(10)(0), tally)
+	if reads := tally.Kinds[load.Read]; reads.Timeouts != 10 || reads.Latency.TotalCount() != 10 ||
+		reads.Failures.TotalCount() != 0 {
 		t.Errorf("%d timeouts, and %d reads in the latency", reads.Timeouts, reads.Latency.TotalCount())
 	}
 }
