@@ -7,6 +7,8 @@ linters:
     - errorlint
     - gochecknoinits
     - gocritic
+    - gocyclo
+    - lll
     - misspell
     - nilerr
     - revive
@@ -17,6 +19,11 @@ linters:
       exclude-functions: # nothing is lost when these fail
         - (*os.File).Close
         - (*grind/sim/load.WallClock).Close
+    gocyclo:
+      min-complexity: 20
+    lll:
+      line-length: 120
+      tab-width: 4
     revive:
       rules:
         - name: exported

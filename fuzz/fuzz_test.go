@@ -18,6 +18,7 @@ import (
 	"grind/reports/result"
 	"grind/reports/threshold"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/custom"
 	"grind/service/store"
 	"grind/sim/eventfile"
@@ -82,8 +83,8 @@ func FuzzQuantities(f *testing.F) {
 		comesBack[units.Duration](t, text)
 		comesBack[units.Time](t, text)
 		// a lower one is refused later
-		if goal := new(scenarios.Goal); goal.UnmarshalText([]byte(text)) == nil && goal.Percentile >= 50 {
-			comesBack[scenarios.Goal](t, text)
+		if goal := new(config.Goal); goal.UnmarshalText([]byte(text)) == nil && goal.Percentile >= 50 {
+			comesBack[config.Goal](t, text)
 		}
 	})
 }

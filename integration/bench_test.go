@@ -132,10 +132,10 @@ func emptyLedger(
 	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(b, err)
 	variant := store.Variant{
-		Namespace: uniqueName(), Requests: w.Holds(0).Requests, Options: store.Options{WriteConcern: "1"},
+		Namespace: uniqueName(), Requests: w.StoreSpec(0).Requests, Options: store.Options{WriteConcern: "1"},
 	}
 	backend := create(b, cluster, variant)
-	w.Attach(workload.Place{Database: backend, Stored: []int{0}})
+	w.Attach(workload.Backend{Database: backend, Stored: []int{0}})
 	return w, backend, variant.Namespace
 }
 
@@ -160,7 +160,7 @@ func BenchmarkBackfill(b *testing.B) {
 				w, _, _ := emptyLedger(b, cluster, name, players)
 				began := time.Now()
 				must(b, w.Backfill(b.Context(), 0, 0, progress.Unshown))
-				return float64(w.Rows(0).All) / time.Since(began).Seconds()
+				return float64(w.Target(0).Rows.All) / time.Since(began).Seconds()
 			}
 			rowByRow := func(players, loops int, coalesce time.Duration, finish bool) float64 {
 				w, backend, namespace := emptyLedger(b, cluster, name, players)

@@ -14,6 +14,7 @@ import (
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/serve"
 	"grind/serve/servetest"
 	"grind/service/api"
@@ -62,7 +63,7 @@ func TestProfilesOnAReplicaSetWithMemcached(t *testing.T) {
 	// With w=1 the secondaries are sure to be behind, on any machine.
 	s.Measure.Ages = nil
 	s.Variants = append(s.Variants, scenarios.Variant{
-		Name: "hasty", Design: "normalized", ReadFrom: scenarios.Secondary, Options: store.Options{WriteConcern: "1"},
+		Name: "hasty", Design: "normalized", ReadFrom: config.Secondary, Options: store.Options{WriteConcern: "1"},
 	})
 	s.Measure.Rate = 1000
 	r := run(t, s, sim.Options{})
@@ -94,7 +95,7 @@ func TestProfilesOnAReplicaSetWithMemcached(t *testing.T) {
 
 func TestAServerWithNoSecondaryIsRefused(t *testing.T) {
 	s := small(t, "profiles", 10, 1, scenarios.Overrides{Store: urlOf(sharedCluster(t, store.Mongo))})
-	s.Variants[0].ReadFrom = scenarios.Secondary
+	s.Variants[0].ReadFrom = config.Secondary
 	if _, err := sim.Run(t.Context(), s, sim.Options{}); !input.IsBad(err) ||
 		!strings.Contains(err.Error(), "no secondary") {
 		t.Error(err)

@@ -17,6 +17,7 @@ import (
 	"grind/reports"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/cql"
 	"grind/sim"
@@ -30,7 +31,7 @@ var (
 
 // briefly is a built-in at about ten seconds, with other faults. MongoDB loses only one reply on each connection, so
 // for a counter's to be among them, a delay must first have the driver open many.
-func briefly(t *testing.T, name, where string, seed uint64, faults ...scenarios.FaultKind) *scenarios.Scenario {
+func briefly(t *testing.T, name, where string, seed uint64, faults ...config.FaultKind) *scenarios.Scenario {
 	players := map[string]units.Count{"xp-faults": 8, "leaderboard-faults": 40}[name]
 	s, err := scenarios.Load(name, scenarios.Overrides{
 		Store: where, Players: &players, Seed: &seed, Rate: new(units.Count(100)),
@@ -38,7 +39,7 @@ func briefly(t *testing.T, name, where string, seed uint64, faults ...scenarios.
 	must(t, err)
 	s.Faults = nil
 	for _, kind := range faults {
-		s.Faults = append(s.Faults, scenarios.Fault{Do: kind})
+		s.Faults = append(s.Faults, config.Fault{Do: kind})
 	}
 	return s
 }
@@ -75,8 +76,8 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 			must(t, cmp.Or(err, on.Cluster.AwaitWhole(t.Context())))
 		}
 		t.Parallel() // the rest mostly waits
-		hard := map[bool]scenarios.FaultKind{true: scenarios.Election, false: scenarios.Pause}[name == store.Mongo]
-		s := briefly(t, "xp-faults", string(name), 1, scenarios.Delay, scenarios.LoseReplies, hard, scenarios.Kill)
+		hard := map[bool]config.FaultKind{true: config.Election, false: config.Pause}[name == store.Mongo]
+		s := briefly(t, "xp-faults", string(name), 1, config.Delay, config.LoseReplies, hard, config.Kill)
 		s.Faults[0].At, s.Faults[0].Lasts = new(units.Hour), 1500*units.Millisecond
 		r := playFaults(t, s, on)
 		if counter := r.Find("counter"); counter.Audit.XPExtra == 0 || counter.UnderFaults.Redeliveries == 0 ||
@@ -126,7 +127,7 @@ func TestByURLOnlyConnectionsAreTouched(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		before := namespaces(t, cluster)
-		s := briefly(t, "xp-faults", urlOf(cluster), 1, scenarios.Delay, scenarios.LoseReplies, scenarios.Reset)
+		s := briefly(t, "xp-faults", urlOf(cluster), 1, config.Delay, config.LoseReplies, config.Reset)
 		for i := range s.Faults {
 			s.Faults[i].Lasts = units.Second
 		}

@@ -13,6 +13,7 @@ import (
 	"grind/reports/plan"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/sim"
 	"grind/units"
@@ -21,7 +22,7 @@ import (
 func TestASearchInContainersGivesAPlanMeasuredCPU(t *testing.T) {
 	onLastStore(t, func(t *testing.T, name store.Address) {
 		s := small(t, "xp-rollups", 100, 2, scenarios.Overrides{Store: string(name), Designs: []string{"rollup-safe"}})
-		s.Saturation = &scenarios.Saturation{Goal: scenarios.Goal{Percentile: 50, Under: 30}, Step: 1, MaxRate: 400}
+		s.Saturation = &config.Saturation{Goal: config.Goal{Percentile: 50, Under: 30}, Step: 1, MaxRate: 400}
 		r, err := sim.Run(t.Context(), s, sim.Options{})
 		must(t, err)
 		v := r.Variants[0]
@@ -66,7 +67,7 @@ func BenchmarkPlan(b *testing.B) {
 				}
 				r, err := sim.Run(b.Context(), small(b, "xp-rollups", players, weeks, scenarios.Overrides{
 					Seed: backTestSeed, Store: string(name), Designs: []string{"ledger", "rollup-safe"},
-					Saturate: &scenarios.Goal{Percentile: 99, Under: 50}, Rate: new(units.Count(200)),
+					Saturate: &config.Goal{Percentile: 99, Under: 50}, Rate: new(units.Count(200)),
 					Duration: new(3 * units.Second),
 				}), sim.Options{})
 				must(b, err)

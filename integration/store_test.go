@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/embedded"
 	"grind/service/store/storetest"
@@ -147,7 +148,7 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		s.Traffic.Delivery.Outages = []traffic.Outage{
 			{At: 6*units.Day + 12*units.Hour, Lasts: 8 * units.Hour, Players: 0.5},
 		}
-		s.XP.CurveChange = &scenarios.CurveChange{
+		s.XP.CurveChange = &config.CurveChange{
 			At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true,
 		}
 		w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
@@ -158,7 +159,7 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		var inside, outside []int
 		for i := range designs {
 			variants = append(variants, store.Variant{Namespace: uniqueName(), Requests: everyTable})
-			own = append(own, w.Holds(i))
+			own = append(own, w.StoreSpec(i))
 			if !own[i].Requests.KeepsLedger() {
 				// every table, so that a stray row would show
 				variants[i].Requests = xp.Requests{Read: everyTable.Write}
@@ -170,8 +171,8 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		must(t, err)
 		t.Cleanup(func() { must(t, group.Close()) })
 		backend := create(t, sharedCluster(t, name), variants...)
-		w.Attach(workload.Place{Database: group, Stored: inside})
-		w.Attach(workload.Place{Database: backend, Stored: outside})
+		w.Attach(workload.Backend{Database: group, Stored: inside})
+		w.Attach(workload.Backend{Database: backend, Stored: outside})
 
 		var writes int64
 		for age := range w.Ages() {

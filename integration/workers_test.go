@@ -149,7 +149,7 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 	second := join("1")
 	answered := make(chan string, 1)
 	go func() {
-		answer, err := second.Meet(t.Context(), "greeting", []byte("world"), nil)
+		answer, err := second.Barrier(t.Context(), "greeting", []byte("world"), nil)
 		answered <- fmt.Sprintf("%s, %v", answer, err)
 	}()
 	eventually(t, "the second worker", func() bool {
@@ -157,7 +157,7 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 		return post.Get("data.meeting").Exists()
 	})
 	k.call("admin", "POST", inNamespace+"/secrets", `{metadata: {name: `+job+`}}`)
-	_, err := first.Meet(t.Context(), "greeting", []byte("hello"), func(all [][]byte) ([]byte, error) {
+	_, err := first.Barrier(t.Context(), "greeting", []byte("hello"), func(all [][]byte) ([]byte, error) {
 		return bytes.Join(all, []byte(" ")), nil
 	})
 	must(t, err)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"grind/input"
+	"grind/scenarios/config"
 )
 
 const maxFileBytes = 1 << 20
@@ -22,7 +23,7 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := Defaults()
+	s := config.Defaults()
 	from := origins{file: nameOrPath, lines: map[string]int{}, flags: map[string]string{}}
 	if err := decode(text, &s, &from); err != nil {
 		return nil, err
@@ -32,16 +33,16 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 	for i, path := range s.MoreEvents {
 		s.MoreEvents[i] = besideScenario(nameOrPath, path)
 	}
-	if err := s.readSchemas(nameOrPath); err != nil {
+	if err := readSchemas(&s, nameOrPath); err != nil {
 		return nil, err
 	}
 	if err := overrides.apply(&s, &from); err != nil {
 		return nil, err
 	}
-	if err := s.dropMisplaced(&from); err != nil {
+	if err := dropMisplaced(&s, &from); err != nil {
 		return nil, err
 	}
-	if err := s.resolve(from.locate); err != nil {
+	if err := resolveScenario(&s, from.locate); err != nil {
 		return &s, err
 	}
 	if slices.Contains(BuiltinNames(), nameOrPath) { // whose sizes are for the stores inside grind
@@ -51,9 +52,9 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 		s.AnyDesign = len(overrides.Designs) == 0
 	}
 	if overrides.External {
-		s.fitToExport(from.isSet)
+		fitToExport(&s, from.isSet)
 	} else {
-		s.fitToServers(from.isSet)
+		fitToServers(&s, from.isSet)
 	}
 	return &s, nil
 }
@@ -68,8 +69,9 @@ func besideScenario(scenario, path string) string {
 
 // FromJSON reads a scenario as a result has it, and neither fits it to a server nor checks it.
 func FromJSON(text []byte) (*Scenario, error) {
-	s := Defaults()
+	s := config.Defaults()
 	err := decode(text, &s, &origins{file: "the scenario", lines: map[string]int{}})
+	s.Domain = domainOf(&s)
 	return &s, err
 }
 

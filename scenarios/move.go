@@ -12,7 +12,7 @@ import (
 )
 
 // moveTo puts every variant on each of the stores, and drops the options that only made sense where it was.
-func (s *Scenario) moveTo(typed []string, from *origins) error {
+func moveTo(s *Scenario, typed []string, from *origins) error {
 	stores := make([]store.Address, len(typed))
 	for i := range typed {
 		stores[i] = store.Address(typed[i])
@@ -36,7 +36,7 @@ func (s *Scenario) moveTo(typed []string, from *origins) error {
 		for i := range s.Variants {
 			v := &s.Variants[i]
 			// A design of the user's own is written for one kind of store, and is left out on any other.
-			v.fillNames()
+			fillNames(v)
 			if !v.IsSet() || cmp.Or(v.Store, s.Store).Protocol() == stores[n].Protocol() ||
 				!cmp.Or(v.Store, s.Store).IsServer() {
 				copies, places = append(copies, i), append(places, n)
@@ -55,7 +55,7 @@ func (s *Scenario) moveTo(typed []string, from *origins) error {
 	}
 	s.Options = isFor(s.Options, s.Store, stores[0]).For(stores...)
 	s.Store = stores[0]
-	s.copyThresholds(names(originals), labels, from)
+	copyThresholds(s, names(originals), labels, from)
 	all := slices.Clone(s.Variants)
 	kept := indexesOf(s.Variants)
 	for _, v := range originals { // so that the thresholds about a copy that was not made go with it
@@ -63,7 +63,7 @@ func (s *Scenario) moveTo(typed []string, from *origins) error {
 			all = append(all, Variant{Name: v.Name + label})
 		}
 	}
-	s.keepOnly(all, kept, from)
+	keepOnly(s, all, kept, from)
 	return nil
 }
 
@@ -75,11 +75,11 @@ func indexesOf(variants []Variant) (indexes []int) {
 }
 
 // dropMisplaced leaves out the variants that are only for another store.
-func (s *Scenario) dropMisplaced(from *origins) error {
+func dropMisplaced(s *Scenario, from *origins) error {
 	var kept []int
 	for i := range s.Variants {
 		v := &s.Variants[i]
-		v.fillNames()
+		fillNames(v)
 		if err := v.OnlyOn.Resolve(); v.OnlyOn != "" && err != nil {
 			return input.Errorf("%s: %w", from.locate(fmt.Sprintf("variants.%d.only_on", i)), err)
 		}
@@ -90,7 +90,7 @@ func (s *Scenario) dropMisplaced(from *origins) error {
 	if len(kept) == 0 && len(s.Variants) > 0 {
 		return input.Errorf("%s is only for --store %s", s.Variants[0].Name, s.Variants[0].OnlyOn)
 	}
-	s.keepOnly(s.Variants, kept, from)
+	keepOnly(s, s.Variants, kept, from)
 	return nil
 }
 
@@ -108,7 +108,7 @@ func labelsOf(stores []store.Address) []string {
 }
 
 // copyThresholds makes a threshold about a named variant into one for each of its copies.
-func (s *Scenario) copyThresholds(names, labels []string, from *origins) {
+func copyThresholds(s *Scenario, names, labels []string, from *origins) {
 	var copies []int
 	var texts []string
 	for i, text := range s.Thresholds {

@@ -9,6 +9,7 @@ import (
 
 	"grind/input"
 	"grind/reports/threshold"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/units"
 )
@@ -19,7 +20,7 @@ type Overrides struct {
 	Duration             *units.Duration
 	Seed                 *uint64
 	// Saturate asks for a search, with this goal.
-	Saturate *Goal
+	Saturate *config.Goal
 	Store    string
 	// MoreStores each get a copy of every variant, beside those on Store.
 	MoreStores []string
@@ -43,7 +44,7 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 	override(from, "--duration", "measure.duration", &s.Measure.Duration, o.Duration)
 	override(from, "--seed", "seed", &s.Seed, o.Seed)
 	if o.Saturate != nil {
-		s.Saturation = cmp.Or(s.Saturation, &Saturation{})
+		s.Saturation = cmp.Or(s.Saturation, &config.Saturation{})
 		s.Saturation.Goal = *o.Saturate
 		from.flags["saturation.goal"] = "--saturate"
 	}
@@ -58,7 +59,7 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 		override(from, "--date-order", "date_order", &s.DateOrder, &o.DateOrder)
 	}
 	if len(o.Designs) > 0 {
-		if err := s.pick(o.Designs, from); err != nil {
+		if err := pickVariants(s, o.Designs, from); err != nil {
 			return err
 		}
 	}
@@ -67,7 +68,7 @@ func (o Overrides) apply(s *Scenario, from *origins) error {
 		s.Thresholds = append(s.Thresholds, text)
 	}
 	if o.Store != "" {
-		if err := s.moveTo(append([]string{o.Store}, o.MoreStores...), from); err != nil {
+		if err := moveTo(s, append([]string{o.Store}, o.MoreStores...), from); err != nil {
 			return err
 		}
 	}
@@ -88,10 +89,10 @@ func override[T ~int64 | ~uint64 | ~string](from *origins, flag, key string, set
 }
 
 // pick keeps the variants that are asked for.
-func (s *Scenario) pick(wanted []string, from *origins) error {
+func pickVariants(s *Scenario, wanted []string, from *origins) error {
 	all := s.Variants
 	for i := range all {
-		all[i].fillNames()
+		fillNames(&all[i])
 	}
 	var kept []int
 	for _, word := range wanted {
@@ -106,12 +107,12 @@ func (s *Scenario) pick(wanted []string, from *origins) error {
 		}
 		kept = append(kept, slices.DeleteFunc(matches, func(i int) bool { return slices.Contains(kept, i) })...)
 	}
-	s.keepOnly(all, kept, from)
+	keepOnly(s, all, kept, from)
 	return nil
 }
 
 // keepOnly makes some of all the variants the scenario's, and drops the thresholds that were only about the others.
-func (s *Scenario) keepOnly(all []Variant, kept []int, from *origins) {
+func keepOnly(s *Scenario, all []Variant, kept []int, from *origins) {
 	var keptThresholds []int
 	for i, text := range s.Thresholds {
 		t, err := threshold.Parse(text)

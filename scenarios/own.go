@@ -13,100 +13,16 @@ import (
 	"golang.org/x/text/transform"
 
 	"grind/input"
+	"grind/scenarios/config"
 	"grind/service/custom"
 	"grind/units"
 )
 
-// OwnDesign is the design of every variant that has steps of its own.
-const OwnDesign = "own"
-
 const longestSettle = units.Hour
 
-// The longest window is also the longest TTL that CQL takes.
-const shortestWindow, longestWindow = units.Minute, 20 * 365 * units.Day
-
-// Expect says what a read of the user's own design must give. It has one of the first four.
-type Expect struct {
-	Sum    string   `yaml:"sum" json:"sum,omitempty"`
-	Count  string   `yaml:"count" json:"count,omitempty"` // any value, such as true
-	Max    string   `yaml:"max" json:"max,omitempty"`
-	Latest string   `yaml:"latest" json:"latest,omitempty"`
-	By     []string `yaml:"by" json:"by,omitempty"`
-	// Within declares an expiry that is meant: only the events of so long before the read count.
-	Within *units.Duration `yaml:"within" json:"within,omitempty"`
-}
-
-// Columns gives the headings of an event file's, where they are not grind's names for them.
-type Columns map[string]string
-
-func (s *Scenario) compileExpect(fault func(key, reason string)) *custom.Expect {
-	fields := s.Traffic.OwnFields()
-	expect := &custom.Expect{}
-	ops := 0
-	find := func(key, name string) custom.Field {
-		var names []string
-		for _, field := range fields {
-			names = append(names, field.Name)
-			if field.Name == name {
-				return field
-			}
-		}
-		fault("expect."+key, fmt.Sprintf("the traffic has no field %q: %s", name, input.Suggest(name, names)))
-		return custom.Field{Name: name, Kind: custom.Int}
-	}
-	given := cmp.Or(s.Expect, &Expect{})
-	for op, name := range map[custom.Op]string{
-		custom.Sum: given.Sum, custom.Count: given.Count, custom.Max: given.Max, custom.Latest: given.Latest,
-	} {
-		if name != "" {
-			ops++
-			expect.Op = op
-			expect.Of = custom.CountColumn()
-			if op != custom.Count {
-				expect.Of = find(string(op), name)
-			}
-		}
-	}
-	if ops != 1 {
-		fault("expect", "must say what a read gives, with one of sum, count, max and latest, such as {sum: amount, "+
-			"by: [currency]}")
-	} else if kind := expect.Of.Kind; expect.Op == custom.Sum && kind != custom.Int && kind != custom.Float {
-		fault("expect.sum", fmt.Sprintf("needs a number, and %s is %s", expect.Of.Name, kind))
-	}
-	for i, name := range given.By {
-		expect.By = append(expect.By, find(fmt.Sprint("by.", i), name))
-		if name == expect.Of.Name || slices.Contains(given.By[:i], name) {
-			fault(fmt.Sprint("expect.by.", i), name+" is used twice")
-		}
-	}
-	if given.Within != nil {
-		expect.Within = *given.Within
-		if expect.Within < shortestWindow || expect.Within > longestWindow {
-			fault("expect.within", "must be from 1m to 20 years, such as 7d")
-		}
-		for _, field := range fields {
-			if slices.Contains(custom.WindowParams(), field.Name) {
-				fault("expect.within",
-					fmt.Sprintf("gives a meaning to :%s, so the field of that name needs another", field.Name))
-			}
-		}
-	}
-	return expect
-}
-
-// OwnDesign returns a variant's, once its store and its grace are known.
-func (s *Scenario) OwnDesign(v Variant) (*custom.Design, error) {
-	design, err := custom.Compile(v.Spec, custom.Language(v.Store.Protocol()), s.Traffic.OwnFields(),
-		s.compileExpect(func(string, string) {}))
-	if err == nil {
-		design.Grace = orZero(v.Grace)
-	}
-	return design, err
-}
-
-func (s *Scenario) checkOwn(fault func(key, reason string)) {
+func checkOwn(s *Scenario, fault func(key, reason string)) {
 	s.Traffic.CheckFields(s.Events != "", func(key, reason string) { fault("traffic."+key, reason) })
-	s.compileExpect(fault)
+	s.CompileExpect(fault)
 	known := []string{"event_id", "player", "occurred_at", "delivered_at"}
 	for _, field := range s.Traffic.OwnFields() {
 		known = append(known, field.Name)
@@ -119,9 +35,9 @@ func (s *Scenario) checkOwn(fault func(key, reason string)) {
 }
 
 // resolveOwn checks what the steps themselves do not show.
-func (v *Variant) resolveOwn(fault func(key, reason string)) {
+func resolveOwn(v *Variant, fault func(key, reason string)) {
 	switch {
-	case v.Design != OwnDesign:
+	case v.Design != config.OwnDesign:
 		fault("design", "cannot go with steps of the variant's own: remove one or the other")
 	case !v.Store.IsServer():
 		fault("store", "must be a server for a design of your own: cassandra, scylla, mongo, or a cql://, "+
@@ -145,7 +61,7 @@ func (v *Variant) resolveOwn(fault func(key, reason string)) {
 }
 
 // readSchemas tells the steps which file they are in, and puts the statements of each .cql file in place of its name.
-func (s *Scenario) readSchemas(path string) error {
+func readSchemas(s *Scenario, path string) error {
 	for i := range s.Variants {
 		v := &s.Variants[i]
 		for _, n := range []*custom.Node{v.Schema, v.Write, v.Read, v.Job} {

@@ -10,6 +10,7 @@ import (
 
 	"grind/input"
 	"grind/reports/threshold"
+	"grind/scenarios/config"
 	"grind/service/xp"
 	"grind/units"
 )
@@ -27,17 +28,18 @@ const (
 
 // Resolve fills in each variant's defaults and checks every setting. Load has done so already; a scenario built
 // or changed in Go needs it.
-func (s *Scenario) Resolve() error { return s.resolve(func(key string) string { return key }) }
+func Resolve(s *Scenario) error { return resolveScenario(s, func(key string) string { return key }) }
 
 // ResolveFlags is Resolve for a scenario whose every setting came from the flag of the same name.
-func (s *Scenario) ResolveFlags() error { return s.resolve(flagOf) }
+func ResolveFlags(s *Scenario) error { return resolveScenario(s, flagOf) }
 
 // flagOf names the flag that sets a key.
 func flagOf(key string) string {
 	return "--" + strings.ReplaceAll(key[strings.LastIndexByte(key, '.')+1:], "_", "-")
 }
 
-func (s *Scenario) resolve(locate func(key string) string) error {
+func resolveScenario(s *Scenario, locate func(key string) string) error {
+	s.Domain = domainOf(s)
 	var faults []error
 	fault := func(key, reason string) {
 		found := fmt.Errorf("%s: %s", locate(key), reason)
@@ -57,10 +59,10 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 		fault("date_order", "must be dmy or mdy")
 	}
 	s.Traffic.Check(under("traffic"))
-	s.checkDomain(fault)
-	s.Measure.check(under("measure"))
-	s.resolveStores(fault)
-	s.resolveSaturation(under("saturation"))
+	checkDomain(s, fault)
+	checkMeasure(s.Measure, under("measure"))
+	resolveStores(s, fault)
+	resolveSaturation(s, under("saturation"))
 
 	if len(s.Variants) == 0 || len(s.Variants) > maxVariants {
 		fault("variants",
@@ -70,13 +72,13 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 	for i := range s.Variants {
 		v := &s.Variants[i]
 		inVariant := under(fmt.Sprintf("variants.%d", i))
-		v.resolve(s.Domain(), inVariant)
+		resolveVariant(v, s.Domain, inVariant)
 		if slices.ContainsFunc(s.Variants[:i], func(other Variant) bool { return other.Name == v.Name }) {
 			inVariant("name", fmt.Sprintf("another variant is called %q: give each a name of its own", v.Name))
 		}
 	}
 	if len(faults) == 0 {
-		s.resolveFaults(fault)
+		resolveFaults(s, fault)
 	}
 	for i, text := range s.Thresholds {
 		key := fmt.Sprintf("thresholds.%d", i)
@@ -87,7 +89,8 @@ func (s *Scenario) resolve(locate func(key string) string) error {
 				input.Suggest(t.Selector, names(s.Variants))))
 		}
 	}
-	for i := 0; i < len(s.Variants) && len(faults) == 0 && s.Domain() == Own; i++ { // whose errors know their own lines
+	// whose errors know their own lines
+	for i := 0; i < len(s.Variants) && len(faults) == 0 && s.Domain == config.Own; i++ {
 		if _, err := s.OwnDesign(s.Variants[i]); err != nil {
 			faults = append(faults, err)
 		}
@@ -102,7 +105,7 @@ func printable(name string) bool {
 	return len([]rune(name)) <= 100 && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
-func (s *Scenario) checkXP(fault func(key, reason string)) {
+func checkXP(s *Scenario, fault func(key, reason string)) {
 	checkCurve := func(key string, steps []int64) {
 		if len(steps) == 0 || len(steps) > maxSteps || slices.Min(steps) < 1 || slices.Max(steps) > maxStep {
 			fault(key, fmt.Sprintf("must list the XP from each level to the next: up to %d steps, each from 1 to 10^12",
@@ -118,7 +121,7 @@ func (s *Scenario) checkXP(fault func(key, reason string)) {
 	}
 }
 
-func (m Measure) check(fault func(key, reason string)) {
+func checkMeasure(m config.Measure, fault func(key, reason string)) {
 	if len(m.Ages) > maxAges || slices.Contains(m.Ages, 0) {
 		fault("ages", fmt.Sprintf("must list up to %d ages, in weeks from 1", maxAges))
 	}
@@ -141,22 +144,22 @@ func (m Measure) check(fault func(key, reason string)) {
 }
 
 // fillNames lets a variant give only its design, or only a name that is a design's.
-func (v *Variant) fillNames() {
+func fillNames(v *Variant) {
 	if v.IsSet() {
-		v.Design = cmp.Or(v.Design, OwnDesign)
+		v.Design = cmp.Or(v.Design, config.OwnDesign)
 	}
 	v.Design = strings.ToLower(cmp.Or(v.Design, v.Name))
 	v.Name = cmp.Or(v.Name, v.Design)
 }
 
-func (v *Variant) resolve(domain Domain, fault func(key, reason string)) {
-	v.fillNames()
+func resolveVariant(v *Variant, domain config.Domain, fault func(key, reason string)) {
+	fillNames(v)
 	if !printable(v.Name) {
 		fault("name", "must be one line of at most 100 characters")
 	}
-	if isOwn := v.IsSet() || v.Design == OwnDesign; isOwn && domain == Own {
-		v.checkReading(domain, fault)
-		v.resolveOwn(fault)
+	if isOwn := v.IsSet() || v.Design == config.OwnDesign; isOwn && domain == config.Own {
+		checkReading(v, domain, fault)
+		resolveOwn(v, fault)
 		return
 	} else if isOwn {
 		fault("name", fmt.Sprintf("is a design of your own, and the first is of %s: a run plays one domain", domain))
@@ -171,7 +174,7 @@ func (v *Variant) resolve(domain Domain, fault func(key, reason string)) {
 		fault("design", fmt.Sprintf("%s is a design of %s, and the first is of %s: a run plays one domain", v.Design,
 			design.Domain, domain))
 	}
-	v.checkReading(domain, fault)
+	checkReading(v, domain, fault)
 	kind, _ := xp.FindKind(v.Design) // those of the other domains have no durations
 	option := func(key string, set **units.Duration, fallback, least units.Duration) {
 		switch {

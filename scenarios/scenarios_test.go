@@ -11,6 +11,7 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/units"
 )
 
@@ -37,10 +38,10 @@ func TestEveryBuiltinRequiresTheExactDesignsToBeExact(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, design := range map[scenarios.Domain][]string{
-			scenarios.XPDomain: {"ledger", "rollup-safe"}, scenarios.Leaderboards: {"by-track", "best-safe"},
-			scenarios.Profiles: {""},
-		}[s.Domain()] {
+		for _, design := range map[config.Domain][]string{
+			config.XPDomain: {"ledger", "rollup-safe"}, config.Leaderboards: {"by-track", "best-safe"},
+			config.Profiles: {""},
+		}[s.Domain] {
 			if !slices.Contains(s.Thresholds, strings.TrimPrefix(design+": audit.players_wrong == 0", ": ")) ||
 				s.Name != name {
 				t.Errorf("%s does not hold %s to account", name, design)

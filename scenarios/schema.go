@@ -8,6 +8,8 @@ import (
 
 	"github.com/invopop/jsonschema"
 	"go.yaml.in/yaml/v3"
+
+	"grind/scenarios/config"
 )
 
 // SchemaFile is what `grind init` calls the JSON Schema, which the starters point their editors to.
@@ -33,11 +35,11 @@ func JSONSchema() ([]byte, error) {
 	schema := reflector.Reflect(&Scenario{})
 	schema.Title = "A grind scenario"
 	schema.Required = []string{"variants"}
-	for _, internal := range []string{"Chosen", "AnyDesign", "MoreEvents"} {
+	for _, internal := range []string{"Domain", "Chosen", "AnyDesign", "MoreEvents"} {
 		schema.Properties.Delete(internal)
 	}
 	design := schema.Definitions["Variant"].Properties.Value("design")
-	for _, d := range slices.Concat(Designs(), []Design{{Name: OwnDesign}}) {
+	for _, d := range slices.Concat(Designs(), []Design{{Name: config.OwnDesign}}) {
 		design.Enum = append(design.Enum, d.Name)
 	}
 	path := &jsonschema.Schema{Type: "string"}

@@ -13,9 +13,9 @@ import (
 // Adopt leaves one variant on a service: the one with the service's own design, whose settings it takes. A built-in
 // that lacks that design gets it. Thresholds that were only about the other variants go with them. It returns a note
 // that says what it did, if that was anything.
-func (s *Scenario) Adopt(service store.Address, design string, settings xp.Settings) (note string, _ error) {
+func Adopt(s *Scenario, service store.Address, design string, settings xp.Settings) (note string, _ error) {
 	if design == "" {
-		return "", input.Errorf("%s has no %s, which its store cannot hold", service, s.Domain())
+		return "", input.Errorf("%s has no %s, which its store cannot hold", service, s.Domain)
 	}
 	there := func(v Variant) bool { return v.Store == service }
 	chosen := slices.IndexFunc(s.Variants, func(v Variant) bool { return there(v) && v.Design == design })
@@ -53,7 +53,7 @@ func (s *Scenario) Adopt(service store.Address, design string, settings xp.Setti
 			dropped = append(dropped, v.Name)
 		}
 	}
-	s.keepOnly(all, kept, &origins{})
+	keepOnly(s, all, kept, &origins{})
 	if len(dropped) > 0 {
 		note = fmt.Sprintf("%s runs %s, so these are left out, with the thresholds that were only about them: %s.",
 			service, design, strings.Join(dropped, ", "))

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/memory"
 	"grind/service/xp"
@@ -27,10 +28,10 @@ const (
 
 // EntryCost is roughly what loading one entry of the traffic costs a variant on a server, with every copy on one
 // two-core machine. It is nothing for the stores inside grind.
-func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
+func EntryCost(s *Scenario, v Variant) (spent time.Duration, diskBytes int64) {
 	const us = time.Microsecond
-	switch protocol, domain := v.Store.Protocol(), s.Domain(); {
-	case domain == Own: // each step is a request
+	switch protocol, domain := v.Store.Protocol(), s.Domain; {
+	case domain == config.Own: // each step is a request
 		spent = time.Duration(len(v.Write.Each())) * map[store.Protocol]time.Duration{
 			store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us,
 		}[protocol]
@@ -45,9 +46,9 @@ func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
 	})].Name:
 		spent = 400 * us // once for each service, which has one design
 	case protocol == store.HTTP || protocol == store.NoServer:
-	case domain == Leaderboards:
+	case domain == config.Leaderboards:
 		spent, diskBytes = 120*us, 400
-	case domain == Profiles:
+	case domain == config.Profiles:
 		spent = 35 * us
 		diskBytes = 100 + int64(traffic.ImageShare*float64(s.Profiles.ImageBytes))
 	case protocol == store.CQL:
@@ -63,12 +64,12 @@ func (s *Scenario) EntryCost(v Variant) (spent time.Duration, diskBytes int64) {
 }
 
 func keepsLedger(kind xp.Kind) bool {
-	kind.Settings.Curve = xp.NewCurve(Defaults().XP.Curve)
+	kind.Settings.Curve = xp.NewCurve(config.Defaults().XP.Curve)
 	return memory.RequestsOf(kind.New(kind.Settings), kind.Settings.Grace).KeepsLedger()
 }
 
 // fitPlayers chooses as many as make so many entries, unless the user has chosen.
-func (s *Scenario) fitPlayers(entries float64, isSet func(key string) bool) (chose bool) {
+func fitPlayers(s *Scenario, entries float64, isSet func(key string) bool) (chose bool) {
 	if s.Events != "" || isSet("traffic.players") {
 		return false
 	}
@@ -79,9 +80,9 @@ func (s *Scenario) fitPlayers(entries float64, isSet func(key string) bool) (cho
 }
 
 // fitToExport leaves about a minute's traffic. The size does not go by the rate, so that an audit need not know that.
-func (s *Scenario) fitToExport(isSet func(key string) bool) {
+func fitToExport(s *Scenario, isSet func(key string) bool) {
 	const deliveries, rate = 15_000, 1000
-	if s.fitPlayers(deliveries, isSet) {
+	if fitPlayers(s, deliveries, isSet) {
 		s.Chosen = fmt.Sprintf("grind chose %s players (--players), for about a minute of k6.",
 			humanize.Comma(int64(s.Traffic.Players)))
 	}
@@ -91,21 +92,21 @@ func (s *Scenario) fitToExport(isSet func(key string) bool) {
 }
 
 // fitToServers chooses the size and the pace that the user has left open, if any variant is on a server.
-func (s *Scenario) fitToServers(isSet func(key string) bool) {
+func fitToServers(s *Scenario, isSet func(key string) bool) {
 	var entry time.Duration
 	var turns units.Duration
 	for _, v := range s.Variants {
-		spent, _ := s.EntryCost(v)
+		spent, _ := EntryCost(s, v)
 		entry += spent
 		if v.Store != Memory && (spent > 0 || !v.Store.IsService()) {
-			turns += units.Duration(s.timedAges())
+			turns += units.Duration(timedAges(s))
 		}
 	}
 	if entry == 0 || len(s.Faults) > 0 { // with faults, the size and the rate together set the schedule
 		return
 	}
 	var chosen []string
-	if s.fitPlayers(loadingBudget.Seconds()/entry.Seconds(), isSet) {
+	if fitPlayers(s, loadingBudget.Seconds()/entry.Seconds(), isSet) {
 		chosen = append(chosen, humanize.Comma(int64(s.Traffic.Players))+" players (--players)")
 	}
 	if !isSet("measure.rate") {
@@ -121,7 +122,7 @@ func (s *Scenario) fitToServers(isSet func(key string) bool) {
 	}
 }
 
-func (s *Scenario) timedAges() int {
+func timedAges(s *Scenario) int {
 	ages := 1
 	for _, weeks := range s.Measure.Ages {
 		if weeks < s.Traffic.Weeks {

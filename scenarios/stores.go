@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/mongo"
 )
 
 // resolveStores gives each variant its store and its options, and checks them.
-func (s *Scenario) resolveStores(fault func(key, reason string)) {
+func resolveStores(s *Scenario, fault func(key, reason string)) {
 	valid := true
 	resolve := func(key string, address *store.Address) {
 		if err := address.Resolve(); err != nil {
@@ -46,10 +47,10 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 	for i := range s.Variants {
 		own := s.Variants[i].Keys()
 		// the system modelled is a replica set
-		if v := &s.Variants[i]; s.Domain() == Profiles && v.Store == store.Mongo {
+		if v := &s.Variants[i]; s.Domain == config.Profiles && v.Store == store.Mongo {
 			v.Nodes = cmp.Or(v.Nodes, s.Options.Nodes, 3)
 		}
-		s.Variants[i].resolveOptions(s.Options, func(key, reason string) {
+		resolveOptions(&s.Variants[i], s.Options, func(key, reason string) {
 			if option, _, _ := strings.Cut(key, "."); slices.Contains(own, option) {
 				fault(fmt.Sprintf("variants.%d.%s", i, key), reason)
 			} else {
@@ -59,7 +60,7 @@ func (s *Scenario) resolveStores(fault func(key, reason string)) {
 	}
 }
 
-func (v *Variant) resolveOptions(shared store.Options, fault func(key, reason string)) {
+func resolveOptions(v *Variant, shared store.Options, fault func(key, reason string)) {
 	for _, key := range v.Without(v.For(v.Store)).Keys() {
 		fault(key, fmt.Sprintf("the store %s takes no such option", v.Store))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/service/xp"
@@ -61,11 +62,11 @@ func Run(ctx context.Context, o Options) (err error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	config := api.Config{
+	served := api.Config{
 		Token: o.Token, Now: o.Now, Log: log.New(cmp.Or(o.Log, io.Discard), "", 0),
 		Curve: xp.NewCurve(xp.DefaultSteps()),
 	}
-	config.ShutdownTime = cmp.Or(o.ShutdownTime, DefaultShutdownTime)
+	served.ShutdownTime = cmp.Or(o.ShutdownTime, DefaultShutdownTime)
 	chosen, err := o.choose()
 	if err != nil {
 		return err
@@ -76,33 +77,33 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	defer listener.Close() //nolint:errcheck // the server closes it, unless it never starts
 
-	v := chosen[scenarios.XPDomain]
-	design, settings := v.XPDesign(config.Curve)
-	config.XP = design
-	config.Info = api.Info{
+	v := chosen[config.XPDomain]
+	design, settings := v.XPDesign(served.Curve)
+	served.XP = design
+	served.Info = api.Info{
 		Version: o.Version, Simulation: o.Simulation, XP: v.Design, Period: settings.Period, Grace: settings.Grace,
 		Skew:         settings.Skew,
-		Leaderboards: chosen[scenarios.Leaderboards].Design, Profiles: chosen[scenarios.Profiles].Design,
+		Leaderboards: chosen[config.Leaderboards].Design, Profiles: chosen[config.Profiles].Design,
 	}
-	stores := &stores{config: &config, address: v.Store, options: v.Options, files: cmp.Or(o.Files, vfs.Default)}
+	stores := &stores{config: &served, address: v.Store, options: v.Options, files: cmp.Or(o.Files, vfs.Default)}
 	defer func() { err = errors.Join(err, stores.close()) }()
 	if err := stores.open(ctx, cmp.Or(o.Data, DefaultData)); err != nil {
 		return err
 	}
 
 	url := "http://" + listener.Addr().String()
-	info := config.Info
-	config.Log.Printf("Serving %s at %s, on %s.",
+	info := served.Info
+	served.Log.Printf("Serving %s at %s, on %s.",
 		strings.TrimSuffix(info.XP+", "+info.Leaderboards+", "+info.Profiles, ", "), url, stores.described)
 	if o.Ready != nil {
 		o.Ready(url)
 	}
-	return api.Serve(ctx, listener, config)
+	return api.Serve(ctx, listener, served)
 }
 
 // choose returns each domain's variant, checked as a scenario's would be.
-func (o Options) choose() (map[scenarios.Domain]scenarios.Variant, error) {
-	chosen := map[scenarios.Domain]scenarios.Variant{}
+func (o Options) choose() (map[config.Domain]scenarios.Variant, error) {
+	chosen := map[config.Domain]scenarios.Variant{}
 	for _, name := range o.Designs {
 		design, err := scenarios.FindDesign(strings.ToLower(strings.TrimSpace(name)))
 		if err != nil {
@@ -114,23 +115,23 @@ func (o Options) choose() (map[scenarios.Domain]scenarios.Variant, error) {
 		}
 		chosen[design.Domain] = scenarios.Variant{Design: design.Name}
 	}
-	for domain, design := range map[scenarios.Domain]string{
-		scenarios.XPDomain: "rollup-safe", scenarios.Leaderboards: "best-safe", scenarios.Profiles: "normalized",
+	for domain, design := range map[config.Domain]string{
+		config.XPDomain: "rollup-safe", config.Leaderboards: "best-safe", config.Profiles: "normalized",
 	} {
 		chosen[domain] = scenarios.Variant{Design: cmp.Or(chosen[domain].Design, design)}
 	}
 
-	s := scenarios.Defaults()
+	s := config.Defaults()
 	s.Store = cmp.Or(o.Store, store.Embedded)
 	s.Options = o.StoreOptions
-	s.Variants = []scenarios.Variant{{Design: chosen[scenarios.XPDomain].Design, Period: o.Period, Grace: o.Grace}}
-	if err := s.ResolveFlags(); err != nil {
+	s.Variants = []scenarios.Variant{{Design: chosen[config.XPDomain].Design, Period: o.Period, Grace: o.Grace}}
+	if err := scenarios.ResolveFlags(&s); err != nil {
 		return nil, err
 	}
 	if s.Store.IsService() {
 		return nil, input.Errorf("--store: a service needs a database, not another service")
 	}
-	chosen[scenarios.XPDomain] = s.Variants[0]
+	chosen[config.XPDomain] = s.Variants[0]
 	return chosen, nil
 }
 

@@ -7,11 +7,13 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/sim/eventfile"
 	"grind/sim/k6"
 	"grind/sim/traffic"
+	"grind/sim/workload"
 	"grind/sim/workload/customsim"
 	"grind/sim/workload/xpsim"
 	"grind/units"
@@ -19,7 +21,7 @@ import (
 
 // onSite sets a scenario up, shows any notes on its event file, does some work and cleans up.
 func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work func(*site) error) error {
-	if err := s.Resolve(); err != nil {
+	if err := scenarios.Resolve(s); err != nil {
 		return err
 	}
 	site, err := setUp(ctx, s, options, store.NewName(options.now()))
@@ -34,12 +36,12 @@ func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work fu
 
 // Generate writes exactly the events that Run delivers, in delivery order, as csv or jsonl.
 func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out io.Writer, format string) error {
-	columns := map[scenarios.Domain]string{
-		scenarios.XPDomain: eventfile.GrantColumns(), scenarios.Leaderboards: eventfile.SubmissionColumns,
-		scenarios.Profiles: eventfile.ActionColumns,
+	columns := map[config.Domain]string{
+		config.XPDomain: eventfile.GrantColumns(), config.Leaderboards: eventfile.SubmissionColumns,
+		config.Profiles: eventfile.ActionColumns,
 	}
-	columns[scenarios.Own] = eventfile.OwnColumns(s.Traffic.OwnFields())
-	writer, err := eventfile.NewWriter(out, format, columns[s.Domain()])
+	columns[config.Own] = eventfile.OwnColumns(s.Traffic.OwnFields())
+	writer, err := eventfile.NewWriter(out, format, columns[s.Domain])
 	if err != nil {
 		return err
 	}
@@ -73,7 +75,7 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 func Replay(
 	ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error,
 ) error {
-	if s.Domain() != scenarios.XPDomain || s.Store.IsService() {
+	if s.Domain != config.XPDomain || s.Store.IsService() {
 		return input.Errorf("replay is for the XP designs, on a database or in memory")
 	}
 	return onSite(ctx, s, options, func(site *site) error {
@@ -140,12 +142,19 @@ func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir s
 				return nil
 			})
 			reads := 0
+			site.workload.Attach(workload.Backend{Service: recorder, Stored: []int{0}})
+			target := site.workload.Target(0)
 			return site.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
 				requests = requests[:0]
-				if err := site.workload.Call(ctx, recorder, d, int(m.ReadsPerWrite), reads); err != nil {
+				if err := target.Deliver(ctx, &d); err != nil {
 					return err
 				}
-				reads += int(m.ReadsPerWrite)
+				for range m.ReadsPerWrite {
+					if err := target.Read(ctx, &d, reads); err != nil {
+						return err
+					}
+					reads++
+				}
 				return delivery(requests)
 			})
 		})

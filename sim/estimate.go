@@ -98,7 +98,7 @@ func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario
 	entries := s.source.Size()
 	weeks := slices.Max(s.workload.Ages())
 	for _, v := range scenario.Variants {
-		spent, bytes := scenario.EntryCost(v)
+		spent, bytes := scenarios.EntryCost(scenario, v)
 		need.Time += spent * time.Duration(entries)
 		if v.Store.IsContainer() {
 			need.DiskBytes += bytes * entries
@@ -156,7 +156,7 @@ func (s *site) sampleEmbedded(ctx context.Context, p *place, now func() time.Tim
 		return Estimate{}, err
 	}
 	began := now()
-	scale, err := s.xp.LoadSample(ctx, workload.Place{Database: group, Stored: p.stored})
+	scale, err := s.xp.LoadSample(ctx, workload.Backend{Database: group, Stored: p.stored})
 	oneLoad := float64(now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
 	need := Estimate{
 		DiskBytes: int64(float64(group.BulkBytes()) * scale * diskMargin),

@@ -7,6 +7,7 @@ import (
 	"grind/docker/kube"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/sim/load"
 )
@@ -39,7 +40,7 @@ func Secret(s *scenarios.Scenario) (string, error) {
 func LimitOf(address store.Address, failed result.Trial) result.Limit {
 	s := &search{
 		run: &run{}, place: &place{address: address},
-		Saturation: scenarios.Saturation{Goal: scenarios.Goal{Under: 20}, MaxRate: 1000},
+		Saturation: config.Saturation{Goal: config.Goal{Under: 20}, MaxRate: 1000},
 	}
 	failed.Offered = 103
 	return s.limit(100, []result.Trial{

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/mongo"
 	"grind/sim/fault"
@@ -27,8 +27,8 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 	if set, is := p.server.(*mongo.Server); is {
 		stage.Target.StepDown = set.StepDown
 	}
-	for i, v := range r.stored {
-		stage.Variants = append(stage.Variants, fault.Variant{Name: v.Name, Live: r.workload.Live(i)})
+	for i := range r.stored {
+		stage.Variants = append(stage.Variants, fault.Variant{Target: r.workload.Target(i)})
 	}
 	err := r.Progress.Step("Playing through faults", int64(script.Len()*len(r.stored)),
 		func(advance progress.Advance) (err error) {
@@ -54,8 +54,8 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 }
 
 // expectFaults has the place put proxies in front of its server, if any fault needs them.
-func (p *place) expectFaults(faults []scenarios.Fault) {
-	if slices.ContainsFunc(faults, func(f scenarios.Fault) bool { return f.Do.HitsConnections() }) {
+func (p *place) expectFaults(faults []config.Fault) {
+	if slices.ContainsFunc(faults, func(f config.Fault) bool { return f.Do.HitsConnections() }) {
 		p.proxies = fault.NewProxies(func(address string) (string, error) {
 			if p.cluster == nil {
 				return address, nil

@@ -10,6 +10,7 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim"
 )
 
@@ -62,12 +63,12 @@ func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 }
 
 func TestAScheduleComesFromTheSeed(t *testing.T) {
-	schedule := func(seed string) []scenarios.Fault {
+	schedule := func(seed string) []config.Fault {
 		s, err := withFaults(t,
 			"store: cassandra\noptions: {nodes: 3}\nfaults: [{do: any}, {do: any}, {do: any}]\nseed: "+seed)
 		must(t, err)
-		first := append([]scenarios.Fault{}, s.Faults...)
-		must(t, s.Resolve())
+		first := append([]config.Fault{}, s.Faults...)
+		must(t, scenarios.Resolve(s))
 		if !cmp.Equal(first, s.Faults) {
 			t.Errorf("%+v became %+v", first, s.Faults)
 		}

@@ -94,7 +94,7 @@ func (r *run) noteStorage(ctx context.Context, p *place, age int, byVariant []wo
 func (r *run) poolRows(ctx context.Context, age int) error {
 	var mine []workload.Rows
 	for stored := range r.stored {
-		mine = append(mine, r.workload.Rows(stored))
+		mine = append(mine, r.workload.Target(stored).Rows)
 	}
 	return gather(ctx, r.member, "rows", mine, func(all [][]workload.Rows) (err error) {
 		for _, others := range all[1:] {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim/load"
 	"grind/sim/progress"
 )
@@ -31,7 +31,7 @@ type timingRecord struct {
 	pooled  *load.Tally
 }
 
-func newTimingRecord(figures *result.Age, m scenarios.Measure) *timingRecord {
+func newTimingRecord(figures *result.Age, m config.Measure) *timingRecord {
 	figures.Load = &result.Load{Offered: float64(m.Rate) * m.Mean(0, m.Duration, m.Duration)}
 	return &timingRecord{figures: figures, pooled: load.NewTally()}
 }

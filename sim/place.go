@@ -12,6 +12,7 @@ import (
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/service/store/embedded"
@@ -35,7 +36,7 @@ type place struct {
 
 	// For a run with faults.
 	proxies *fault.Proxies
-	across  workload.Across
+	across  workload.DatacenterSessions
 	others  []store.Server
 
 	// What any of the variants asks for.
@@ -73,13 +74,13 @@ func placesOf(s *scenarios.Scenario, workload Workload, dataset string) (places 
 			places = append(places, &place{address: v.Store, spec: spec})
 		}
 		p := places[i]
-		held := workload.Holds(stored)
+		held := workload.StoreSpec(stored)
 		held.Namespace = fmt.Sprintf("%s_%d", p.spec.Name, len(p.variants)+1)
 		held.Options = v.Options
 		p.variants = append(p.variants, held)
 		p.stored = append(p.stored, stored)
-		p.readsSecondaries = p.readsSecondaries || v.ReadFrom == scenarios.Secondary
-		p.cached = p.cached || v.Cache == scenarios.Memcached
+		p.readsSecondaries = p.readsSecondaries || v.ReadFrom == config.Secondary
+		p.cached = p.cached || v.Cache == config.Memcached
 		stored++
 	}
 	return places
@@ -168,10 +169,10 @@ func (p *place) describe(slot int, v scenarios.Variant) *result.Database {
 	if v.JobConsistency != "" && v.Period != nil {
 		described.Settings["job_consistency"] = v.JobConsistency
 	}
-	if v.ReadFrom == scenarios.Secondary {
+	if v.ReadFrom == config.Secondary {
 		described.Settings["read_preference"] = v.ReadFrom
 	}
-	if v.Cache == scenarios.Memcached {
+	if v.Cache == config.Memcached {
 		described.Settings["cache"] = fmt.Sprintf("%s, for %d s", p.cacheCluster.Image(), memcached.Seconds)
 	}
 	for _, query := range d.Queries {

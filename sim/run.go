@@ -11,6 +11,7 @@ import (
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/redelivery"
 	"grind/service/store"
 	"grind/sim/fault"
@@ -51,7 +52,7 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 	}
 	var site *site
 	defer func() { err = options.leave(ctx, site, err) }()
-	if err := s.Resolve(); err != nil {
+	if err := scenarios.Resolve(s); err != nil {
 		return nil, err
 	}
 	r := &run{
@@ -161,7 +162,7 @@ func (r *run) play(ctx context.Context) error {
 		}
 	}
 	label := "Simulating"
-	if r.scenario.Domain() == scenarios.Own {
+	if r.scenario.Domain == config.Own {
 		label = "Trying the statements"
 	}
 	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error {

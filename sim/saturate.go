@@ -14,7 +14,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim/load"
 	"grind/sim/progress"
 	"grind/sim/traffic"
@@ -34,7 +34,7 @@ const (
 	guestWritesAWorker = 1 << 40
 )
 
-func trialLength(s scenarios.Saturation) time.Duration {
+func trialLength(s config.Saturation) time.Duration {
 	return max(s.Step, goalsATrial*s.Goal.Under).Std()
 }
 
@@ -42,16 +42,19 @@ func trialLength(s scenarios.Saturation) time.Duration {
 func (r *run) saturate(ctx context.Context) error {
 	// a kept dataset has earlier runs' guests
 	guests, err := traffic.NewGuests(r.source, uint64(r.result.StartedAt.UnixNano()))
-	for i := 0; i < len(r.stored) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	subjects, err := r.workload.SaturationReads(ctx)
+	for i := 0; i < len(r.stored) && len(subjects) > 0 && err == nil; i++ {
 		err = r.Progress.Step("Saturating "+r.stored[i].Name, usualTrials, func(advance progress.Advance) (err error) {
 			s := &search{
 				run: r, Saturation: *r.scenario.Saturation, variant: r.stored[i], guests: guests, advance: advance,
 			}
 			s.writes = r.index * guestWritesAWorker
 			s.place = r.places[slices.IndexFunc(r.places, func(p *place) bool { return slices.Contains(p.stored, i) })]
-			if s.extra, err = r.workload.Extra(ctx, i); err == nil && s.extra.Read != nil {
-				s.variant.Saturation, err = s.find(ctx)
-			}
+			s.target, s.subjects = r.workload.Target(i), subjects
+			s.variant.Saturation, err = s.find(ctx)
 			return err
 		})
 	}
@@ -61,12 +64,13 @@ func (r *run) saturate(ctx context.Context) error {
 // search is one variant's.
 type search struct {
 	*run
-	scenarios.Saturation
-	variant *result.Variant
-	place   *place
-	extra   workload.Extra
-	guests  *traffic.Guests
-	advance progress.Advance
+	config.Saturation
+	variant  *result.Variant
+	place    *place
+	target   *workload.Target
+	subjects []traffic.Addressed // what its reads are about
+	guests   *traffic.Guests
+	advance  progress.Advance
 
 	reads, writes int // so far
 }
@@ -148,13 +152,14 @@ func (s *search) try(
 	firstRead := s.reads
 	firstWrite := s.writes
 	turn := workload.Turn{
-		Operations: operations, Writes: writesAmong(operations), Place: s.extra.Place,
+		Operations: operations, Writes: writesAmong(operations), Backend: s.target.Backend,
 		Player: func(step workload.Step) int { return -s.guests.Guest(firstWrite + step.Index) },
 		Perform: func(ctx context.Context, step workload.Step) error {
 			if step.Kind == load.Read {
-				return s.extra.Read(ctx, firstRead+step.Index)
+				about, n := workload.GoRound(s.subjects, firstRead+step.Index)
+				return s.target.Read(ctx, about, n)
 			}
-			return s.extra.Write(ctx, new(s.guests.Delivery(firstWrite+step.Index)))
+			return s.target.Deliver(ctx, new(s.guests.Delivery(firstWrite+step.Index)))
 		},
 	}.Ready()
 	s.reads = s.reads + operations - turn.Writes

@@ -17,6 +17,7 @@ import (
 	"grind/reports"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim"
 	"grind/sim/progress"
 	"grind/units"
@@ -26,8 +27,8 @@ func TestASearchChangesNoAnswerAndNoCount(t *testing.T) {
 	doubling := (&ledger{key: func(_ entry, write int) string { return fmt.Sprint(write) }}).start(t)
 	for _, design := range []string{"rollup", "replace", "nested", "own"} {
 		var found [2]result.Variant
-		for i, search := range []*scenarios.Saturation{
-			nil, {Goal: scenarios.Goal{Percentile: 50, Under: 10}, Step: 1, MaxRate: 2000},
+		for i, search := range []*config.Saturation{
+			nil, {Goal: config.Goal{Percentile: 50, Under: 10}, Step: 1, MaxRate: 2000},
 		} {
 			s, err := own(t, doubling)
 			if designs := []string{design}; design != "own" {

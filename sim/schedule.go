@@ -6,7 +6,7 @@ import (
 	"sort"
 	"time"
 
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/units"
 )
 
@@ -39,7 +39,7 @@ type knot struct {
 }
 
 // operationsDueBy is the running total, which need not be whole.
-func operationsDueBy(m scenarios.Measure, at units.Duration) float64 {
+func operationsDueBy(m config.Measure, at units.Duration) float64 {
 	if at == 0 {
 		return 0
 	}
@@ -47,10 +47,10 @@ func operationsDueBy(m scenarios.Measure, at units.Duration) float64 {
 }
 
 // timedOperations is how many each variant is offered at each age.
-func timedOperations(m scenarios.Measure) int64 { return max(int64(operationsDueBy(m, m.Duration)), 1) }
+func timedOperations(m config.Measure) int64 { return max(int64(operationsDueBy(m, m.Duration)), 1) }
 
 // newSchedule makes longer rounds if it is shared among workers, who meet for each.
-func newSchedule(m scenarios.Measure, shared bool) *schedule {
+func newSchedule(m config.Measure, shared bool) *schedule {
 	s := &schedule{knots: knotsOf(m)}
 	operations := timedOperations(m)
 	// A round needs room for a write among its reads.
@@ -77,7 +77,7 @@ func newSchedule(m scenarios.Measure, shared bool) *schedule {
 	return s
 }
 
-func knotsOf(m scenarios.Measure) []knot {
+func knotsOf(m config.Measure) []knot {
 	times := []units.Duration{0, m.Duration}
 	for _, spike := range m.Spikes {
 		times = append(times, spike.At, min(spike.At+spike.Lasts, m.Duration))

@@ -8,6 +8,7 @@ import (
 
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/service/xp"
@@ -37,10 +38,12 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 		client.Redeliver()
 		found.clients[v.Store] = client
 		info := client.Info
-		design := map[scenarios.Domain]string{
-			scenarios.XPDomain: info.XP, scenarios.Leaderboards: info.Leaderboards, scenarios.Profiles: info.Profiles,
-		}[s.Domain()]
-		note, err := s.Adopt(v.Store, design, xp.Settings{Period: info.Period, Grace: info.Grace, Skew: info.Skew})
+		design := map[config.Domain]string{
+			config.XPDomain: info.XP, config.Leaderboards: info.Leaderboards, config.Profiles: info.Profiles,
+		}[s.Domain]
+		note, err := scenarios.Adopt(s, v.Store, design, xp.Settings{
+			Period: info.Period, Grace: info.Grace, Skew: info.Skew,
+		})
 		if err != nil {
 			return found, err
 		}
@@ -48,7 +51,7 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 			found.notes = append(found.notes, note)
 		}
 	}
-	return found, s.Resolve()
+	return found, scenarios.Resolve(s)
 }
 
 func webSettings() map[string]string {

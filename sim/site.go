@@ -11,6 +11,7 @@ import (
 	"grind/docker"
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim/eventfile"
 	"grind/sim/fault"
 	"grind/sim/traffic"
@@ -79,14 +80,14 @@ func (s *site) openWorkload(ctx context.Context, scenario *scenarios.Scenario, o
 	if options.others > 0 {
 		s.source = traffic.Divide(s.source, options.index, options.workers())
 	}
-	switch scenario.Domain() {
-	case scenarios.Leaderboards:
+	switch scenario.Domain {
+	case config.Leaderboards:
 		w := boardsim.New(scenario)
 		s.workload, s.source = w, w.Source
-	case scenarios.Profiles:
+	case config.Profiles:
 		w := profilesim.New(scenario, options.Clock)
 		s.workload, s.source = w, w.Source
-	case scenarios.Own:
+	case config.Own:
 		if s.own, err = customsim.New(scenario, s.source, s.dataset+"_"); err != nil {
 			return err
 		}
@@ -139,8 +140,9 @@ func (s *site) createStores(ctx context.Context, say func(string)) error {
 
 func (s *site) attachStores() {
 	for _, p := range s.places {
-		s.workload.Attach(workload.Place{
-			Database: p.database, Service: p.service, Web: p.web, Cache: p.cache, Stored: p.stored, Across: p.across,
+		s.workload.Attach(workload.Backend{
+			Database: p.database, Service: p.service, Web: p.web, Cache: p.cache, Stored: p.stored,
+			DatacenterSessions: p.across,
 		})
 	}
 }

@@ -13,9 +13,9 @@ import (
 // team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever
 // one must not get ahead. The first, the leader, also makes the keyspaces, and its result is that of them all.
 type team interface {
-	// Meet returns to every worker at once, when all have called it.
+	// Barrier returns to every worker at once, when all have called it.
 	// The leader has lead turn their messages into the answer for all.
-	Meet(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) ([]byte, error)
+	Barrier(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) ([]byte, error)
 	// Fail comes before any clean-up.
 	Fail(cause error)
 	// Creating comes before anything is made on a server, and Dropped after an attempt to remove it all.
@@ -61,7 +61,7 @@ func pool[Message, Answer any](
 	}
 	text, err := wire.Encode(mine)
 	if err == nil {
-		text, err = m.team.Meet(ctx, about, text, func(texts [][]byte) ([]byte, error) {
+		text, err = m.team.Barrier(ctx, about, text, func(texts [][]byte) ([]byte, error) {
 			all := make([]Message, len(texts))
 			for i := range texts {
 				if err := wire.Decode(texts[i], &all[i]); err != nil {

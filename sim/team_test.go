@@ -32,7 +32,7 @@ func (*seat) Fail(error)      {}
 func (*seat) Creating() error { return nil }
 func (*seat) Dropped(error)   {}
 
-func (s *seat) Meet(
+func (s *seat) Barrier(
 	ctx context.Context, about string, message []byte, lead func([][]byte) ([]byte, error),
 ) ([]byte, error) {
 	receive := func(from chan []byte) []byte {
@@ -148,7 +148,7 @@ func TestEveryScenarioReachesAWorkerAsItIs(t *testing.T) {
 		must(t, err)
 		sent, err := sim.Sent(s)
 		must(t, err)
-		must(t, sent.Resolve())
+		must(t, scenarios.Resolve(sent))
 		if asJSON(s) != asJSON(sent) {
 			t.Errorf("%s\nbecame %s", asJSON(s), asJSON(sent))
 		}

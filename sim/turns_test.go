@@ -16,6 +16,7 @@ import (
 
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim/load"
 	"grind/sim/traffic"
 	"grind/sim/workload"
@@ -101,7 +102,7 @@ type chanTeam struct {
 	up, down []chan []byte
 }
 
-func (c chanTeam) Meet(
+func (c chanTeam) Barrier(
 	_ context.Context, _ string, message []byte, lead func([][]byte) ([]byte, error),
 ) ([]byte, error) {
 	c.up[c.index] <- message
@@ -122,7 +123,7 @@ func (c chanTeam) Meet(
 }
 
 // timeServers takes a variant for each server through one age, in so many processes.
-func timeServers(t *testing.T, m scenarios.Measure, processes int, servers ...*queueServer) (figures []result.Age) {
+func timeServers(t *testing.T, m config.Measure, processes int, servers ...*queueServer) (figures []result.Age) {
 	synctest.Test(t, func(t *testing.T) {
 		var seat chanTeam
 		for range processes {
@@ -157,7 +158,7 @@ func timeServers(t *testing.T, m scenarios.Measure, processes int, servers ...*q
 
 // modelLatencies is the simple model: every request of one unbroken schedule goes to the server when it is due.
 // It returns them in milliseconds, sorted.
-func modelLatencies(m scenarios.Measure, server *queueServer) (latencies []float64) {
+func modelLatencies(m config.Measure, server *queueServer) (latencies []float64) {
 	const step = 20 * time.Microsecond
 	owed, start := 1.0, time.Unix(1, 0)
 	for at := time.Duration(0); at < m.Duration.Std(); at += step {
@@ -186,8 +187,8 @@ func logUniform(random *rand.Rand, low, high float64) float64 {
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-func randomMeasure(random *rand.Rand) scenarios.Measure {
-	m := scenarios.Measure{
+func randomMeasure(random *rand.Rand) config.Measure {
+	m := config.Measure{
 		Rate: units.Count(logUniform(random, 40, 1500)), Duration: units.Duration(logUniform(random, 1000, 12_000)),
 		Workers: []units.Count{8, 64, 500}[random.IntN(3)], ReadsPerWrite: 3,
 	}
@@ -238,8 +239,8 @@ func TestLatenciesAreThoseOfOneUnbrokenSchedule(t *testing.T) {
 	}
 }
 
-func steady(rate units.Count, duration units.Duration, workers units.Count) scenarios.Measure {
-	return scenarios.Measure{Rate: rate, Duration: duration, Workers: workers, ReadsPerWrite: 3}
+func steady(rate units.Count, duration units.Duration, workers units.Count) config.Measure {
+	return config.Measure{Rate: rate, Duration: duration, Workers: workers, ReadsPerWrite: 3}
 }
 
 func TestAStallIsSeenWhereverInARoundItBeginsAndIsNamed(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"grind/reports/result"
 	"grind/reports/threshold"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 )
 
@@ -26,14 +27,14 @@ import (
 const mostWorkers = 256
 
 func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error {
-	switch domain := s.Domain(); {
+	switch domain := s.Domain; {
 	case pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players):
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
 	case slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool {
 		return v.Store != scenarios.Memory && !v.Store.IsURL()
 	}):
 		return input.Errorf("workers share one store: give --store a URL that their pods can reach, or memory")
-	case domain != scenarios.XPDomain && domain != scenarios.Own:
+	case domain != config.XPDomain && domain != config.Own:
 		return input.Errorf("--workers is for XP and for designs of your own")
 	case s.Events != "" || len(s.Faults) > 0 || options.keeps():
 		return input.Errorf("--workers cannot go with an event file, faults, --keep or --reuse")
@@ -45,7 +46,7 @@ func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error 
 }
 
 func jobFor(s *scenarios.Scenario, options Options, pods kube.Pods) (job kube.Job, dataset string, err error) {
-	if err = s.Resolve(); err == nil {
+	if err = scenarios.Resolve(s); err == nil {
 		err = checkWorkers(s, options, pods)
 	}
 	if err != nil {
@@ -147,7 +148,7 @@ func Work(ctx context.Context, job string, options Options) error {
 	} else if err != nil { // only the clean-up has failed, which is no reason to lose the result
 		options.Progress.Note(err.Error())
 	}
-	_, err = worker.Meet(ctx, "result", nil, func([][]byte) ([]byte, error) { return json.Marshal(found) })
+	_, err = worker.Barrier(ctx, "result", nil, func([][]byte) ([]byte, error) { return json.Marshal(found) })
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"grind/input"
 	"grind/reports"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/xp"
 	"grind/sim"
 	"grind/sim/workload/xpsim"
@@ -26,7 +27,7 @@ func replayCommand() *cobra.Command {
 		Example: "  grind replay docs/examples/late-win.csv --design rollup",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	scenario := scenarios.Defaults()
+	scenario := config.Defaults()
 	var variant scenarios.Variant
 	var until *units.Time
 	var scratch string
@@ -48,7 +49,7 @@ func replayCommand() *cobra.Command {
 		scenario.Events = args[0]
 		scenario.MoreEvents = args[1:]
 		scenario.Variants = []scenarios.Variant{variant}
-		if err := scenario.ResolveFlags(); err != nil {
+		if err := scenarios.ResolveFlags(&scenario); err != nil {
 			return err
 		}
 		var views []xpsim.View

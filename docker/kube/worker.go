@@ -72,9 +72,9 @@ func (w *Worker) publish(ctx context.Context, change *post) error {
 	return w.patch(ctx, types.MergePatchType, body)
 }
 
-// Meet returns to every worker at once, when all have called it.
+// Barrier returns to every worker at once, when all have called it.
 // The first has lead turn their messages into the answer for all.
-func (w *Worker) Meet(
+func (w *Worker) Barrier(
 	ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error),
 ) (answer []byte, err error) {
 	w.meetings++

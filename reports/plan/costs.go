@@ -22,11 +22,11 @@ func (l line) after(weeks float64) float64 { return max(l.at+l.slope*(weeks-l.we
 
 func (l line) times(k float64) line { return line{l.at * k, l.weeks, l.slope * k} }
 
-// through follows a figure through the last two ages that have it, so that one which has levelled off stays level. One
+// fitTrend follows a figure through the last two ages that have it, so that one which has levelled off stays level. One
 // that has barely moved is taken for flat, at the mean of the ages that are near it, since a year would make much of
 // the noise.
 // played turns an age into weeks of play.
-func through(v *result.Variant, played func(float64) float64, figure func(*result.Age) float64) (l line, ages int) {
+func fitTrend(v *result.Variant, played func(float64) float64, figure func(*result.Age) float64) (l line, ages int) {
 	var weeks, values []float64
 	for i := range v.Ages {
 		if value := figure(&v.Ages[i]); value > 0 {
@@ -168,18 +168,18 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		readers = c.played.ofPlaying
 	}
 	rows := func(a *result.Age) float64 { return known(a.Read.RowsPerRead) }
-	ran, _ := through(c.Variant, readers, rows)
+	ran, _ := fitTrend(c.Variant, readers, rows)
 	c.note("rows a read", rows(&c.Age), "", counted, fmt.Sprintf("at %.3g weeks", c.Weeks))
 	c.note("their growth", ran.slope, "a week", counted, "between the last two ages")
 	c.rows = scale(ran)
 	if !c.isMongo {
-		largest, _ := through(c.Variant, ofOldest, func(a *result.Age) float64 {
+		largest, _ := fitTrend(c.Variant, ofOldest, func(a *result.Age) float64 {
 			return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows)
 		})
 		c.partition = scale(largest)
 	}
 	// The count is an average since the start, and so half of the latest write's, where that grows.
-	written, _ := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 {
+	written, _ := fitTrend(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 {
 		return known(a.Write.RowsReadPerWrite)
 	})
 	if written.slope > 0 {
@@ -206,7 +206,7 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		ran, c.work, c.timedWork = l, scale(l), l.at
 	}
 	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesARow }
-	if l, _ := through(c.Variant, readers, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
+	if l, _ := fitTrend(c.Variant, readers, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
 		c.work, c.timedWork = scale(l), bulk(&c.Age)
 		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted,
 			fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
@@ -220,7 +220,7 @@ func examinedAt(a *result.Age) *result.Examined { return cmp.Or(a.Examined, &res
 func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_ line, isKnown bool) {
 	// Each age has another sample of players, so a smaller step between the last two is not taken for growth.
 	const samplingError = 1.25
-	l, ages := through(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(figure(a)) })
+	l, ages := fitTrend(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(figure(a)) })
 	if c.Audit.OwnAudit == nil || ages < 2 || known(figure(&c.Age)) == 0 {
 		return line{}, false
 	}
@@ -271,7 +271,7 @@ func (c *costs) visitGrowth(weeks float64) float64 {
 
 func (c *costs) scaleDisk(r *result.Result, activity float64) {
 	players, ages := float64(r.Traffic.Players), 0
-	c.disk, ages = through(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
+	c.disk, ages = fitTrend(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
 		return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players
 	})
 	c.diskSpread = (Range{0.9, 1, 1.1})

@@ -192,7 +192,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 
 // refusal says why a variant cannot be sized, or "".
 func refusal(v *result.Variant, crowd float64) string {
-	_, ages := through(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
+	_, ages := fitTrend(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
 	switch address := store.Address(v.Store); {
 	case v.UnderFaults != nil:
 		return "ran under faults, which measure neither its growth nor its usual costs. " +

@@ -165,7 +165,7 @@ func (d *Design) Run(ctx context.Context, steps []*Step, call *Call, usage *mete
 	e := execution{Design: d, Call: call, results: make([][][]Value, len(steps)), witness: newWitnessIn(ctx)}
 	hasRows := func(result int) bool { return len(e.results[result]) > 0 }
 	for i, step := range steps {
-		if slices.ContainsFunc(step.shuns, hasRows) ||
+		if slices.ContainsFunc(step.unlessRows, hasRows) ||
 			slices.ContainsFunc(step.needs, func(result int) bool { return !hasRows(result) }) {
 			continue
 		}

@@ -30,21 +30,21 @@ type Step struct {
 	Body, Path *Template
 	Headers    map[string]Parts
 
-	names     []string // of the Columns, as the design knows them
-	groups    int      // of them, from the first
-	counts    bool     // the Expect is a count
-	renames   *Node
-	as        string
-	kept      bool  // a later step uses its rows
-	answers   bool  // its rows are part of the read's answer
-	each      Param // with no Name if it runs once
-	last      int   // buckets at most, or 0
-	until     int   // rows at which it stops, or 0
-	needs     []int // the results that must have rows
-	shuns     []int // and those that must not
-	folds     []int
-	otherwise *Node
-	statement Statement
+	names      []string // of the Columns, as the design knows them
+	groups     int      // of them, from the first
+	counts     bool     // the Expect is a count
+	renames    *Node
+	as         string
+	kept       bool  // a later step uses its rows
+	answers    bool  // its rows are part of the read's answer
+	each       Param // with no Name if it runs once
+	last       int   // buckets at most, or 0
+	until      int   // rows at which it stops, or 0
+	needs      []int // the results that must have rows
+	unlessRows []int // and those that must not
+	folds      []int
+	otherwise  *Node
+	statement  Statement
 }
 
 // Column is one that a step wants.
@@ -103,7 +103,7 @@ func (s *Step) ReturnsRows() bool { return s.answers || s.kept }
 
 // IsPlain reports whether the step runs exactly once, on nothing but the event.
 func (s *Step) IsPlain() bool {
-	return s.each.Name == "" && s.needs == nil && s.shuns == nil && s.folds == nil &&
+	return s.each.Name == "" && s.needs == nil && s.unlessRows == nil && s.folds == nil &&
 		!slices.ContainsFunc(s.Params, Param.IsResult)
 }
 
@@ -159,7 +159,7 @@ func (s *scope) compileControl(n *Node) (err error) {
 			return as.Errorf("as must be a name of letters and digits that nothing else has")
 		}
 	}
-	for key, into := range map[string]*[]int{"if": &step.needs, "unless": &step.shuns, "fold": &step.folds} {
+	for key, into := range map[string]*[]int{"if": &step.needs, "unless": &step.unlessRows, "fold": &step.folds} {
 		for _, name := range n.Get(key).Each() {
 			index, err := s.result(name, name.String())
 			if err != nil {

@@ -11,7 +11,7 @@ import (
 
 	"grind/docker"
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 )
 
@@ -24,8 +24,8 @@ type Target struct {
 	StepDown func(ctx context.Context, seconds int) error
 }
 
-// troubles counts the faults that are under way.
-type troubles struct {
+// activeFaults counts the faults that are under way.
+type activeFaults struct {
 	all, crashes, doubles atomic.Int64
 	skew                  atomic.Int64 // milliseconds
 	nodes, clocks         sync.Mutex   // each takes one fault at a time
@@ -48,17 +48,17 @@ func (s *Stage) injectAll(ctx context.Context, done []result.Fault) error {
 	return s.Target.Cluster.AwaitWhole(ctx)
 }
 
-func (s *Stage) inject(ctx context.Context, f scenarios.Fault, done *result.Fault) error {
+func (s *Stage) inject(ctx context.Context, f config.Fault, done *result.Fault) error {
 	if err := s.until(ctx, s.Script.reaches(s.Start.Add(*f.At))); err != nil {
 		return err
 	}
-	if f.Do.HitsNode() || f.Do == scenarios.Partition {
+	if f.Do.HitsNode() || f.Do == config.Partition {
 		s.active.nodes.Lock()
 		defer s.active.nodes.Unlock()
 		if err := s.Target.Cluster.Revive(ctx); err != nil {
 			return err
 		}
-	} else if f.Do == scenarios.Skew {
+	} else if f.Do == config.Skew {
 		s.active.clocks.Lock()
 		defer s.active.clocks.Unlock()
 	}
@@ -78,32 +78,32 @@ func (s *Stage) inject(ctx context.Context, f scenarios.Fault, done *result.Faul
 	return err
 }
 
-func (s *Stage) begin(ctx context.Context, f scenarios.Fault) (undo func(context.Context) error, _ error) {
+func (s *Stage) begin(ctx context.Context, f config.Fault) (undo func(context.Context) error, _ error) {
 	t, node := s.Target, int(f.Node)-1
 	count := func(counter *atomic.Int64, by int64) (func(context.Context) error, error) {
 		counter.Add(by)
 		return func(context.Context) error { counter.Add(-by); return nil }, nil
 	}
 	switch f.Do {
-	case scenarios.Kill, scenarios.Restart:
-		return t.Cluster.Stop(ctx, node, f.Do == scenarios.Restart)
-	case scenarios.Pause:
+	case config.Kill, config.Restart:
+		return t.Cluster.Stop(ctx, node, f.Do == config.Restart)
+	case config.Pause:
 		return t.Cluster.Pause(ctx, node)
-	case scenarios.Partition:
+	case config.Partition:
 		return t.Cluster.CutLink(ctx)
-	case scenarios.Election:
+	case config.Election:
 		return func(context.Context) error { return nil }, t.StepDown(ctx, int(f.Lasts.Std().Seconds()))
-	case scenarios.CrashJob:
+	case config.CrashJob:
 		return count(&s.active.crashes, 1)
-	case scenarios.DoubleJob:
+	case config.DoubleJob:
 		return count(&s.active.doubles, 1)
-	case scenarios.Skew:
+	case config.Skew:
 		return count(&s.active.skew, int64(f.By))
 	default:
 		only := ""
 		if node >= 0 {
 			only = t.Cluster.URL().Hosts[node]
 		}
-		return t.Proxies.poison(f, only)
+		return t.Proxies.addToxic(f, only)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/sim/load"
 	"grind/sim/progress"
@@ -37,20 +37,19 @@ const (
 // Stage is one cluster, and all that is to happen on it.
 type Stage struct {
 	Script *Script
-	Faults []scenarios.Fault
+	Faults []config.Fault
 	// Start is that of the traffic, from which the faults count.
 	Start    units.Time
 	Variants []Variant
 	Target   Target
 
 	began  time.Time
-	active troubles
+	active activeFaults
 }
 
 // Variant is one that plays. Play fills in the rest.
 type Variant struct {
-	Name string
-	workload.Live
+	*workload.Target
 	Tally *load.Tally
 	Fared *result.UnderFaults
 }
@@ -175,7 +174,7 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 		p.outcomes[op] = outcome{p.stage.elapsed() - script.due(op), true, err != nil}
 	}
 	p.advance(1)
-	if err != nil && p.Place.IsTimeout(err) {
+	if err != nil && p.Backend.IsTimeout(err) {
 		return fmt.Errorf("%w: %w", load.ErrTimeout, err)
 	}
 	return err
@@ -187,7 +186,7 @@ func (p *player) deliver(ctx context.Context, d *traffic.Addressed) error {
 	err := p.Write(ctx, d, p.stage.now)
 	p.job.enlist(d)
 	if err == nil { // one that failed may have landed
-		p.Acknowledged(d)
+		p.NoteAcknowledged(d)
 	}
 	return err
 }

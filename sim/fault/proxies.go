@@ -11,7 +11,7 @@ import (
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/rs/zerolog"
 
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 )
 
@@ -84,16 +84,16 @@ func (t toxic) addTo(proxy *toxiproxy.Proxy) (err error) {
 	return err
 }
 
-// poison begins a fault of connections, to one node's address or with "" to all. Each acts on replies, so that a
+// addToxic begins a fault of connections, to one node's address or with "" to all. Each acts on replies, so that a
 // request still takes effect.
-func (p *Proxies) poison(f scenarios.Fault, only string) (undo func(context.Context) error, err error) {
+func (p *Proxies) addToxic(f config.Fault, only string) (undo func(context.Context) error, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.made++
 	// A timeout of 0 drops every byte, and closes the connection when the fault ends.
 	name := fmt.Sprint("fault-", p.made)
-	kind := map[scenarios.FaultKind]string{
-		scenarios.Delay: "latency", scenarios.Reset: "reset_peer", scenarios.LoseReplies: "timeout",
+	kind := map[config.FaultKind]string{
+		config.Delay: "latency", config.Reset: "reset_peer", config.LoseReplies: "timeout",
 	}[f.Do]
 	p.toxics[name] = toxic{
 		fmt.Sprintf(`{"name": %q, "type": %q, "stream": "downstream", "attributes": {"latency": %d}}`, name, kind,

@@ -57,3 +57,6 @@ func (g *Guests) Delivery(n int) Addressed {
 	binary.BigEndian.PutUint32(d.ID[12:], uint32(fresh>>32))
 	return d
 }
+
+// IsGuest reports whether a number is a guest's, and not that of a player of the traffic.
+func IsGuest(player int) bool { return player < 0 }

@@ -5,10 +5,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
+	"grind/service/store"
 	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/units"
@@ -18,36 +18,28 @@ import (
 // the deliveries that come next, and then makes the rest of that age's one by one.
 type Feed struct {
 	Timeline
-	Scenario *scenarios.Scenario
+	Scenario *config.Scenario
 	Source   traffic.Source
 	// Targets are the variants that are not on the memory store.
-	Targets []*Target
+	Targets []*FeedTarget
 	// Periods are those of any jobs. With some, Load must leave each player where HeldAt says.
 	Periods []units.Duration
 	// Load writes the deliveries with from <= At < to, commits them, and sets each target's Rows. It counts every
 	// player once. A target that has CatchUp counts its own Entries.
-	Load func(ctx context.Context, to Place, from, until units.Time, advance progress.Advance) error
+	Load func(ctx context.Context, to Backend, from, until units.Time, advance progress.Advance) error
 
-	places   []Place
+	places   []Backend
 	loadedTo units.Time
 	window   *window
 }
 
-// Target is a variant on a real store or a service.
-type Target struct {
-	scenarios.Variant
-	Place Place
-	Slot  int // its number there
-	Rows  Rows
-	// Entries counts those written to it, in bulk and one by one.
-	Entries atomic.Int64
-
-	// Deliver handles a player's deliveries of one millisecond.
-	Deliver func(ctx context.Context, player int, moment []traffic.Delivery) error
+// FeedTarget is a target with what a Feed needs to load it and to time it.
+type FeedTarget struct {
+	Target
+	// DeliverMoment handles a player's deliveries of one millisecond, which may race.
+	DeliverMoment func(ctx context.Context, player int, moment []traffic.Delivery) error
 	// CatchUp is set by a domain with jobs. It makes a player's deliveries and runs their jobs, with from <= time < to.
 	CatchUp func(ctx context.Context, player int, from, to units.Time) error
-	// Read makes the nth of the domain's kinds of read, going round them, about a delivery that has been made.
-	Read func(ctx context.Context, about *traffic.Addressed, n int) error
 	// ReadBack, if it is set, takes the place of the read that follows each write.
 	ReadBack func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error
 	// Rehearses has a round's reads made once before they are timed, to warm a cache.
@@ -57,27 +49,38 @@ type Target struct {
 }
 
 // NewFeed has a target for each stored variant, which the domain completes when it is attached.
-func NewFeed(s *scenarios.Scenario, source traffic.Source) *Feed {
+func NewFeed(s *config.Scenario, source traffic.Source) *Feed {
 	f := &Feed{Timeline: NewTimeline(s, source), Scenario: s, Source: source, loadedTo: units.Beginning}
 	for _, v := range s.Variants {
-		if v.Store != scenarios.Memory {
-			f.Targets = append(f.Targets, &Target{Variant: v})
+		if v.Store != store.Memory {
+			f.Targets = append(f.Targets, newFeedTarget(v))
 		}
 	}
 	return f
 }
 
+func newFeedTarget(v config.Variant) *FeedTarget {
+	t := &FeedTarget{Target: Target{Variant: v}}
+	t.Write = func(ctx context.Context, d *traffic.Addressed, _ func() units.Time) error {
+		return t.DeliverMoment(ctx, d.Player, []traffic.Delivery{d.Delivery})
+	}
+	return t
+}
+
+// Target returns a stored variant's target.
+func (f *Feed) Target(stored int) *Target { return &f.Targets[stored].Target }
+
 // Join gives some targets their place, and returns them.
-func (f *Feed) Join(p Place) []*Target {
+func (f *Feed) Join(p Backend) []*FeedTarget {
 	f.places = append(f.places, p)
 	for slot, t := range f.On(p) {
-		t.Place, t.Slot = p, slot
+		t.Backend, t.Slot = p, slot
 	}
 	return f.On(p)
 }
 
 // On returns a place's targets.
-func (f *Feed) On(p Place) (targets []*Target) {
+func (f *Feed) On(p Backend) (targets []*FeedTarget) {
 	for _, stored := range p.Stored {
 		targets = append(targets, f.Targets[stored])
 	}
@@ -85,8 +88,8 @@ func (f *Feed) On(p Place) (targets []*Target) {
 }
 
 // TargetOf returns the variant's, or nil for one on the memory store.
-func (f *Feed) TargetOf(name string) (stored int, _ *Target) {
-	stored = slices.IndexFunc(f.Targets, func(t *Target) bool { return t.Name == name })
+func (f *Feed) TargetOf(name string) (stored int, _ *FeedTarget) {
+	stored = slices.IndexFunc(f.Targets, func(t *FeedTarget) bool { return t.Name == name })
 	if stored < 0 {
 		return stored, nil
 	}
@@ -96,12 +99,9 @@ func (f *Feed) TargetOf(name string) (stored int, _ *Target) {
 // Players is the total of the steps that count players as they go.
 func (f *Feed) Players() int { return f.Source.Players() }
 
-// Rows returns a stored variant's after the latest Backfill.
-func (f *Feed) Rows(stored int) Rows { return f.Targets[stored].Rows }
-
 // Callers is how many to give work that waits for the stores.
 func (f *Feed) Callers() int {
-	return Callers(slices.ContainsFunc(f.Targets, func(t *Target) bool { return t.Store.IsServer() }))
+	return Callers(slices.ContainsFunc(f.Targets, func(t *FeedTarget) bool { return t.Store.IsServer() }))
 }
 
 // countedReads is about how many deliveries have their reads counted at each age, on an ordinary day.
@@ -159,7 +159,7 @@ func (f *Feed) Drain(ctx context.Context) error {
 }
 
 func (f *Feed) deliverBetween(
-	ctx context.Context, targets []*Target, from, to units.Time, advance progress.Advance,
+	ctx context.Context, targets []*FeedTarget, from, to units.Time, advance progress.Advance,
 ) error {
 	return EachHistory(ctx, f.Callers(), f.Source, to,
 		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
@@ -170,7 +170,7 @@ func (f *Feed) deliverBetween(
 
 // deliver makes the deliveries that a player has in a stretch of time.
 func (f *Feed) deliver(
-	ctx context.Context, targets []*Target, player int, deliveries []traffic.Delivery, from, to units.Time,
+	ctx context.Context, targets []*FeedTarget, player int, deliveries []traffic.Delivery, from, to units.Time,
 ) error {
 	for _, t := range targets {
 		if t.CatchUp != nil {
@@ -180,7 +180,7 @@ func (f *Feed) deliver(
 			continue
 		}
 		for moment := range Moments(deliveries) {
-			if err := t.Deliver(ctx, player, moment); err != nil {
+			if err := t.DeliverMoment(ctx, player, moment); err != nil {
 				return fmt.Errorf("%s: delivering to %s: %w", t.Name, f.Source.Name(player), err)
 			}
 			t.Entries.Add(Distinct(moment))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"grind/reports/result"
-	"grind/scenarios"
+	"grind/scenarios/config"
 )
 
 // Findings is what any audit counts, with one example for each cause.
@@ -39,7 +39,7 @@ func (f *Findings) Audit(basis result.Basis) result.Audit {
 
 // NoteDisagreement says that a store's whole audit is not the simulation's, unless faults or a service's real races
 // explain that.
-func (f *Feed) NoteDisagreement(r *result.Result, v scenarios.Variant, found, simulated *Findings) {
+func (f *Feed) NoteDisagreement(r *result.Result, v config.Variant, found, simulated *Findings) {
 	if found.PlayersChecked == simulated.PlayersChecked && len(f.Scenario.Faults) == 0 &&
 		(!v.Store.IsService() || f.Scenario.Traffic.Races == 0) {
 		r.Notes = append(r.Notes,

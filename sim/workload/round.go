@@ -27,7 +27,7 @@ type Step struct {
 // Turn implements load.Turn for a short list of operations, whose writes are spread evenly among its reads.
 type Turn struct {
 	Operations, Writes int
-	Place              Place
+	Backend            Backend
 	// Player says whose a write is. With ReadsInOrder, a read too waits for its player's earlier operations.
 	Player       func(Step) int
 	ReadsInOrder bool
@@ -72,7 +72,7 @@ func (t *Turn) Describe(op int) (load.Kind, int) {
 // Do implements load.Plan.
 func (t *Turn) Do(ctx context.Context, op int) error {
 	err := t.perform(ctx, t.Step(op))
-	if err != nil && t.Place.IsTimeout(err) {
+	if err != nil && t.Backend.IsTimeout(err) {
 		return fmt.Errorf("%w: %w", load.ErrTimeout, err)
 	}
 	return err
@@ -108,7 +108,7 @@ func (t *Turn) Finish(ctx context.Context) (requests int64, _ error) {
 			if err != nil && attempts < fewestAttempts && !errors.As(err, new(*redelivery.Transient)) {
 				return &redelivery.Transient{Err: err}
 			}
-			return t.Place.MarkTimeout(err)
+			return t.Backend.MarkTimeout(err)
 		}
 		err := ctx.Err()
 		if err == nil { // a timed attempt may have landed, and so may another copy of the event
@@ -122,7 +122,7 @@ func (t *Turn) Finish(ctx context.Context) (requests int64, _ error) {
 }
 
 // MarkTimeout marks a timeout as a failure that may pass. It returns any other error, or nil, as it is.
-func (p Place) MarkTimeout(err error) error {
+func (p Backend) MarkTimeout(err error) error {
 	if err != nil && p.IsTimeout(err) {
 		return &redelivery.Transient{Err: err}
 	}

@@ -33,8 +33,6 @@ type window struct {
 
 	recent []traffic.Addressed
 	reads  int // so far
-	// latest is each player's last delivery, once Extra has asked for it.
-	latest []traffic.Addressed
 }
 
 func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64) (*window, error) {
@@ -179,24 +177,25 @@ func (f *Feed) WarmUp(operations int) load.Round {
 // ReadSome passes on the subjects of the reads that a store is asked about, and returns how many they were.
 func (f *Feed) ReadSome(read func(about *traffic.Addressed, n int) error) (reads int64, err error) {
 	for ; reads < ExaminedReads && len(f.window.recent) > 0 && err == nil; reads++ {
-		err = read(goRound(f.window.recent, int(reads)))
+		err = read(GoRound(f.window.recent, int(reads)))
 	}
 	return reads, err
 }
 
-// goRound picks what a read is about, and makes the next kind of read of each delivery the next time round.
-func goRound(deliveries []traffic.Addressed, read int) (_ *traffic.Addressed, n int) {
+// GoRound picks the delivery that a read is about, and makes the next kind of read of each delivery the next time
+// round.
+func GoRound(deliveries []traffic.Addressed, read int) (_ *traffic.Addressed, n int) {
 	i := read % len(deliveries)
 	return &deliveries[i], i + read/len(deliveries)
 }
 
 type feedTurn struct {
 	*Turn
-	target *Target
+	target *FeedTarget
 	end    func() error
 }
 
-func (win *window) turn(t *Target, operations int, writes []traffic.Addressed, firstRead int) load.Turn {
+func (win *window) turn(t *FeedTarget, operations int, writes []traffic.Addressed, firstRead int) load.Turn {
 	about := func(step Step) (*traffic.Addressed, int) {
 		switch {
 		case step.Kind == load.Write:
@@ -204,16 +203,16 @@ func (win *window) turn(t *Target, operations int, writes []traffic.Addressed, f
 		case step.After >= 0 && t.ReadBack != nil:
 			return &writes[step.After], 0
 		}
-		return goRound(win.recent, firstRead+step.Index)
+		return GoRound(win.recent, firstRead+step.Index)
 	}
 	turn := &feedTurn{target: t, end: func() error { return nil }}
 	turn.Turn = Turn{
-		Operations: operations, Writes: len(writes), Place: t.Place, ReadsInOrder: t.ReadBack != nil,
+		Operations: operations, Writes: len(writes), Backend: t.Backend, ReadsInOrder: t.ReadBack != nil,
 		Player: func(step Step) int { d, _ := about(step); return d.Player },
 		Perform: func(ctx context.Context, step Step) (err error) {
 			switch d, n := about(step); {
 			case step.Kind == load.Write:
-				if err = t.Deliver(ctx, d.Player, []traffic.Delivery{d.Delivery}); err == nil && !d.Repeat {
+				if err = t.DeliverMoment(ctx, d.Player, []traffic.Delivery{d.Delivery}); err == nil && !d.Repeat {
 					t.Entries.Add(1)
 				}
 				return err

@@ -5,7 +5,7 @@ package workload
 import (
 	"slices"
 
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/service/store/memcached"
@@ -14,8 +14,8 @@ import (
 	"grind/units"
 )
 
-// Place is a real store, or else a service, with the variants that run on it.
-type Place struct {
+// Backend is a real store, or else a service, with the variants that run on it.
+type Backend struct {
 	Database store.Database
 	Service  *api.Client
 	Web      *web.Host        // a service of the user's own
@@ -23,14 +23,14 @@ type Place struct {
 	// Stored is the variants' numbers among all that are not on the memory store.
 	// The database numbers them in this order.
 	Stored []int
-	Across
+	DatacenterSessions
 }
 
-// Across is the other ways into a Database that has two datacenters. With one, all are nil.
-type Across struct{ Remote, ForJobs, ForAudit store.Database }
+// DatacenterSessions is the other ways into a Database that has two datacenters. With one, all are nil.
+type DatacenterSessions struct{ Remote, ForJobs, ForAudit store.Database }
 
 // IsTimeout reports whether a request failed because the store or its client stopped waiting.
-func (p Place) IsTimeout(err error) bool {
+func (p Backend) IsTimeout(err error) bool {
 	if p.Database == nil {
 		return web.IsTimeout(err)
 	}
@@ -53,7 +53,7 @@ type Timeline struct {
 }
 
 // NewTimeline leaves out the ages that the traffic does not reach.
-func NewTimeline(s *scenarios.Scenario, source traffic.Source) (t Timeline) {
+func NewTimeline(s *config.Scenario, source traffic.Source) (t Timeline) {
 	t.Start, t.End = source.Span()
 	for _, weeks := range slices.Compact(slices.Sorted(slices.Values(s.Measure.Ages))) {
 		if float64(weeks) < t.WeeksAt(t.End) {

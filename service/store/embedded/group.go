@@ -44,10 +44,7 @@ func CreateGroup(dir string, variants []store.Variant) (*Group, error) {
 	g := &Group{dir: dir, ready: map[layer][]string{}}
 	for i, v := range variants {
 		g.keepsLedger = append(g.keepsLedger, v.Requests.KeepsLedger() || len(v.Tables) > 0)
-		tuned := forRanges()
-		if len(v.Tables) > 0 || v.Profiles != "" {
-			tuned = forKeys()
-		}
+		tuned := tuningOf(v)
 		store, err := open(filepath.Join(dir, strconv.Itoa(i)), tuned, func(*pebble.Options) {})
 		if err != nil {
 			return nil, errors.Join(err, g.Close())
@@ -137,4 +134,19 @@ func (g *Group) Close() (err error) {
 		err = errors.Join(err, store.Close())
 	}
 	return err
+}
+
+func tuningOf(v store.Variant) tuning {
+	if len(v.Tables) > 0 || v.Profiles != "" {
+		return forKeys()
+	}
+	return forRanges()
+}
+
+// CacheBytes is the most memory that the block caches of some variants take together.
+func CacheBytes(variants []store.Variant) (bytes int64) {
+	for _, v := range variants {
+		bytes += int64(tuningOf(v).cacheBytes)
+	}
+	return bytes
 }

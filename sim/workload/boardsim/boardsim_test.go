@@ -71,10 +71,10 @@ func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 		})
 		must(t, err)
 		w, ignore := New(s), func(int64) {}
-		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.Holds(0)})
+		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.StoreSpec(0)})
 		must(t, err)
 		fault.Database = group
-		w.Attach(workload.Place{Database: fault, Stored: []int{0}})
+		w.Attach(workload.Backend{Database: fault, Stored: []int{0}})
 		must(t, w.Simulate(t.Context(), ignore))
 		for age := range w.Ages() {
 			must(t, w.Backfill(t.Context(), age, 10, progress.Unshown))

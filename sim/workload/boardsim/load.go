@@ -16,7 +16,7 @@ import (
 // load gives a server a week at a time, with a flush between. The embedded store compacts its boards as they come,
 // and so takes them all at once.
 func (w *Workload) load(
-	ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance,
+	ctx context.Context, to workload.Backend, from, until units.Time, advance progress.Advance,
 ) error {
 	ends := []units.Time{until}
 	if w.On(to)[0].Store.IsServer() {
@@ -39,13 +39,13 @@ func (w *Workload) load(
 	return nil
 }
 
-func inBatches(ctx context.Context, to workload.Place, fill func(ofWorker []leaderboard.Batch) error) error {
+func inBatches(ctx context.Context, to workload.Backend, fill func(ofWorker []leaderboard.Batch) error) error {
 	return workload.InBatches(func() leaderboard.Batch { return to.Database.NewBoardBatch(ctx) }, fill)
 }
 
 // loadLog returns the rows that the log then has.
 func (w *Workload) loadLog(
-	ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance,
+	ctx context.Context, to workload.Backend, from, until units.Time, advance progress.Advance,
 ) (int64, error) {
 	var entries atomic.Int64
 	err := inBatches(ctx, to, func(batches []leaderboard.Batch) error {
@@ -68,7 +68,7 @@ func (w *Workload) loadLog(
 // loadBoards plays each board from its start on the memory store, and writes what changed after the point that the
 // real store has reached, deletes included.
 func (w *Workload) loadBoards(
-	ctx context.Context, to workload.Place, from, until units.Time, logRows int64, advance progress.Advance,
+	ctx context.Context, to workload.Backend, from, until units.Time, logRows int64, advance progress.Advance,
 ) error {
 	var mu sync.Mutex
 	var variants []*variant

@@ -9,8 +9,7 @@ import (
 	"math"
 	"time"
 
-	"grind/scenarios"
-	"grind/service/api"
+	"grind/scenarios/config"
 	"grind/service/leaderboard"
 	"grind/service/store"
 	"grind/sim/traffic"
@@ -33,7 +32,7 @@ type Workload struct {
 }
 
 type variant struct {
-	scenarios.Variant
+	config.Variant
 	kind leaderboard.Kind
 	// wholeTracks is set if its boards share partitions.
 	wholeTracks bool
@@ -44,7 +43,7 @@ type variant struct {
 }
 
 // New prepares a resolved scenario. Nothing is played yet.
-func New(s *scenarios.Scenario) *Workload {
+func New(s *config.Scenario) *Workload {
 	source := traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
 	w := &Workload{
 		Feed: workload.NewFeed(s, source), source: source, boards: make([][]leaderboard.Board, source.Tracks()),
@@ -59,15 +58,15 @@ func New(s *scenarios.Scenario) *Workload {
 		v := &variant{Variant: spec, kind: leaderboard.KindCalled(spec.Design), ages: make([]ageCensus, len(w.AgeEnds))}
 		v.wholeTracks = !leaderboard.Has(v.kind.Tables[0].Layout().Partition, leaderboard.ModeField)
 		w.variants = append(w.variants, v)
-		if spec.Store != scenarios.Memory {
+		if spec.Store != store.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
 	return w
 }
 
-// Holds says what a stored variant asks of its store.
-func (w *Workload) Holds(stored int) store.Variant {
+// StoreSpec says what a stored variant asks of its store.
+func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Tables: w.stored[stored].kind.Tables}
 }
 
@@ -86,7 +85,7 @@ func (w *Workload) Need(embedded int) workload.Need {
 }
 
 // Attach gives some stored variants their store.
-func (w *Workload) Attach(p workload.Place) {
+func (w *Workload) Attach(p workload.Backend) {
 	for slot, t := range w.Join(p) {
 		v := w.stored[p.Stored[slot]]
 		t.Read = func(ctx context.Context, about *traffic.Addressed, n int) error {
@@ -94,7 +93,7 @@ func (w *Workload) Attach(p workload.Place) {
 		}
 		if p.Service != nil {
 			v.service = p.Service.Boards()
-			t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
+			t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
 				return workload.Send(moment, w.races(), func(d traffic.Delivery) error {
 					return v.service.Submit(ctx, w.source.Submission(player, &d.Event))
 				})
@@ -103,7 +102,7 @@ func (w *Workload) Attach(p workload.Place) {
 		}
 		rows := p.Database.Boards(slot)
 		v.service = leaderboard.NewService(v.kind.Design, rows)
-		t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
+		t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
 			return w.deliver(ctx, v, rows, player, moment)
 		}
 	}
@@ -155,19 +154,10 @@ func (w *Workload) read(ctx context.Context, from leaderboard.Service, about *tr
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
-	cost, err = t.Place.Database.ExamineBoards(ctx, t.Slot, func(rows leaderboard.Store) (err error) {
+	cost, err = t.Backend.Database.ExamineBoards(ctx, t.Slot, func(rows leaderboard.Store) (err error) {
 		examined := leaderboard.NewService(w.stored[stored].kind.Design, rows)
 		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error { return w.read(ctx, examined, about, n) })
 		return err
 	})
 	return cost, reads, err
-}
-
-// Call makes a delivery through a client, and then so many reads that go with it, from the nth kind on.
-func (w *Workload) Call(ctx context.Context, client *api.Client, d traffic.Addressed, reads, n int) error {
-	err := client.Boards().Submit(ctx, w.source.Submission(d.Player, &d.Event))
-	for i := 0; i < reads && err == nil; i++ {
-		err = w.read(ctx, client.Boards(), &d, n+i)
-	}
-	return err
 }

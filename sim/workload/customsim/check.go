@@ -89,7 +89,7 @@ func (w *Workload) checkSteps(
 func (w *Workload) reportCheck(
 	ctx context.Context, v *variant, traffic result.Traffic, out *result.Variant,
 ) (err error) {
-	if v.Place.Web != nil || ctx.Err() != nil { // a service says nothing of its database
+	if v.Backend.Web != nil || ctx.Err() != nil { // a service says nothing of its database
 		return nil
 	}
 	if w.gathered() {

@@ -31,7 +31,7 @@ func (w *Workload) Backfill(ctx context.Context, age int, operations int64, step
 
 // load plays a week at a time, with a flush between.
 func (w *Workload) load(
-	ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance,
+	ctx context.Context, to workload.Backend, from, until units.Time, advance progress.Advance,
 ) error {
 	ends := w.SliceEnds(max(from, w.Start), until)
 	w.loadEnd, w.heldAt = until, w.HeldAt(until)

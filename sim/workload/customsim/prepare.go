@@ -166,7 +166,7 @@ func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries 
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return answer, err
-	case v.Place.Web != nil && !input.IsBad(err) && usage.BytesRead == 0: // it may just not be there
+	case v.Backend.Web != nil && !input.IsBad(err) && usage.BytesRead == 0: // it may just not be there
 		return nil, fmt.Errorf("trying %s on %s: %w", v.Name, v.Store, err)
 	}
 	return nil, input.Errorf("%w", err)

@@ -36,13 +36,13 @@ func scramble(e *custom.Event, prefix string) {
 func (v *variant) persist(ctx context.Context, usage *meter.Usage, attempt func(context.Context) error) error {
 	return redelivery.Do(ctx, v.Name, func(ctx context.Context) error {
 		*usage = meter.Usage{}
-		return v.Place.MarkTimeout(attempt(ctx))
+		return v.Backend.MarkTimeout(attempt(ctx))
 	})
 }
 
 func (v *variant) sendWrite(ctx context.Context, call *custom.Call, usage *meter.Usage) error {
 	return v.persist(ctx, usage, func(ctx context.Context) error {
-		if v.Place.Web != nil && redelivery.IsRepeat(ctx) {
+		if v.Backend.Web != nil && redelivery.IsRepeat(ctx) {
 			call.Repeat = true // so that a 409 acknowledges it
 		}
 		return v.design.Run(ctx, v.design.Write, call, usage, nil)

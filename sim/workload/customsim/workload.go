@@ -10,9 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"grind/input"
-	"grind/scenarios"
-	"grind/service/api"
+	"grind/scenarios/config"
 	"grind/service/custom"
 	"grind/service/meter"
 	"grind/service/store"
@@ -39,7 +37,7 @@ type Workload struct {
 }
 
 type variant struct {
-	*workload.Target
+	*workload.FeedTarget
 	design *custom.Design
 	engine custom.Engine
 	period units.Duration // of its job, or 0
@@ -59,7 +57,7 @@ type variant struct {
 }
 
 // New prepares a resolved scenario. Nothing is played yet. The prefix must be unique to the run.
-func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload, error) {
+func New(s *config.Scenario, source traffic.Source, prefix string) (*Workload, error) {
 	own := traffic.NewOwn(source, s.Traffic, s.Seed)
 	w := &Workload{Feed: workload.NewFeed(s, own), source: own, share: traffic.AsShare(source), prefix: prefix}
 	w.Load = w.load
@@ -71,7 +69,7 @@ func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload
 		design.Start = w.Start
 		design.End = w.End.Add(s.Traffic.Delivery.Max + design.Grace)
 		v := &variant{
-			Target: t, design: design, reads: make([]workload.Costs, len(w.AgeEnds)),
+			FeedTarget: t, design: design, reads: make([]workload.Costs, len(w.AgeEnds)),
 			writes: make([]workload.Costs, len(w.AgeEnds)),
 		}
 		if t.Period != nil {
@@ -84,13 +82,13 @@ func New(s *scenarios.Scenario, source traffic.Source, prefix string) (*Workload
 	return w, nil
 }
 
-// Holds says what a stored variant asks of its store.
-func (w *Workload) Holds(stored int) store.Variant {
+// StoreSpec says what a stored variant asks of its store.
+func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Own: w.variants[stored].design}
 }
 
 // Attach gives some stored variants their store.
-func (w *Workload) Attach(p workload.Place) {
+func (w *Workload) Attach(p workload.Backend) {
 	for slot, t := range w.Join(p) {
 		v := w.variants[p.Stored[slot]]
 		v.engine = p.Web
@@ -102,7 +100,7 @@ func (w *Workload) Attach(p workload.Place) {
 		if expirer, is := v.engine.(custom.Expirer); is {
 			v.lifetimes = expirer.Lifetimes()
 		}
-		t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
+		t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
 			w.noteTimedWrite(v, player, moment[0].At)
 			return w.deliver(ctx, v, player, moment, false)
 		}
@@ -160,14 +158,9 @@ func (w *Workload) play(
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	v := w.variants[stored]
-	cost, err = v.Place.Database.(store.Server).ExamineOwn(ctx, v.Slot, func(ctx context.Context) (err error) {
+	cost, err = v.Backend.Database.(store.Server).ExamineOwn(ctx, v.Slot, func(ctx context.Context) (err error) {
 		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error { return v.Read(ctx, about, n) })
 		return err
 	})
 	return cost, reads, err
-}
-
-// Call has nothing to send: the reference service knows nothing of a user's design.
-func (*Workload) Call(context.Context, *api.Client, traffic.Addressed, int, int) error {
-	return input.Errorf("an export is for grind serve, which does not run designs of your own")
 }

@@ -16,7 +16,7 @@ import (
 // load plays each player from their start on the memory store, and writes the documents that changed after the point
 // that the real store has reached. It takes an age in one slice: a document is in one place however often it changed.
 func (w *Workload) load(
-	ctx context.Context, to workload.Place, from, until units.Time, advance progress.Advance,
+	ctx context.Context, to workload.Backend, from, until units.Time, advance progress.Advance,
 ) error {
 	counts := make([]atomic.Int64, len(to.Stored))
 	err := workload.InBatches(func() profile.Batch {

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/profile"
 	"grind/service/store/memcached"
 	"grind/sim/traffic"
@@ -52,10 +52,10 @@ type indexBuilder interface {
 }
 
 // watch puts any cache in front of a variant, and has its turns look for stale reads and build any index.
-func (w *Workload) watch(v *variant, t *workload.Target) {
+func (w *Workload) watch(v *variant, t *workload.FeedTarget) {
 	var cache *memcached.Profiles
-	if v.Cache == scenarios.Memcached {
-		cache = t.Place.Cache.InFrontOf(v.service, v.Name)
+	if v.Cache == config.Memcached {
+		cache = t.Backend.Cache.InFrontOf(v.service, v.Name)
 		v.service = cache
 	}
 	t.ReadBack = func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error {
@@ -70,7 +70,7 @@ func (w *Workload) watch(v *variant, t *workload.Target) {
 			cache.Misses.Store(0)
 		}
 		if v.BuildIndex {
-			stopBuilding = w.keepBuilding(ctx, t.Place.Database.(indexBuilder), t.Slot, timed)
+			stopBuilding = w.keepBuilding(ctx, t.Backend.Database.(indexBuilder), t.Slot, timed)
 		}
 		timed.open.Store(true)
 		return func() error {

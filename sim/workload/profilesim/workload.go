@@ -7,8 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"grind/scenarios"
-	"grind/service/api"
+	"grind/scenarios/config"
 	"grind/service/profile"
 	"grind/service/store"
 	"grind/sim/load"
@@ -31,7 +30,7 @@ type Workload struct {
 }
 
 type variant struct {
-	scenarios.Variant
+	config.Variant
 	layout profile.Layout
 	// service is what a player calls, and primary what is really stored. Both are nil on the memory store.
 	service, primary profile.Service
@@ -40,7 +39,7 @@ type variant struct {
 }
 
 // New prepares a resolved scenario. Nothing is played yet. The clock times the building of indexes.
-func New(s *scenarios.Scenario, clock load.Clock) *Workload {
+func New(s *config.Scenario, clock load.Clock) *Workload {
 	source := traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed)
 	w := &Workload{
 		Feed: workload.NewFeed(s, source), source: source, clock: clock, censuses: map[profile.Layout]*census{},
@@ -53,15 +52,15 @@ func New(s *scenarios.Scenario, clock load.Clock) *Workload {
 		}
 		w.censuses[v.layout] = &census{ages: make([]ageCensus, len(w.AgeEnds))}
 		w.variants = append(w.variants, v)
-		if spec.Store != scenarios.Memory {
+		if spec.Store != store.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
 	return w
 }
 
-// Holds says what a stored variant asks of its store.
-func (w *Workload) Holds(stored int) store.Variant {
+// StoreSpec says what a stored variant asks of its store.
+func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Profiles: w.stored[stored].layout}
 }
 
@@ -77,7 +76,7 @@ func (w *Workload) Need(embedded int) workload.Need {
 }
 
 // Attach gives some stored variants their store.
-func (w *Workload) Attach(p workload.Place) {
+func (w *Workload) Attach(p workload.Backend) {
 	for slot, t := range w.Join(p) {
 		v := w.stored[p.Stored[slot]]
 		if p.Service != nil {
@@ -85,13 +84,13 @@ func (w *Workload) Attach(p workload.Place) {
 			v.primary = p.Service.Profiles()
 		} else {
 			documents := p.Database.(store.Documents) // the scenario has been checked
-			v.service = profile.NewService(v.layout, documents.Profiles(slot, v.ReadFrom == scenarios.Secondary))
+			v.service = profile.NewService(v.layout, documents.Profiles(slot, v.ReadFrom == config.Secondary))
 			v.primary = profile.NewService(v.layout, documents.Profiles(slot, false))
 		}
 		w.watch(v, t)
 		// Each request is atomic, so only those that really overlap can race.
 		races := p.Service != nil && w.Scenario.Traffic.Races > 0
-		t.Deliver = func(ctx context.Context, player int, moment []traffic.Delivery) error {
+		t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
 			v.timings[w.age].operated()
 			return workload.Send(moment, races, func(d traffic.Delivery) error {
 				_, err := act(ctx, v.service, w.source.Name(player),
@@ -155,7 +154,7 @@ func (w *Workload) read(ctx context.Context, from profile.Service, about *traffi
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
-	cost, err = t.Place.Database.(store.Documents).ExamineProfiles(ctx, t.Slot,
+	cost, err = t.Backend.Database.(store.Documents).ExamineProfiles(ctx, t.Slot,
 		func(documents profile.Store) (err error) {
 			examined := profile.NewService(w.stored[stored].layout, documents)
 			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
@@ -164,14 +163,4 @@ func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost
 			return err
 		})
 	return cost, reads, err
-}
-
-// Call makes a delivery through a client, and then so many reads that go with it, from the nth kind on.
-func (w *Workload) Call(ctx context.Context, client *api.Client, d traffic.Addressed, reads, n int) error {
-	player := w.source.Name(d.Player)
-	_, err := act(ctx, client.Profiles(), player, new(w.source.Action(player, &d.Event)))
-	for i := 0; i < reads && err == nil; i++ {
-		err = w.read(ctx, client.Profiles(), &d, n+i)
-	}
-	return err
 }

@@ -12,13 +12,13 @@ import (
 
 // attachment is a real store, or a service, with its variants.
 type attachment struct {
-	workload.Place
+	workload.Backend
 	variants []*variant
 	isServer bool
 }
 
-func (w *Workload) newAttachment(p workload.Place) *attachment {
-	a := &attachment{Place: p, isServer: w.stored[p.Stored[0]].Store.IsServer()}
+func (w *Workload) newAttachment(p workload.Backend) *attachment {
+	a := &attachment{Backend: p, isServer: w.stored[p.Stored[0]].Store.IsServer()}
 	for _, i := range p.Stored {
 		a.variants = append(a.variants, w.stored[i])
 	}
@@ -26,16 +26,19 @@ func (w *Workload) newAttachment(p workload.Place) *attachment {
 }
 
 // Attach gives some stored variants their store.
-func (w *Workload) Attach(p workload.Place) {
+func (w *Workload) Attach(p workload.Backend) {
 	a := w.newAttachment(p)
 	for slot, v := range a.variants {
-		v.backend, v.slot = a, slot
+		v.backend = a
+		v.Backend = p
+		v.Slot = slot
+		w.bind(v)
 	}
 	w.backends = append(w.backends, a)
 }
 
 func (v *variant) account(player string, clock xp.Clock) xp.Account {
-	return v.backend.Database.Account(v.slot, player, clock)
+	return v.backend.Database.Account(v.Slot, player, clock)
 }
 
 // read asks the real store about a player who has been played up to a time.
@@ -43,7 +46,7 @@ func (v *variant) read(ctx context.Context, player string, playedTo units.Time) 
 	if service := v.backend.Service; service != nil {
 		return service.Totals(ctx, player, nil)
 	}
-	return v.designFor(playedTo).Read(ctx, cmp.Or(v.backend.ForAudit, v.backend.Database).Account(v.slot, player, nil))
+	return v.designFor(playedTo).Read(ctx, cmp.Or(v.backend.ForAudit, v.backend.Database).Account(v.Slot, player, nil))
 }
 
 // write makes a delivery to such a player.
@@ -55,7 +58,7 @@ func (v *variant) write(ctx context.Context, player string, grant xp.Grant, play
 	return v.designFor(playedTo).Write(ctx, v.account(player, clock), grant, clock)
 }
 
-// Holds says what a stored variant asks of its store.
-func (w *Workload) Holds(stored int) store.Variant {
+// StoreSpec says what a stored variant asks of its store.
+func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Requests: w.stored[stored].requests}
 }

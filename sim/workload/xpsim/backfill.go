@@ -91,9 +91,6 @@ func (w *Workload) Backfill(ctx context.Context, age int, windowPlayers int64, s
 	return err
 }
 
-// Rows returns a stored variant's after the latest Backfill.
-func (w *Workload) Rows(stored int) workload.Rows { return w.stored[stored].rows }
-
 // Drain loads what the last window's players still lack.
 func (w *Workload) Drain(ctx context.Context) error {
 	players := slices.Sorted(maps.Keys(w.heldAt))
@@ -104,7 +101,7 @@ func (w *Workload) Drain(ctx context.Context) error {
 
 // LoadSample writes, without committing, the whole history of a few players spread over the population, for some
 // stored variants. It returns the factor by which all the traffic is larger.
-func (w *Workload) LoadSample(ctx context.Context, scratch workload.Place) (float64, error) {
+func (w *Workload) LoadSample(ctx context.Context, scratch workload.Backend) (float64, error) {
 	players := int64(w.Players())
 	sampled := min(max(sampleDeliveries*players/max(w.source.Size(), 1), 1), players)
 	p := &pass{to: w.newAttachment(scratch), after: units.Beginning, done: func(int) {}, stage: stage{
@@ -158,8 +155,8 @@ func (w *Workload) load(
 			return nil, err
 		}
 		for slot, v := range backend.variants {
-			v.entries.Add(p.entries)
-			v.rows = p.rows[slot]
+			v.Entries.Add(p.entries)
+			v.Rows = p.rows[slot]
 		}
 	}
 	return p.held, backend.Database.Settle(ctx)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/xp"
 	"grind/sim/oracle"
 	"grind/sim/traffic"
@@ -22,7 +22,7 @@ type curveChange struct {
 	compensate         bool
 }
 
-func newCurveChange(rules scenarios.XP, start, end units.Time) *curveChange {
+func newCurveChange(rules config.XP, start, end units.Time) *curveChange {
 	change := rules.CurveChange
 	return &curveChange{
 		at: start.Add(cmp.Or(change.At, end.Sub(start)/2)), curve: xp.NewCurve(change.Curve),

@@ -9,21 +9,23 @@ import (
 
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
+	"grind/service/store"
 	"grind/sim/traffic"
 	"grind/units"
 )
 
 // ledgerAndRollupSafe is a scenario of those two designs, on the memory store.
-func ledgerAndRollupSafe(t *testing.T) *scenarios.Scenario {
+func ledgerAndRollupSafe(t *testing.T) *config.Scenario {
 	s, err := scenarios.Load("xp-rollups", scenarios.Overrides{
-		Store: scenarios.Memory, Designs: []string{"ledger", "rollup-safe"},
+		Store: store.Memory, Designs: []string{"ledger", "rollup-safe"},
 	})
 	must(t, err)
 	return s
 }
 
 // checkCostBound compares the two total costs, as a result reports them.
-func checkCostBound(t *testing.T, s *scenarios.Scenario, source traffic.Source) error {
+func checkCostBound(t *testing.T, s *config.Scenario, source traffic.Source) error {
 	w, err := New(s, source)
 	must(t, err)
 	must(t, w.Simulate(t.Context(), ignoreProgress))
@@ -63,7 +65,7 @@ func TestRollupSafeCostsAtMostTwiceTheLedgerUnderGeneratedLateness(t *testing.T)
 		network.Outages = []traffic.Outage{
 			{At: 2 * units.Week, Lasts: 13 * units.Day, Players: oneOf[units.Share](random, 0.01, 1)},
 		}
-		must(t, s.Resolve())
+		must(t, scenarios.Resolve(s))
 		if err := checkCostBound(t, s, traffic.NewGenerator(s.Traffic, s.Seed)); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
@@ -119,7 +121,7 @@ func TestRollupSafeCostsAtMostTwiceTheLedgerWithAStuckClock(t *testing.T) {
 		"one grant, again each day": {repeated, newcomer},
 	} {
 		s := ledgerAndRollupSafe(t)
-		must(t, s.Resolve())
+		must(t, scenarios.Resolve(s))
 		if err := checkCostBound(t, s, histories{players: players}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -38,7 +38,7 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 		if stored < 0 {
 			out.Loaded.Players = r.Traffic.Players
 			out.Loaded.Entries = r.Traffic.Entries
-		} else if entries := v.entries.Load(); entries > 0 {
+		} else if entries := v.Entries.Load(); entries > 0 {
 			out.Loaded.Players = int64(w.Players())
 			out.Loaded.Entries = entries
 		}

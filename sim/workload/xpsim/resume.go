@@ -22,7 +22,7 @@ type Bookmark struct {
 
 // Bookmark follows the last round of the final age.
 func (w *Workload) Bookmark() Bookmark {
-	mark := Bookmark{HeldAt: maps.Clone(w.heldAt), Entries: w.stored[0].entries.Load()}
+	mark := Bookmark{HeldAt: maps.Clone(w.heldAt), Entries: w.stored[0].Entries.Load()}
 	for _, m := range w.window.members[:w.window.nextWriter+1] {
 		mark.Unspent = append(mark.Unspent, m.player)
 	}
@@ -37,7 +37,7 @@ func (w *Workload) Resume(mark Bookmark) {
 		w.window.members = append(w.window.members, w.member(player))
 	}
 	for _, v := range w.stored {
-		v.entries.Store(mark.Entries)
+		v.Entries.Store(mark.Entries)
 	}
 }
 

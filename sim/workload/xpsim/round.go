@@ -34,7 +34,7 @@ func (r *round) memberOf(step workload.Step) *member {
 func (r *round) turn(stored int) load.Turn {
 	v := r.workload.stored[stored]
 	return workload.Turn{
-		Operations: r.operations, Writes: len(r.writes), Place: v.backend.Place,
+		Operations: r.operations, Writes: len(r.writes), Backend: v.Backend,
 		Player: func(step workload.Step) int { return r.memberOf(step).player },
 		Perform: func(ctx context.Context, step workload.Step) (err error) {
 			m := r.memberOf(step)
@@ -44,25 +44,17 @@ func (r *round) turn(stored int) load.Turn {
 			}
 			d := &r.writes[step.Index]
 			if err = v.write(ctx, m.name, xp.Grant(d.Event), m.heldAt, d.At); err == nil && !d.Repeat {
-				v.entries.Add(1)
+				v.Entries.Add(1)
 			}
 			return err
 		},
 	}.Ready()
 }
 
-// Extra reads the open window's players, each of whom stands at their own point of the last period.
-func (w *Workload) Extra(_ context.Context, stored int) (workload.Extra, error) {
-	v, members := w.stored[stored], w.window.members
-	extra := workload.Extra{Place: v.backend.Place, Write: func(ctx context.Context, guest *traffic.Addressed) error {
-		return v.write(ctx, traffic.GuestName(guest.Player), xp.Grant(guest.Event), w.End, guest.At)
-	}}
-	if len(members) > 0 {
-		extra.Read = func(ctx context.Context, n int) error {
-			m := &members[n%len(members)]
-			_, err := v.read(ctx, m.name, m.heldAt)
-			return err
-		}
+// SaturationReads returns the open window's players, each of whom stands at their own point of the last period.
+func (w *Workload) SaturationReads(context.Context) (subjects []traffic.Addressed, _ error) {
+	for _, m := range w.window.members {
+		subjects = append(subjects, traffic.Addressed{Player: m.player, Delivery: traffic.Delivery{At: m.heldAt}})
 	}
-	return extra, nil
+	return subjects, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"grind/service/api"
 	"grind/service/xp"
 	"grind/sim/progress"
 	"grind/sim/traffic"
@@ -34,7 +33,7 @@ func (w *Workload) send(
 			}); err != nil {
 				return fmt.Errorf("delivering a grant to %s: %w", name, err)
 			}
-			v.entries.Add(workload.Distinct(moment))
+			v.Entries.Add(workload.Distinct(moment))
 		}
 		if held { // the jobs that are due by then must not be left for a timed operation
 			_, err = v.backend.Service.Totals(ctx, name, new(to-1))
@@ -44,14 +43,4 @@ func (w *Workload) send(
 		}
 		return err
 	})
-}
-
-// Call makes a delivery through a client, and then so many reads that go with it.
-func (w *Workload) Call(ctx context.Context, client *api.Client, d traffic.Addressed, reads, _ int) error {
-	name := w.source.Name(d.Player)
-	err := client.Grant(ctx, name, xp.Grant(d.Event), d.At)
-	for ; reads > 0 && err == nil; reads-- {
-		_, err = client.Totals(ctx, name, nil)
-	}
-	return err
 }

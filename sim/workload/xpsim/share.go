@@ -17,7 +17,7 @@ type findings struct {
 func (w *Workload) Send(to *gob.Encoder) error {
 	found := findings{Census: w.census, StoreAudits: w.storeAudits}
 	for _, v := range w.stored {
-		found.Entries = append(found.Entries, v.entries.Load())
+		found.Entries = append(found.Entries, v.Entries.Load())
 	}
 	return to.Encode(found)
 }
@@ -39,7 +39,7 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 	for i, v := range w.stored {
 		found.StoreAudits[i].renumber(share)
 		w.storeAudits[i].merge(found.StoreAudits[i])
-		v.entries.Add(found.Entries[i])
+		v.Entries.Add(found.Entries[i])
 	}
 	return nil
 }

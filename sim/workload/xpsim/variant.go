@@ -1,9 +1,7 @@
 package xpsim
 
 import (
-	"sync/atomic"
-
-	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/workload"
@@ -12,7 +10,8 @@ import (
 
 // variant is a design with its settings.
 type variant struct {
-	scenarios.Variant
+	// The target is complete only for a variant that has a backend.
+	workload.Target
 	kind     xp.Kind
 	settings xp.Settings
 	design   xp.Design
@@ -23,20 +22,18 @@ type variant struct {
 	changeAt      units.Time // Forever if the curve stays
 	changedDesign xp.Design
 
-	backend *attachment   // nil on the memory store
-	slot    int           // its number there
-	entries atomic.Int64  // written to the backend, in bulk and in timed windows
-	rows    workload.Rows // on the backend after the latest backfill
+	backend *attachment // nil on the memory store
 }
 
-func newVariant(spec scenarios.Variant, s *scenarios.Scenario, change *curveChange) (*variant, error) {
+func newVariant(spec config.Variant, s *config.Scenario, change *curveChange) (*variant, error) {
 	kind, err := xp.FindKind(spec.Design)
 	if err != nil {
 		return nil, err
 	}
 	design, settings := spec.XPDesign(xp.NewCurve(s.XP.Curve))
 	v := &variant{
-		Variant: spec, kind: kind, settings: settings, design: design, races: s.Traffic.Races > 0,
+		Target: workload.Target{Variant: spec}, kind: kind, settings: settings, design: design,
+		races:    s.Traffic.Races > 0,
 		changeAt: units.Forever,
 	}
 	v.requests = memory.RequestsOf(design, settings.Grace)

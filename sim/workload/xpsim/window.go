@@ -134,7 +134,7 @@ func (w *Workload) takeWriter() error {
 func (w *Workload) Examine(ctx context.Context, stored int) (store.ReadCost, int64, error) {
 	v := w.stored[stored]
 	members := w.window.members[:min(len(w.window.members), workload.ExaminedReads)]
-	cost, err := v.backend.Database.Examine(ctx, v.slot, func(open func(player string) xp.Account) error {
+	cost, err := v.backend.Database.Examine(ctx, v.Slot, func(open func(player string) xp.Account) error {
 		for _, m := range members {
 			if _, err := v.designFor(m.heldAt).Read(ctx, open(m.name)); err != nil {
 				return err

@@ -7,7 +7,8 @@ package xpsim
 
 import (
 	"grind/input"
-	"grind/scenarios"
+	"grind/scenarios/config"
+	"grind/service/store"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
@@ -15,7 +16,7 @@ import (
 // Workload is one scenario over one source of traffic.
 type Workload struct {
 	workload.Timeline
-	scenario *scenarios.Scenario
+	scenario *config.Scenario
 	source   traffic.Source
 	// population is all the players, of whom the source may have a share.
 	population int
@@ -30,7 +31,7 @@ type Workload struct {
 }
 
 // New prepares a resolved scenario. Nothing is played yet.
-func New(s *scenarios.Scenario, source traffic.Source) (*Workload, error) {
+func New(s *config.Scenario, source traffic.Source) (*Workload, error) {
 	w := &Workload{
 		Timeline: workload.NewTimeline(s, source), scenario: s, source: source,
 		population: traffic.AsShare(source).Population(), loader: newLoader(),
@@ -51,7 +52,7 @@ func New(s *scenarios.Scenario, source traffic.Source) (*Workload, error) {
 			return nil, err
 		}
 		w.variants = append(w.variants, v)
-		if spec.Store != scenarios.Memory {
+		if spec.Store != store.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}

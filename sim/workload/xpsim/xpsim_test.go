@@ -10,6 +10,7 @@ import (
 
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/embedded"
 	"grind/service/store/storetest"
@@ -32,7 +33,7 @@ func must(t *testing.T, err error) {
 func ignoreProgress(int64) {}
 
 // harsh is all eight designs under everything that can go wrong.
-func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scenario {
+func harsh(t *testing.T, players units.Count, designs ...string) *config.Scenario {
 	s, err := scenarios.Load("xp-designs", scenarios.Overrides{
 		Players: &players, Weeks: new(units.Count(4)), Designs: designs,
 	})
@@ -49,14 +50,14 @@ func harsh(t *testing.T, players units.Count, designs ...string) *scenarios.Scen
 
 // newWorkload puts every variant on one embedded store, through a wrapper if one is given.
 func newWorkload(
-	t *testing.T, s *scenarios.Scenario, wrappers ...func(*Workload, store.Database) store.Database,
+	t *testing.T, s *config.Scenario, wrappers ...func(*Workload, store.Database) store.Database,
 ) (*Workload, *embedded.Group) {
-	must(t, s.Resolve())
+	must(t, scenarios.Resolve(s))
 	w, err := New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(t, err)
 	var variants []store.Variant
 	for i := range w.stored {
-		variants = append(variants, w.Holds(i))
+		variants = append(variants, w.StoreSpec(i))
 	}
 	group, err := embedded.CreateGroup(t.TempDir(), variants)
 	must(t, err)
@@ -65,7 +66,7 @@ func newWorkload(
 	for _, wrap := range wrappers {
 		backend = wrap(w, backend)
 	}
-	w.Attach(workload.Place{Database: backend, Stored: everyVariant(w)})
+	w.Attach(workload.Backend{Database: backend, Stored: everyVariant(w)})
 	return w, group
 }
 
@@ -111,10 +112,10 @@ func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int
 func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 	t.Parallel()
 	s := harsh(t, 300) // more than one batch, and more players than a window holds
-	s.Variants = append(s.Variants, scenarios.Variant{
+	s.Variants = append(s.Variants, config.Variant{
 		Name: "six-hourly", Design: "rollup-safe", Period: new(6 * units.Hour),
 	})
-	s.XP.CurveChange = &scenarios.CurveChange{
+	s.XP.CurveChange = &config.CurveChange{
 		At: 13*units.Day + 12*units.Hour, Curve: []int64{2, 5, 40}, Compensate: true,
 	}
 	w, bulk := newWorkload(t, s)
@@ -181,10 +182,10 @@ func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
 	t.Parallel()
 	s := harsh(t, 60, "rollup", "rollup-grace")
 	s.Variants = append(s.Variants,
-		scenarios.Variant{
+		config.Variant{
 			Name: "often", Design: "rollup-grace", Period: new(4 * units.Hour), Grace: new(9 * units.Hour),
 		},
-		scenarios.Variant{Name: "weekly", Design: "rollup", Period: new(units.Week)})
+		config.Variant{Name: "weekly", Design: "rollup", Period: new(units.Week)})
 	w, _ := newWorkload(t, s)
 	d := newDesk(0)
 	for _, v := range w.variants {

@@ -1,4 +1,4 @@
-package scenarios
+package config
 
 import (
 	"encoding/json"
@@ -9,7 +9,7 @@ import (
 // MarshalJSON leaves out the settings of the other domains. It writes events as a list only if there are several files.
 func (s Scenario) MarshalJSON() ([]byte, error) {
 	type plain Scenario
-	domain := s.Domain()
+	domain := s.Domain
 	if domain != XPDomain {
 		s.XP = XP{}
 	}

@@ -1,6 +1,6 @@
-// Package scenarios reads and checks scenario files, and holds the built-in ones. A scenario says what traffic to
-// play, through which variants, how to time them, and what must be true afterwards.
-package scenarios
+// Package config holds what a scenario says: what traffic to play, through which variants, how to time them, and what
+// must be true afterwards. It is plain data. The package scenarios reads and checks it.
+package config
 
 import (
 	"grind/service/custom"
@@ -8,12 +8,6 @@ import (
 	"grind/service/xp"
 	"grind/sim/traffic"
 	"grind/units"
-)
-
-// The stores inside grind. The package store names the servers.
-const (
-	Embedded = store.Embedded
-	Memory   = store.Memory
 )
 
 // Scenario is one file, or one built-in, with its defaults filled in.
@@ -41,6 +35,8 @@ type Scenario struct {
 	Saturation *Saturation   `yaml:"saturation" json:"saturation,omitempty"`
 	Thresholds []string      `yaml:"thresholds" json:"thresholds"`
 
+	// Domain is what the scenario is about. Its designs decide that, when it is resolved.
+	Domain Domain `json:"-"`
 	// Chosen says what Load chose, if it fitted the size or the pace to a server.
 	Chosen string `json:"-"`
 	// AnyDesign is set for a built-in whose designs the user has left open.
@@ -121,7 +117,7 @@ func (m Measure) ReadsForEachWrite() float64 {
 // Defaults is a scenario that sets nothing and has no variants yet.
 func Defaults() Scenario {
 	return Scenario{
-		Seed: 1, Traffic: traffic.Defaults(), XP: XP{Curve: xp.DefaultSteps()}, Store: Embedded,
+		Seed: 1, Traffic: traffic.Defaults(), XP: XP{Curve: xp.DefaultSteps()}, Store: store.Embedded,
 		Leaderboards: traffic.DefaultLeaderboards(), Profiles: traffic.DefaultProfiles(),
 		Measure: Measure{
 			Ages: []units.Count{1, 4, 13}, Rate: 1000, Duration: units.Second, Workers: 64, ReadsPerWrite: 3,
