@@ -20,10 +20,26 @@ import (
 // whole track for each is asked for fewer.
 const ranksOnBoard, ranksOnScannedTrack = 16, 2
 
+type findings = workload.Findings[auditCounters, workload.NoAnswer]
+
+type auditCounters result.BoardAudit
+
+// Plus implements workload.Counters.
+func (c auditCounters) Plus(other auditCounters) auditCounters {
+	c.BoardsChecked += other.BoardsChecked
+	c.Duplicates += other.Duplicates
+	c.Ghosts += other.Ghosts
+	c.MissingBests += other.MissingBests
+	c.OutOfOrder += other.OutOfOrder
+	c.RanksChecked += other.RanksChecked
+	c.RanksWrong += other.RanksWrong
+	c.LogsWrong += other.LogsWrong
+	return c
+}
+
 type audit struct {
-	mu sync.Mutex
-	result.BoardAudit
-	workload.Findings
+	findings
+	mu        sync.Mutex
 	wronged   []bool          // by player
 	strangers map[string]bool // on the boards, but not in the traffic
 }
@@ -48,7 +64,7 @@ func (w *Workload) fault(a *audit, count *int64, example result.Example) {
 	if !counted {
 		a.PlayersWrong++
 	}
-	a.Keep(example)
+	a.Add(0, 0, auditCounters{}, example)
 }
 
 // truth is the oracle's view of a board.
@@ -79,8 +95,9 @@ func (w *Workload) checkBoard(ctx context.Context, v *variant, a *audit, from bo
 	subject := subjectOf(board)
 	t.bests.Judge(shown, func(kind oracle.BoardFault, player string, score int64) {
 		counted := [...]*int64{
-			oracle.Duplicate: &a.Duplicates, oracle.Ghost: &a.Ghosts, oracle.MissingBest: &a.MissingBests,
-			oracle.OutOfOrder: &a.OutOfOrder,
+			oracle.Duplicate: &a.Counters.Duplicates, oracle.Ghost: &a.Counters.Ghosts,
+			oracle.MissingBest: &a.Counters.MissingBests,
+			oracle.OutOfOrder:  &a.Counters.OutOfOrder,
 		}
 		cause := [...]result.Cause{
 			oracle.Duplicate: result.Ghost, oracle.Ghost: result.Ghost, oracle.MissingBest: result.MissingBest,
@@ -106,7 +123,7 @@ func (w *Workload) checkBoard(ctx context.Context, v *variant, a *audit, from bo
 		if !slices.Equal(got, shown[max(at-reach, 0):min(at+reach+1, len(shown))]) {
 			own := append(slices.DeleteFunc(got, func(e leaderboard.Entry) bool { return e.Player != player }),
 				leaderboard.Entry{})[0]
-			w.fault(a, &a.RanksWrong, result.Example{
+			w.fault(a, &a.Counters.RanksWrong, result.Example{
 				Cause: result.WrongRank, Player: player, Subject: subject, Expected: int64(at + 1),
 				Actual: int64(own.Rank),
 			})
@@ -114,8 +131,8 @@ func (w *Workload) checkBoard(ctx context.Context, v *variant, a *audit, from bo
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.BoardsChecked++
-	a.RanksChecked += int64(asked)
+	a.Counters.BoardsChecked++
+	a.Counters.RanksChecked += int64(asked)
 	return nil
 }
 
@@ -169,7 +186,7 @@ func (w *Workload) checkLog(ctx context.Context, v *variant, player string, want
 	}
 	a := v.measured
 	if !right {
-		w.fault(a, &a.LogsWrong, result.Example{
+		w.fault(a, &a.Counters.LogsWrong, result.Example{
 			Cause: result.WrongLog, Player: player, Expected: int64(len(want)), Actual: int64(len(plays)),
 		})
 	}

@@ -26,17 +26,15 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 			}
 		}
 
-		found, basis := v.simulated, result.Simulated
+		var measured *findings
 		if v.measured != nil {
-			found, basis = v.measured, result.Measured
+			measured = &v.measured.findings
 		}
-		out.Audit = found.Audit(basis)
-		out.Audit.BoardAudit = &found.BoardAudit
+		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &v.simulated.findings, measured)
+		audit.BoardAudit = new(result.BoardAudit(counters))
+		out.Audit = audit
 		for j := range out.Audit.Examples {
 			w.explain(v, &out.Audit.Examples[j])
-		}
-		if found.BoardAudit != v.simulated.BoardAudit {
-			w.NoteDisagreement(r, v.Variant, &found.Findings, &v.simulated.Findings)
 		}
 	}
 	return nil

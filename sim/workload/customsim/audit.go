@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
-	"grind/reports/result"
 	"grind/service/custom"
 	"grind/service/meter"
 	"grind/service/store"
@@ -18,20 +16,36 @@ import (
 	"grind/units"
 )
 
-// mostNamed is how many wrong players are named, and kept to draw examples from: those with the lowest numbers.
-const mostNamed = 1000
+type findings = workload.Findings[auditCounters, wrongAnswer]
 
-type audit struct {
-	mu sync.Mutex
-	result.OwnAudit
-	checked, wrong int64
-	suspects       []suspect
-}
-
-type suspect struct {
-	Player   int
+type wrongAnswer struct {
 	Mistakes []oracle.OwnMistake
 	Evidence evidence
+}
+
+type auditCounters struct {
+	GroupsWrong int64
+	Lost, Extra float64 // of a sum or a count
+}
+
+// Plus implements workload.Counters.
+func (c auditCounters) Plus(other auditCounters) auditCounters {
+	return auditCounters{c.GroupsWrong + other.GroupsWrong, c.Lost + other.Lost, c.Extra + other.Extra}
+}
+
+// addsUp reports whether a wrong answer of this fold is too low or too high by some amount.
+func addsUp(op custom.Op) bool { return op == custom.Sum || op == custom.Count }
+
+func countMistakes(op custom.Op, mistakes []oracle.OwnMistake) auditCounters {
+	counters := auditCounters{GroupsWrong: int64(len(mistakes))}
+	if addsUp(op) {
+		for _, m := range mistakes {
+			off := difference(m.Actual, m.Expected)
+			counters.Lost += max(-off, 0)
+			counters.Extra += max(off, 0)
+		}
+	}
+	return counters
 }
 
 // difference is exact for whole numbers that are close, however large.
@@ -44,25 +58,6 @@ func difference(a, b custom.Value) float64 {
 		return off
 	}
 	return 0
-}
-
-func (a *audit) note(player int, op custom.Op, mistakes []oracle.OwnMistake, seen evidence) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.checked++
-	if len(mistakes) == 0 {
-		return
-	}
-	a.wrong++
-	a.GroupsWrong += int64(len(mistakes))
-	for i := 0; i < len(mistakes) && (op == custom.Sum || op == custom.Count); i++ {
-		off := difference(mistakes[i].Actual, mistakes[i].Expected)
-		*a.Lost = *a.Lost + max(-off, 0)
-		*a.Extra = *a.Extra + max(off, 0)
-	}
-	at, _ := slices.BinarySearchFunc(a.suspects, player, func(s suspect, player int) int { return s.Player - player })
-	a.suspects = slices.Insert(a.suspects, at, suspect{player, mistakes, seen})
-	a.suspects = a.suspects[:min(len(a.suspects), mostNamed)]
 }
 
 func pause(ctx context.Context, d units.Duration) error {
@@ -92,10 +87,7 @@ func (w *Workload) truth(v *variant, history []traffic.Delivery, events []*custo
 
 func (w *Workload) beginAudits() {
 	for _, v := range w.variants {
-		v.audit = (&audit{})
-		if v.design.Expect.Op == custom.Sum || v.design.Expect.Op == custom.Count {
-			v.audit.Lost, v.audit.Extra = new(0.0), new(0.0)
-		}
+		v.audit = &findings{}
 	}
 }
 
@@ -120,11 +112,13 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 				if err != nil {
 					return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
 				}
-				mistakes, seen := truth.Judge(answer), evidence{}
-				if len(mistakes) > 0 {
-					seen = evidenceOf(v, truth, answer, &witness)
+				mistakes := truth.Judge(answer)
+				if len(mistakes) == 0 {
+					v.audit.AddRight()
+					continue
 				}
-				v.audit.note(player, answer.Op, mistakes, seen)
+				wrong := wrongAnswer{mistakes, evidenceOf(v, truth, answer, &witness)}
+				v.audit.AddSuspect(player, wrong, countMistakes(answer.Op, mistakes))
 			}
 			return nil
 		})

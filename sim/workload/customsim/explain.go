@@ -8,6 +8,7 @@ import (
 
 	"grind/reports/result"
 	"grind/service/custom"
+	"grind/sim/workload"
 	"grind/units"
 )
 
@@ -26,15 +27,15 @@ var causes = []result.Cause{
 }
 
 func (w *Workload) inquiries(v *variant) (all []*inquiry, _ error) {
-	page := pageOf(v.audit.suspects)
-	for i := range v.audit.suspects {
-		s := &v.audit.suspects[i]
+	page := pageOf(v.audit.Suspects)
+	for i := range v.audit.Suspects {
+		s := &v.audit.Suspects[i]
 		history, err := w.source.History(s.Player, units.Forever, nil)
 		if err != nil || len(all) >= mostExplained {
 			return all, err
 		}
 		truth := w.truth(v, history, w.events(history))
-		for _, mistake := range s.Mistakes[:min(len(s.Mistakes), mostExplained)] {
+		for _, mistake := range s.Answer.Mistakes[:min(len(s.Answer.Mistakes), mostExplained)] {
 			q := newInquiry(s, truth, mistake)
 			q.investigate(v, page)
 			all = append(all, q)
@@ -45,13 +46,13 @@ func (w *Workload) inquiries(v *variant) (all []*inquiry, _ error) {
 
 // pageOf returns the most rows that a wrong answer has, if several of them, and at least half, have just so many.
 // Otherwise it is 0.
-func pageOf(suspects []suspect) int {
+func pageOf(suspects []workload.Suspect[wrongAnswer]) int {
 	page, alike := 0, 0
 	for _, s := range suspects {
-		if s.Evidence.Rows > page {
-			page, alike = s.Evidence.Rows, 0
+		if s.Answer.Evidence.Rows > page {
+			page, alike = s.Answer.Evidence.Rows, 0
 		}
-		if s.Evidence.Rows == page {
+		if s.Answer.Evidence.Rows == page {
 			alike++
 		}
 	}

@@ -8,24 +8,27 @@ import (
 	"grind/reports/result"
 	"grind/service/custom"
 	"grind/sim/oracle"
+	"grind/sim/workload"
 	"grind/units"
 )
 
 // inquiry is one wrong answer, with what happened to the events of its group.
 type inquiry struct {
 	oracle.OwnMistake
-	*suspect
-	truth oracle.Own
+	*wrongAnswer
+	Player int
+	truth  oracle.Own
 	// events are those that should count. With a window, the truth also has older ones.
 	events  []oracle.Valued
 	matches map[result.Cause]result.Example
 }
 
-func newInquiry(s *suspect, truth oracle.Own, mistake oracle.OwnMistake) *inquiry {
+func newInquiry(s *workload.Suspect[wrongAnswer], truth oracle.Own, mistake oracle.OwnMistake) *inquiry {
 	events := slices.DeleteFunc(slices.Clone(truth.Events[mistake.Key]),
 		func(e oracle.Valued) bool { return !truth.Counts(e) })
 	return &inquiry{
-		OwnMistake: mistake, suspect: s, truth: truth, events: events, matches: map[result.Cause]result.Example{},
+		OwnMistake: mistake, wrongAnswer: &s.Answer, Player: s.Player,
+		truth: truth, events: events, matches: map[result.Cause]result.Example{},
 	}
 }
 
@@ -126,7 +129,7 @@ func (q *inquiry) tryReply(page int) {
 }
 
 // couldBeCutOff reports whether the answer has fewer rows than it should, and nothing wrong in those that it has.
-func (s *suspect) couldBeCutOff() bool {
+func (s *wrongAnswer) couldBeCutOff() bool {
 	return !slices.ContainsFunc(s.Mistakes, func(m oracle.OwnMistake) bool {
 		return m.Rows >= m.Events || m.Rows > 0 && !s.Evidence.ListsEvents
 	})

@@ -35,17 +35,26 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) (err error) {
 		out.Audit = result.Audit{Basis: result.Measured, OwnAudit: &result.OwnAudit{}}
 		if a := v.audit; a != nil {
 			examples, failure := w.examples(v)
-			out.Audit = result.Audit{
-				Basis: result.Measured, PlayersChecked: a.checked, PlayersWrong: a.wrong, OwnAudit: &a.OwnAudit,
-				Examples: examples,
-			}
-			for _, s := range a.suspects {
-				a.WrongPlayers = append(a.WrongPlayers, w.source.Name(s.Player))
-			}
+			out.Audit = a.Audit(result.Measured)
+			out.Audit.Examples = examples
+			out.Audit.OwnAudit = w.ownAudit(v)
 			err = cmp.Or(err, failure, w.reportCheck(ctx, v, r.Traffic, out))
 		}
 	}
 	return err
+}
+
+func (w *Workload) ownAudit(v *variant) *result.OwnAudit {
+	counters := v.audit.Counters
+	audit := &result.OwnAudit{GroupsWrong: counters.GroupsWrong}
+	if addsUp(v.design.Expect.Op) {
+		audit.Lost = &counters.Lost
+		audit.Extra = &counters.Extra
+	}
+	for _, s := range v.audit.Suspects {
+		audit.WrongPlayers = append(audit.WrongPlayers, w.source.Name(s.Player))
+	}
+	return audit
 }
 
 // describe shows the design as the user wrote it.

@@ -51,7 +51,7 @@ type variant struct {
 	reads  []workload.Costs // by age
 	writes []workload.Costs // the same, from the start
 	job    workload.Costs
-	audit  *audit
+	audit  *findings
 	// timedFor is how far into the open window its timed writes have come.
 	timedFor units.Duration
 }

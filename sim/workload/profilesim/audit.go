@@ -3,7 +3,6 @@ package profilesim
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"grind/reports/result"
 	"grind/service/profile"
@@ -13,10 +12,16 @@ import (
 	"grind/units"
 )
 
-type audit struct {
-	mu sync.Mutex
-	result.ProfileAudit
-	workload.Findings
+type findings = workload.Findings[auditCounters, workload.NoAnswer]
+
+type auditCounters result.ProfileAudit
+
+// Plus implements workload.Counters.
+func (c auditCounters) Plus(other auditCounters) auditCounters {
+	c.CountersWrong += other.CountersWrong
+	c.ItemsMissing += other.ItemsMissing
+	c.ItemsExtra += other.ItemsExtra
+	return c
 }
 
 // truthOf adds to a player's lists one of each kind that must be empty, if there is any. Reading all of those could
@@ -35,8 +40,9 @@ func (w *Workload) truthOf(p *played) oracle.Profile {
 }
 
 // check reads a player's counters and each of their lists.
-func (a *audit) check(
-	ctx context.Context, from profile.Service, layout profile.Layout, player string, truth oracle.Profile,
+func check(
+	ctx context.Context, found *findings, from profile.Service, layout profile.Layout, player string,
+	truth oracle.Profile,
 ) error {
 	counters, err := from.Profile(ctx, player)
 	if err != nil {
@@ -75,28 +81,21 @@ func (a *audit) check(
 		examples = append(examples, e)
 	}
 
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.PlayersChecked++
-	a.PlayersWrong = a.PlayersWrong + int64(min(len(examples), 1))
-	a.CountersWrong += int64(len(mistakes))
-	a.ItemsMissing += int64(missingItems)
-	a.ItemsExtra += int64(extraItems)
-	for _, e := range examples {
-		a.Keep(e)
-	}
+	found.Add(1, int64(min(len(examples), 1)), auditCounters{
+		CountersWrong: int64(len(mistakes)), ItemsMissing: int64(missingItems), ItemsExtra: int64(extraItems),
+	}, examples...)
 	return nil
 }
 
 // Audit reads every player from the real stores: from the primary, and past any cache.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	for _, v := range w.stored {
-		v.measured = &audit{}
+		v.measured = &findings{}
 	}
 	return w.eachPlayer(ctx, w.Callers(), units.Forever, advance, func(ctx context.Context, _ int, p *played) error {
 		truth := w.truthOf(p)
 		for _, v := range w.stored {
-			if err := v.measured.check(ctx, v.primary, v.layout, p.name, truth); err != nil {
+			if err := check(ctx, v.measured, v.primary, v.layout, p.name, truth); err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, p.name, err)
 			}
 		}

@@ -22,7 +22,7 @@ import (
 type census struct {
 	mu    sync.Mutex
 	ages  []ageCensus
-	audit audit
+	audit findings
 }
 
 // ageCensus holds only sums and extremes, so the number of workers makes no difference to it.
@@ -165,5 +165,5 @@ func (w *Workload) survey(
 	if err := p.between(ctx, service, from, units.Forever, &c); err != nil {
 		return err
 	}
-	return all.audit.check(ctx, service, layout, p.name, truth)
+	return check(ctx, &all.audit, service, layout, p.name, truth)
 }

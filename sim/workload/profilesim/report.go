@@ -22,15 +22,9 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), counts.ages[len(counts.ages)-1].writes,
 			0)
 
-		found, basis := &counts.audit, result.Simulated
-		if v.measured != nil {
-			found, basis = v.measured, result.Measured
-		}
-		out.Audit = found.Audit(basis)
-		out.Audit.ProfileAudit = &found.ProfileAudit
-		if simulated := &counts.audit; found.ProfileAudit != simulated.ProfileAudit {
-			w.NoteDisagreement(r, v.Variant, &found.Findings, &simulated.Findings)
-		}
+		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &counts.audit, v.measured)
+		audit.ProfileAudit = new(result.ProfileAudit(counters))
+		out.Audit = audit
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ type variant struct {
 	// service is what a player calls, and primary what is really stored. Both are nil on the memory store.
 	service, primary profile.Service
 	timings          []*timing // by age
-	measured         *audit
+	measured         *findings
 }
 
 // New prepares a resolved scenario. Nothing is played yet. The clock times the building of indexes.

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"grind/reports/result"
 	"grind/service/xp"
 	"grind/sim/oracle"
 	"grind/sim/progress"
@@ -13,17 +14,15 @@ import (
 	"grind/units"
 )
 
-// maxSuspects is how many wrong players are kept to draw examples from: those with the lowest numbers.
-const maxSuspects = 200
+type findings = workload.Findings[auditCounters, []oracle.Mistake]
 
-type audit struct {
-	Checked, Wrong, Lost, Extra int64
-	Suspects                    []suspect
-}
+type suspect = workload.Suspect[[]oracle.Mistake]
 
-type suspect struct {
-	Player   int
-	Mistakes []oracle.Mistake
+type auditCounters result.XPAudit
+
+// Plus implements workload.Counters.
+func (c auditCounters) Plus(other auditCounters) auditCounters {
+	return auditCounters{XPLost: c.XPLost + other.XPLost, XPExtra: c.XPExtra + other.XPExtra}
 }
 
 func pairs(totals xp.Totals) iter.Seq2[string, int64] {
@@ -36,41 +35,26 @@ func pairs(totals xp.Totals) iter.Seq2[string, int64] {
 	}
 }
 
-// check takes players in rising order.
-func (a *audit) check(player int, truth oracle.XP, answer xp.Totals) {
-	a.Checked++
+// check compares one player's answer with the truth.
+func check(found *findings, player int, truth oracle.XP, answer xp.Totals) {
 	mistakes := truth.Judge(pairs(answer))
 	if len(mistakes) == 0 {
+		found.AddRight()
 		return
 	}
-	a.Wrong++
+	var counters auditCounters
 	for _, m := range mistakes {
-		a.Lost += max(m.Expected-m.Actual, 0)
-		a.Extra += max(m.Actual-m.Expected, 0)
+		counters.XPLost += max(m.Expected-m.Actual, 0)
+		counters.XPExtra += max(m.Actual-m.Expected, 0)
 	}
-	if len(a.Suspects) < maxSuspects {
-		a.Suspects = append(a.Suspects, suspect{player, mistakes})
-	}
-}
-
-func (a *audit) merge(other audit) {
-	a.Checked += other.Checked
-	a.Wrong += other.Wrong
-	a.Lost += other.Lost
-	a.Extra += other.Extra
-	a.Suspects = append(a.Suspects, other.Suspects...)
-	slices.SortFunc(a.Suspects, func(x, y suspect) int { return x.Player - y.Player })
-	a.Suspects = a.Suspects[:min(len(a.Suspects), maxSuspects)]
+	found.AddSuspect(player, mistakes, counters)
 }
 
 // Audit reads every player from the real stores, and checks each answer.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
-	parts := make([][]audit,
-		workload.Callers(slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer })))
-	for i := range parts {
-		parts[i] = make([]audit, len(w.stored))
-	}
-	err := inParallel(ctx, len(parts), w.Players(), func(ctx context.Context, d *desk, player int) error {
+	callers := workload.Callers(slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer }))
+	w.storeAudits = make([]findings, len(w.stored))
+	return inParallel(ctx, callers, w.Players(), func(ctx context.Context, d *desk, player int) error {
 		defer advance(1)
 		if err := d.fetch(w.source, player, units.Forever); err != nil {
 			return err
@@ -85,15 +69,8 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 			if err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, name, err)
 			}
-			parts[d.index][i].check(player, truth, answer)
+			check(&w.storeAudits[i], player, truth, answer)
 		}
 		return nil
 	})
-	w.storeAudits = make([]audit, len(w.stored))
-	for _, part := range parts {
-		for i := range part {
-			w.storeAudits[i].merge(part[i])
-		}
-	}
-	return err
 }

@@ -25,7 +25,7 @@ type census struct {
 type variantCensus struct {
 	Ages   []ageCensus
 	Costs  costs // of the whole run
-	Audit  audit
+	Audit  findings
 	Levels levelMoves
 }
 
@@ -47,7 +47,7 @@ func (w *Workload) newCensus() *census {
 	return c
 }
 
-func (c *census) merge(other *census) {
+func (c *census) merge(other *census, firstPlayer int) {
 	c.Arrivals.Merge(other.Arrivals)
 	c.Levels.add(other.Levels)
 	for i := range c.Variants {
@@ -58,7 +58,7 @@ func (c *census) merge(other *census) {
 			mine.Ages[age].Costs.add(&theirs.Ages[age].Costs)
 		}
 		mine.Costs.add(&theirs.Costs)
-		mine.Audit.merge(theirs.Audit)
+		mine.Audit.Merge(&theirs.Audit, firstPlayer)
 		mine.Levels.add(theirs.Levels)
 	}
 }
@@ -75,7 +75,7 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 	})
 	w.census = w.newCensus()
 	for _, part := range parts {
-		w.census.merge(part)
+		w.census.merge(part, 0)
 	}
 	return err
 }
@@ -100,7 +100,7 @@ func (w *Workload) survey(ctx context.Context, d *desk, player int, c *census) e
 			return err
 		}
 		counts.Costs.add(&p.costs)
-		counts.Audit.check(player, truth, answer)
+		check(&counts.Audit, player, truth, answer)
 		if w.change != nil {
 			moves, err := w.change.seenMoves(ctx, d, v)
 			if err != nil {

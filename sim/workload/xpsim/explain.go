@@ -13,8 +13,8 @@ import (
 	"grind/units"
 )
 
-// maxInquiries bounds the search for further causes.
-const maxInquiries = 6
+// The search for further causes looks at so many wrong players, and replays so many of their mistakes.
+const maxExplained, maxInquiries = 200, 6
 
 // examples explains wrong answers, one for each cause that it finds.
 func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect) (found []result.Example, err error) {
@@ -22,11 +22,11 @@ func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect)
 	known := func(cause result.Cause) bool {
 		return slices.ContainsFunc(found, func(e result.Example) bool { return e.Cause == cause })
 	}
-	for _, s := range suspects {
+	for _, s := range suspects[:min(len(suspects), maxExplained)] {
 		if err := d.fetch(w.source, s.Player, units.Forever); err != nil {
 			return found, err
 		}
-		for _, mistake := range s.Mistakes {
+		for _, mistake := range s.Answer {
 			if known(likelyCause(d.history, mistake.Mini)) {
 				continue
 			}

@@ -33,7 +33,7 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 			out.Risk = v.kind.Weakness
 		}
 
-		found, basis := counts.Audit, result.Simulated
+		found, basis := &counts.Audit, result.Simulated
 		stored := slices.Index(w.stored, v)
 		if stored < 0 {
 			out.Loaded.Players = r.Traffic.Players
@@ -43,18 +43,17 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 			out.Loaded.Entries = entries
 		}
 		if stored >= 0 && w.storeAudits != nil {
-			found, basis = w.storeAudits[stored], result.Measured
+			found, basis = &w.storeAudits[stored], result.Measured
 		}
-		if simulated := counts.Audit; found.Checked == simulated.Checked && len(w.scenario.Faults) == 0 &&
-			(found.Lost != simulated.Lost || found.Extra != simulated.Extra) {
+		simulated := &counts.Audit
+		if found.PlayersChecked == simulated.PlayersChecked && len(w.scenario.Faults) == 0 &&
+			found.Counters != simulated.Counters {
 			r.Notes = append(r.Notes, fmt.Sprintf(
 				"%s: the store's answers differ from the design's own in simulation, which loses %d XP and adds %d.",
-				v.Name, simulated.Lost, simulated.Extra))
+				v.Name, simulated.Counters.XPLost, simulated.Counters.XPExtra))
 		}
-		out.Audit = result.Audit{
-			Basis: basis, PlayersChecked: found.Checked, PlayersWrong: found.Wrong,
-			XPAudit: &result.XPAudit{XPLost: found.Lost, XPExtra: found.Extra},
-		}
+		out.Audit = found.Audit(basis)
+		out.Audit.XPAudit = new(result.XPAudit(found.Counters))
 		if firstErr = cmp.Or(firstErr, ctx.Err()); firstErr == nil {
 			out.Audit.Examples, firstErr = w.examples(ctx, v, found.Suspects)
 		}

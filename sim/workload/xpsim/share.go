@@ -4,48 +4,33 @@ import (
 	"encoding/gob"
 
 	"grind/sim/traffic"
+	"grind/sim/workload"
 )
 
-// findings is what one worker has counted and audited.
-type findings struct {
+// workerCounts is what one worker has counted and audited.
+type workerCounts struct {
 	Census      *census
-	StoreAudits []audit
-	Entries     []int64
+	StoreAudits []findings
 }
 
 // Send encodes all that has been counted and audited.
 func (w *Workload) Send(to *gob.Encoder) error {
-	found := findings{Census: w.census, StoreAudits: w.storeAudits}
-	for _, v := range w.stored {
-		found.Entries = append(found.Entries, v.Entries.Load())
-	}
-	return to.Encode(found)
+	return workload.SendCounts(to, w.stored, workerCounts{w.census, w.storeAudits})
 }
 
 // Gather adds what was sent of a share to a workload of all the players, which has played nothing.
 func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
-	var found findings
-	if err := from.Decode(&found); err != nil {
+	sent, err := workload.GatherCounts[workerCounts](from, w.stored)
+	if err != nil {
 		return err
 	}
 	if w.census == nil {
 		w.census = w.newCensus()
-		w.storeAudits = make([]audit, len(w.stored))
+		w.storeAudits = make([]findings, len(w.stored))
 	}
-	for i := range found.Census.Variants {
-		found.Census.Variants[i].Audit.renumber(share)
-	}
-	w.census.merge(found.Census)
-	for i, v := range w.stored {
-		found.StoreAudits[i].renumber(share)
-		w.storeAudits[i].merge(found.StoreAudits[i])
-		v.Entries.Add(found.Entries[i])
+	w.census.merge(sent.Census, share.First)
+	for i := range sent.StoreAudits {
+		w.storeAudits[i].Merge(&sent.StoreAudits[i], share.First)
 	}
 	return nil
-}
-
-func (a *audit) renumber(from traffic.Share) {
-	for i := range a.Suspects {
-		a.Suspects[i].Player += from.First
-	}
 }

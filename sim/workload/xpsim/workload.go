@@ -27,7 +27,7 @@ type Workload struct {
 	census   *census
 	backends []*attachment
 	loader
-	storeAudits []audit // one for each stored variant, once that audit has begun
+	storeAudits []findings // one for each stored variant, once that audit has begun
 }
 
 // New prepares a resolved scenario. Nothing is played yet.
