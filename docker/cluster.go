@@ -28,6 +28,7 @@ const Label = "grind.cluster"
 // Cluster is a server's containers. It implements store.Containers.
 type Cluster struct {
 	spec     Spec
+	driver   store.Driver
 	provider *testcontainers.DockerProvider
 	nodes    []node
 	mu       sync.Mutex // for where they are published, which changes when one starts again
@@ -44,11 +45,15 @@ var ErrNotFound = errors.New("its containers are gone or stopped")
 
 // Find returns a cluster that an earlier run left running.
 func Find(ctx context.Context, spec Spec) (*Cluster, error) {
+	driver, err := spec.driver()
+	if err != nil {
+		return nil, err
+	}
 	provider, err := connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{spec: spec, provider: provider}
+	c := &Cluster{spec: spec, driver: driver, provider: provider}
 	if err := c.findNodes(ctx); err != nil {
 		return nil, err
 	}
@@ -73,7 +78,7 @@ func (c *Cluster) findNodes(ctx context.Context) error {
 	for _, summary := range found.Items {
 		var n node
 		for _, port := range summary.Ports {
-			if port.PrivatePort == c.spec.port() && port.PublicPort != 0 {
+			if port.PrivatePort == c.driver.Container.Port && port.PublicPort != 0 {
 				n.published = fmt.Sprint("127.0.0.1:", port.PublicPort)
 			}
 		}
@@ -82,7 +87,7 @@ func (c *Cluster) findNodes(ctx context.Context) error {
 		}
 		if network := cmp.Or(summary.NetworkSettings.Networks[c.linkName()],
 			summary.NetworkSettings.Networks[c.spec.Name]); network != nil {
-			n.advertised = netip.AddrPortFrom(network.IPAddress, c.spec.port())
+			n.advertised = netip.AddrPortFrom(network.IPAddress, c.driver.Container.Port)
 		}
 		if n.DockerContainer, err = c.provider.ContainerFromType(ctx, summary); err != nil {
 			return err
@@ -94,7 +99,7 @@ func (c *Cluster) findNodes(ctx context.Context) error {
 
 // URL names the nodes as they know each other. Connect to it through the cluster's DialContext.
 func (c *Cluster) URL() store.URL {
-	u := store.URL{Scheme: string(c.spec.Store.Protocol())}
+	u := store.URL{Scheme: string(c.driver.Protocol)}
 	for i := range c.nodes {
 		u.Hosts = append(u.Hosts, c.nodes[i].advertised.String())
 	}

@@ -3,12 +3,11 @@ package docker
 import (
 	"cmp"
 	"context"
-	"net/url"
+	"fmt"
 	"slices"
 
 	"grind/service/store"
-	"grind/service/store/cql"
-	"grind/service/store/mongo"
+	"grind/service/store/drivers"
 )
 
 // Connect reaches a database server: in a cluster's containers, or with a nil cluster at the address's URL.
@@ -27,36 +26,35 @@ type Route struct {
 
 // ConnectBy is Connect, by a route.
 func ConnectBy(ctx context.Context, address store.Address, cluster *Cluster, route Route) (store.Server, error) {
-	if cluster != nil {
-		u := cluster.URL()
-		u.Dialer = route.Dialer
-		if cluster.spec.TwoDatacenters {
-			u.Query = url.Values{"dc": {cmp.Or(route.Datacenter, cluster.spec.Datacenters()[0])}}
-			u.Hosts = u.Hosts[slices.Index(cluster.spec.Datacenters(), u.Query.Get("dc")):][:1]
-		}
-		return connectTo(ctx, address, u, cluster)
-	}
-	u, err := address.URL()
-	u.Dialer = route.Dialer
+	driver, err := drivers.Find(address)
 	if err != nil {
 		return nil, err
 	}
+	if !driver.IsDatabaseServer() {
+		return nil, fmt.Errorf("%s is not a database server", driver.Title)
+	}
+	if cluster != nil {
+		return driver.Connect(ctx, cluster.urlBy(route), cluster)
+	}
+	u, err := address.URL()
+	if err != nil {
+		return nil, err
+	}
+	u.Dialer = route.Dialer
 	for _, key := range u.FileParameters() {
 		u.Query.Set(key, cmp.Or(route.Files[u.Query.Get(key)], u.Query.Get(key)))
 	}
-	return connectTo(ctx, address, u, nil)
+	return driver.Connect(ctx, u, nil)
 }
 
-func connectTo(
-	ctx context.Context, address store.Address, u store.URL, containers store.Containers,
-) (server store.Server, err error) {
-	if address.Protocol() == store.CQL {
-		server, err = cql.Connect(ctx, u, containers)
-	} else {
-		server, err = mongo.Connect(ctx, u, containers)
+// urlBy returns the cluster's URL for a route. With two datacenters, it names only the node of the route's.
+func (c *Cluster) urlBy(route Route) store.URL {
+	u := c.URL()
+	u.Dialer = route.Dialer
+	if datacenters := c.spec.Datacenters(); datacenters != nil {
+		chosen := cmp.Or(route.Datacenter, datacenters[0])
+		u.Query = c.inDatacenter(chosen)
+		u.Hosts = []string{u.Hosts[slices.Index(datacenters, chosen)]}
 	}
-	if err != nil {
-		return nil, err // and not a nil pointer in an interface
-	}
-	return server, nil
+	return u
 }

@@ -27,10 +27,10 @@ func (c *Cluster) Stop(ctx context.Context, node int, orderly bool) (start func(
 // revivals is how often a node is started again before it counts as broken.
 const revivals = 3
 
-// Revive starts every node that is down, as a supervisor would: Cassandra gives up if it starts while its seed is away.
+// Revive starts every node that is down, as a supervisor would: a node may give up if it starts while its seed is away.
 // It goes in order, so that each gets its old address back, and then finds the ports that they have been given.
 func (c *Cluster) Revive(ctx context.Context) (err error) {
-	found := &Cluster{spec: c.spec, provider: c.provider}
+	found := &Cluster{spec: c.spec, driver: c.driver, provider: c.provider}
 	for attempt := 0; attempt == 0 || errors.Is(err, ErrNotFound) && attempt < revivals; attempt++ {
 		for _, n := range c.nodes {
 			// one that is up stays as it is

@@ -3,15 +3,15 @@ package docker
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/netip"
+	"net/url"
 
 	"github.com/moby/moby/api/types/network"
 	"github.com/moby/moby/client"
 	"github.com/testcontainers/testcontainers-go"
 )
 
-// Two datacenters are a Cassandra node each. They talk over a network of their own, the link, and grind reaches them
+// Two datacenters are a node each. They talk over a network of their own, the link, and grind reaches them
 // over the usual one. So the link can be cut with no firewall rule.
 
 // Datacenters names them, or is empty for a cluster that has one.
@@ -47,16 +47,24 @@ func onLinkAt(address netip.Addr) *network.EndpointSettings {
 	return &network.EndpointSettings{IPAMConfig: &network.EndpointIPAMConfig{IPv4Address: address}}
 }
 
-// joinLink makes a node the ith datacenter.
-func (c *Cluster) joinLink(request *testcontainers.ContainerRequest, subnet netip.Prefix, i int) {
-	first := subnet.Addr().Next().Next() // after the gateway's
-	address := []netip.Addr{first, first.Next()}[i]
-	maps.Copy(request.Env, map[string]string{
-		"CASSANDRA_DC": c.spec.Datacenters()[i], "CASSANDRA_ENDPOINT_SNITCH": "GossipingPropertyFileSnitch",
-		"CASSANDRA_LISTEN_ADDRESS": address.String(), "CASSANDRA_SEEDS": first.String(),
-	})
+// linkAddress returns where a node, by its number from 0, is on the link.
+func linkAddress(subnet netip.Prefix, node int) netip.Addr {
+	address := subnet.Addr().Next().Next() // after the gateway's
+	for range node {
+		address = address.Next()
+	}
+	return address
+}
+
+// joinLink puts a node on the link, as well as on the usual network.
+func (c *Cluster) joinLink(request *testcontainers.ContainerRequest, address netip.Addr) {
 	request.Networks = []string{c.linkName(), c.spec.Name}
 	request.EndpointSettingsModifier = func(settings map[string]*network.EndpointSettings) {
 		settings[c.linkName()] = onLinkAt(address)
 	}
+}
+
+// inDatacenter returns the parameters of a URL that choose a datacenter.
+func (c *Cluster) inDatacenter(name string) url.Values {
+	return url.Values{c.driver.Datacenters.Parameter: {name}}
 }

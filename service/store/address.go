@@ -54,6 +54,15 @@ func (a Address) Protocol() Protocol {
 	return NoServer
 }
 
+// Scheme is what comes before the :// of a URL, in lower case. A name has none.
+func (a Address) Scheme() string {
+	scheme, _, found := strings.Cut(string(a), "://")
+	if !found {
+		return ""
+	}
+	return strings.ToLower(scheme)
+}
+
 // IsServer reports whether the store is another process.
 func (a Address) IsServer() bool { return a.Protocol() != NoServer }
 
@@ -127,6 +136,9 @@ var (
 	hostPort = regexp.MustCompile(`^(\[[\da-fA-F:.]+]|[\w.-]+)(:\d{1,5})?$`)
 	variable = regexp.MustCompile(`^\$\{(\w+)}$`)
 )
+
+// ErrNotURL is the failure of an address that cannot be taken apart.
+var ErrNotURL = errors.New("a URL looks like scheme://user:password@host:port")
 
 // URL takes the address apart. A user, a password or a parameter written ${NAME} comes from the environment.
 func (a Address) URL() (URL, error) {

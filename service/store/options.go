@@ -3,7 +3,6 @@ package store
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +49,14 @@ func (a Address) takes(option reflect.StructField) bool {
 	}
 }
 
+func keyOf(option reflect.StructField) string { return option.Tag.Get("yaml") }
+
+// Only returns the options that have these keys.
+func (o Options) Only(keys []string) Options {
+	o.clear(func(option reflect.StructField) bool { return !slices.Contains(keys, keyOf(option)) })
+	return o
+}
+
 func (o *Options) clear(which func(option reflect.StructField) bool) {
 	for option, value := range reflect.ValueOf(o).Elem().Fields() {
 		if which(option) {
@@ -77,7 +84,7 @@ func (o Options) Without(other Options) Options {
 	if other.NamesImage() {
 		o.Image, o.Version = "", ""
 	}
-	o.clear(func(option reflect.StructField) bool { return slices.Contains(other.Keys(), option.Tag.Get("yaml")) })
+	o.clear(func(option reflect.StructField) bool { return slices.Contains(other.Keys(), keyOf(option)) })
 	return o
 }
 
@@ -102,16 +109,11 @@ func (o Options) Or(fallback Options) Options {
 func (o Options) Keys() (keys []string) {
 	for option, value := range reflect.ValueOf(o).Fields() {
 		if !value.IsZero() {
-			keys = append(keys, option.Tag.Get("yaml"))
+			keys = append(keys, keyOf(option))
 		}
 	}
 	return keys
 }
-
-var (
-	imageName = regexp.MustCompile(`^\w[\w./:@-]{0,300}$`)
-	imageTag  = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-)
 
 // Check puts each option into its one spelling, and reports those that the store would refuse.
 func (o *Options) Check(a Address, fault func(key, reason string)) {

@@ -41,6 +41,24 @@ type Description struct {
 	Settings map[string]string // those that bear on a timing
 	Schema   string
 	Queries  []Query
+	// Freshness goes by the options in force, whether the variant, the URL or a default chose them.
+	Freshness Freshness
+}
+
+// Freshness says when the store promises that a read sees every write that was acknowledged before it began. It does
+// not cover reads that are sent to a secondary or a cache.
+type Freshness int
+
+// The values of Freshness.
+const (
+	AlwaysFresh Freshness = iota
+	FreshWithoutFaults
+	MayLag
+)
+
+// ReadsMayLag reports whether a sound design may read an old answer.
+func (f Freshness) ReadsMayLag(underFaults bool) bool {
+	return f == MayLag || f == FreshWithoutFaults && underFaults
 }
 
 // Query is what a design sends to a server for one purpose: "write", "read" or "job".

@@ -107,8 +107,9 @@ func (s *Server) compression(name string) string {
 func (s *Server) Describe(variant int) store.Description {
 	k := s.keyspaces[variant]
 	return store.Description{
-		Version: s.version,
-		Schema:  s.createKeyspace(k.Variant) + "\n\n" + strings.Join(s.createTables(k.Variant), "\n\n"),
+		Version:   s.version,
+		Freshness: freshness(k.Consistency, int(k.Replication), len(s.datacenters)),
+		Schema:    s.createKeyspace(k.Variant) + "\n\n" + strings.Join(s.createTables(k.Variant), "\n\n"),
 		Queries: append(k.Queries(func(request xp.Request) string {
 			return strings.Join(s.statements[request], ";\n") + ";"
 		}), boardQueries(k.Tables)...),
@@ -126,4 +127,18 @@ func (s *Server) Describe(variant int) store.Description {
 			"first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
 		},
 	}
+}
+
+// freshness goes by whether the copies that answer a read must include one that acknowledged a write. Both are made at
+// the same consistency. Each datacenter has so many copies.
+func freshness(consistency string, copies, datacenters int) store.Freshness {
+	all := copies * max(datacenters, 1)
+	among := all
+	if strings.HasPrefix(consistency, "LOCAL_") {
+		among = copies
+	}
+	if asked := int(readers(map[string]string{"consistency": consistency}, float64(among))); 2*asked > all {
+		return store.AlwaysFresh
+	}
+	return store.MayLag
 }

@@ -42,9 +42,6 @@ func Connect(u store.URL, containers store.Containers) (*Cache, error) {
 	return &Cache{client}, nil
 }
 
-// Nodes is how many servers have answered.
-func (*Cache) Nodes() int { return 1 }
-
 // Close ends the connections.
 func (c *Cache) Close() error { return c.client.Close() }
 

@@ -151,25 +151,3 @@ func (s *Server) Close() error {
 	defer cancel()
 	return s.client.Disconnect(ctx)
 }
-
-// StartReplicaSet joins new nodes into a set, with the first as its primary.
-func StartReplicaSet(ctx context.Context, name string, hosts []string, containers store.Containers) error {
-	first, err := Connect(ctx, store.URL{
-		Scheme: "mongodb", Hosts: hosts[:1], Query: url.Values{"directConnection": {"true"}},
-	}, containers)
-	if err != nil {
-		return err
-	}
-	type member struct {
-		ID       int    `bson:"_id"`
-		Host     string `bson:"host"`
-		Priority int    `bson:"priority"`
-	}
-	members := []member{{Host: hosts[0], Priority: 2}}
-	for i, host := range hosts[1:] {
-		members = append(members, member{ID: i + 1, Host: host, Priority: 1})
-	}
-	set := bson.D{{Key: "_id", Value: name}, {Key: "members", Value: members}}
-	return cmp.Or(first.client.Database("admin").RunCommand(ctx, bson.D{{Key: "replSetInitiate", Value: set}}).Err(),
-		first.Close())
-}

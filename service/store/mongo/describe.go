@@ -170,7 +170,8 @@ func (s *Server) Describe(variant int) store.Description {
 		_ = schema.note("", command) // the server has taken it, so it can be encoded
 	}
 	return store.Description{
-		Version: s.version, Schema: strings.Join(schema.lines, "\n\n"),
+		Freshness: freshness(v.ReadConcern, v.WriteConcern, s.nodes),
+		Version:   s.version, Schema: strings.Join(schema.lines, "\n\n"),
 		Queries: slices.Concat(v.Queries(func(request xp.Request) string {
 			return strings.Join(example(request).lines, "\n")
 		}), boardQueries(v.Tables), profileQueries(v.Profiles)),
@@ -185,4 +186,17 @@ func (s *Server) Describe(variant int) store.Description {
 			"first_checkpoint_page_rows": fmt.Sprint(store.FirstCheckpointPage),
 		},
 	}
+}
+
+// freshness is that of reads from the primary. nodes is 0 for a sharded cluster, whose shards are replica sets.
+func freshness(readConcern, writeConcern string, nodes int) store.Freshness {
+	switch {
+	case nodes == 1 && (readConcern != "majority" || writeConcern == "majority"):
+		return store.AlwaysFresh
+	case readConcern == "majority" && writeConcern != "majority": // the write is acknowledged before it is committed
+		return store.MayLag
+	case readConcern == "linearizable" && writeConcern == "majority":
+		return store.AlwaysFresh
+	}
+	return store.FreshWithoutFaults // a primary that has been replaced may not know it yet
 }

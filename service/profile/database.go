@@ -1,0 +1,4 @@
+package profile
+
+// Domain is the name by which a store's driver says that it holds this domain.
+const Domain = "profiles"
