@@ -165,7 +165,7 @@ func BenchmarkBackfill(b *testing.B) {
 			rowByRow := func(players, loops int, coalesce time.Duration, finish bool) float64 {
 				w, backend, namespace := emptyLedger(b, cluster, name, players)
 				ledger := bareLedger(b, cluster, namespace, coalesce)
-				source := w.Source()
+				source := w.Traffic()
 				began := time.Now()
 				var rows atomic.Int64
 				inLoops(b, loops, players, func(player int) error {
@@ -247,7 +247,7 @@ func BenchmarkClientCPU(b *testing.B) {
 		grant := func() xp.Grant {
 			return xp.Grant{ID: uuid.Max, Mini: "Gnoll Brute", Amount: 3, Time: units.Time(written.Add(1))}
 		}
-		reader := func(op int) string { return w.Source().Name(op % players) }
+		reader := func(op int) string { return w.Traffic().Name(op % players) }
 		writer := func(op int) string { return fmt.Sprint("w", op%players) }
 
 		// Given a rival, it compares grind with that in place of the bare loop, through the same pacer.
@@ -307,7 +307,7 @@ func BenchmarkClientCPU(b *testing.B) {
 		own, err := s.OwnDesign(s.Variants[0])
 		must(b, err)
 		must(b, own.Prepare(b.Context(), backend.Own(0), nil))
-		source := traffic.NewOwn(w.Source(), s.Traffic, s.Seed)
+		source := traffic.NewOwn(w.Traffic(), s.Traffic, s.Seed)
 		compare("yaml-read", 6000, func(ctx context.Context, op int) error {
 			return own.Run(ctx, own.Read, &custom.Call{Player: reader(op)}, new(meter.Usage), own.Expect.NewFold())
 		}, nil, read)

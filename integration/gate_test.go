@@ -224,7 +224,7 @@ func TestAGuardDoesNotChangeWhichDocumentGrows(t *testing.T) {
 	checked, err := sim.Check(t.Context(), gatetest.Load(t, scenario), sharing(t, store.Mongo))
 	must(t, err)
 	sizes := map[string]int{}
-	for _, found := range checked.Own {
+	for _, found := range checked.Reviews {
 		for _, warning := range found.Warnings {
 			if _, size, isGrowth := strings.Cut(warning, "the largest document"); isGrowth {
 				sizes[size]++
@@ -232,7 +232,7 @@ func TestAGuardDoesNotChangeWhichDocumentGrows(t *testing.T) {
 		}
 	}
 	for size, variants := range sizes {
-		if variants != len(checked.Own) {
+		if variants != len(checked.Reviews) {
 			t.Errorf("only under %d variants, the largest document%s", variants, size)
 		}
 	}

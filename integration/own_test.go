@@ -131,7 +131,7 @@ func TestFaultyDesignsAreWarnedOfAndCaught(t *testing.T) {
 		{result.Collision, []string{`distinct events share a row`, `has no index to use`}},
 		{"", []string{`largest document of wallets .* passes MongoDB's 16 MiB after about`}},
 	} {
-		found, a := checked.Own[i], r.Variants[i].Audit
+		found, a := checked.Reviews[i], r.Variants[i].Audit
 		if !slices.EqualFunc(found.Warnings, want.warnings, func(got, want string) bool {
 			return regexp.MustCompile(`faults.yaml:\d+: .*` + want).MatchString(got)
 		}) {

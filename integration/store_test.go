@@ -191,7 +191,7 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		}
 		for player := range w.Players() {
 			for i := range designs {
-				player := w.Source().Name(player)
+				player := w.Traffic().Name(player)
 				if diff := storetest.Diff(storetest.Dump(t, group.Account(i, player, nil)),
 					storetest.Dump(t, backend.Account(i, player, nil))); diff != "" {
 					t.Fatalf("%s, %s (-embedded +%s):\n%s", s.Variants[i].Design, player, name, diff)

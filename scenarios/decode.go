@@ -55,7 +55,7 @@ func (w *walker) fault(node *yaml.Node, key, reason string) {
 	if key != "" {
 		reason = key + ": " + reason
 	}
-	if len(w.faults) < maxFaults {
+	if len(w.faults) < maxProblems {
 		w.faults = append(w.faults, fmt.Errorf("%s:%d: %s", w.from.file, node.Line, reason))
 	}
 }

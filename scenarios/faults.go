@@ -10,6 +10,8 @@ import (
 	"grind/input"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim/domains"
+	"grind/sim/workload"
 	"grind/units"
 )
 
@@ -43,8 +45,8 @@ func obstacleTo(s *Scenario, kind config.FaultKind) string {
 }
 
 // resolveFaults fills in whatever is left to the seed, so that a result has the very schedule.
-func resolveFaults(s *Scenario, fault func(key, reason string)) {
-	if !takesFaults(s, fault) {
+func resolveFaults(s *Scenario, invalid workload.Invalid) {
+	if !takesFaults(s, invalid) {
 		return
 	}
 	random := rand.New(rand.NewPCG(s.Seed, uint64(len(s.Faults))))
@@ -57,39 +59,39 @@ func resolveFaults(s *Scenario, fault func(key, reason string)) {
 			f.Do = possible[random.IntN(len(possible))]
 		}
 		if !slices.Contains(faultKinds(), f.Do) {
-			fault(key+".do", fmt.Sprintf("cannot be %q: %s", f.Do,
+			invalid(key+".do", fmt.Sprintf("cannot be %q: %s", f.Do,
 				input.Suggest(string(f.Do), strings.Fields(strings.Trim(fmt.Sprint(faultKinds()), "[]")))))
 		} else if why := obstacleTo(s, f.Do); why != "" && !f.Optional {
-			fault(key+".do", fmt.Sprint(f.Do, " ", why))
+			invalid(key+".do", fmt.Sprint(f.Do, " ", why))
 		}
 		if f.At == nil && s.Events == "" { // early in its own share of the traffic, which leaves time to recover
 			f.At = new(
 				units.Duration((float64(i) + 0.1 + 0.3*random.Float64()) / float64(len(s.Faults)) * float64(span)),
 			)
 		} else if f.At == nil || s.Events == "" && *f.At >= span {
-			fault(key+".at", "must say when in the traffic it begins, such as 2d23h59m")
+			invalid(key+".at", "must say when in the traffic it begins, such as 2d23h59m")
 		}
 		f.Lasts = cmp.Or(f.Lasts, units.Duration(2000+random.IntN(4000)))
 		if f.Lasts > units.Hour {
-			fault(key+".lasts", "is in real time, and must be at most 1h")
+			invalid(key+".lasts", "is in real time, and must be at most 1h")
 		}
-		resolveTarget(f, s.Variants[0], random, func(name, reason string) { fault(key+"."+name, reason) })
+		resolveTarget(f, s.Variants[0], random, func(name, reason string) { invalid(key+"."+name, reason) })
 	}
 	s.Faults = slices.DeleteFunc(s.Faults, func(f config.Fault) bool { return f.Optional && obstacleTo(s, f.Do) != "" })
 	if len(s.Faults) == 0 {
-		fault("faults", fmt.Sprintf("none can be done on %s", s.Variants[0].Store))
+		invalid("faults", fmt.Sprintf("none can be done on %s", s.Variants[0].Store))
 	}
 }
 
-func resolveTarget(f *config.Fault, v Variant, random *rand.Rand, fault func(key, reason string)) {
+func resolveTarget(f *config.Fault, v Variant, random *rand.Rand, invalid workload.Invalid) {
 	nodes := v.Containers()
 	switch {
 	case f.Node > 0 && !f.Do.HitsNode() && !f.Do.HitsConnections():
-		fault("node", fmt.Sprintf("is not for %s", f.Do))
+		invalid("node", fmt.Sprintf("is not for %s", f.Do))
 	case f.Node > 0 && !v.Store.IsContainer() && !f.Optional:
-		fault("node", fmt.Sprintf("names a node that grind did not start: it has started none of %s", v.Store))
+		invalid("node", fmt.Sprintf("names a node that grind did not start: it has started none of %s", v.Store))
 	case int(f.Node) > nodes && v.Store.IsContainer():
-		fault("node", fmt.Sprintf("names a node that grind did not start: it starts %d", nodes))
+		invalid("node", fmt.Sprintf("names a node that grind did not start: it starts %d", nodes))
 	case f.Do.HitsNode():
 		f.Node = cmp.Or(f.Node, units.Count(1+random.IntN(nodes)))
 	case !v.Store.IsContainer():
@@ -101,17 +103,17 @@ func resolveTarget(f *config.Fault, v Variant, random *rand.Rand, fault func(key
 	}[f.Do]
 	f.By = cmp.Or(f.By, usual)
 	if f.By > 0 && !takesBy {
-		fault("by", "is only for delay and skew")
+		invalid("by", "is only for delay and skew")
 	}
 }
 
 // takesFaults reports whether the scenario has faults, and is one that can.
-func takesFaults(s *Scenario, fault func(key, reason string)) bool {
+func takesFaults(s *Scenario, invalid workload.Invalid) bool {
 	refusal := ""
 	for i, v := range s.Variants {
 		switch first := s.Variants[0]; {
 		case v.Datacenters > 1 && (len(s.Faults) == 0 || s.Domain != config.XPDomain || v.Store != store.Cassandra):
-			fault(fmt.Sprintf("variants.%d.datacenters", i),
+			invalid(fmt.Sprintf("variants.%d.datacenters", i),
 				"is for XP on the store cassandra, in a scenario with faults")
 		case v.Store == Memory || v.Store.IsService():
 			refusal = "need a database, and not the memory store or a service"
@@ -120,19 +122,19 @@ func takesFaults(s *Scenario, fault func(key, reason string)) bool {
 			refusal = "hit every variant at once, so all must be on one cluster"
 		}
 	}
-	switch domain := s.Domain; {
+	switch lack := domains.Of(s).Lacks[config.Faults]; {
 	case len(s.Faults) == 0:
 		return false
 	case len(s.Faults) > maxScheduled:
 		refusal = fmt.Sprintf("may be at most %d", maxScheduled)
-	case domain != config.XPDomain && domain != config.Leaderboards:
-		refusal = "are for the designs of xp and of leaderboards"
-	case s.Saturation != nil || s.XP.CurveChange != nil || s.Measure.Ramp != nil || s.Measure.Spikes != nil:
-		refusal = "cannot go with a search, a curve change, or a ramp or spikes under measure"
+	case lack != "":
+		refusal = lack
+	case s.Saturation != nil || s.Measure.Ramp != nil || s.Measure.Spikes != nil:
+		refusal = "cannot go with a search, or a ramp or spikes under measure"
 	}
 	s.Measure.Ages = []units.Count{}
 	if refusal != "" {
-		fault("faults", refusal)
+		invalid("faults", refusal)
 	}
 	return refusal == ""
 }

@@ -13,6 +13,7 @@ import (
 
 	"grind/input"
 	"grind/scenarios/config"
+	"grind/sim/domains"
 )
 
 const maxFileBytes = 1 << 20
@@ -71,7 +72,7 @@ func besideScenario(scenario, path string) string {
 func FromJSON(text []byte) (*Scenario, error) {
 	s := config.Defaults()
 	err := decode(text, &s, &origins{file: "the scenario", lines: map[string]int{}})
-	s.Domain = domainOf(&s)
+	s.Domain = domains.Of(&s).Name
 	return &s, err
 }
 

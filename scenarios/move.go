@@ -36,7 +36,7 @@ func moveTo(s *Scenario, typed []string, from *origins) error {
 		for i := range s.Variants {
 			v := &s.Variants[i]
 			// A design of the user's own is written for one kind of store, and is left out on any other.
-			fillNames(v)
+			v.FillNames()
 			if !v.IsSet() || cmp.Or(v.Store, s.Store).Protocol() == stores[n].Protocol() ||
 				!cmp.Or(v.Store, s.Store).IsServer() {
 				copies, places = append(copies, i), append(places, n)
@@ -79,7 +79,7 @@ func dropMisplaced(s *Scenario, from *origins) error {
 	var kept []int
 	for i := range s.Variants {
 		v := &s.Variants[i]
-		fillNames(v)
+		v.FillNames()
 		if err := v.OnlyOn.Resolve(); v.OnlyOn != "" && err != nil {
 			return input.Errorf("%s: %w", from.locate(fmt.Sprintf("variants.%d.only_on", i)), err)
 		}

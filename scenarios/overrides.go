@@ -11,6 +11,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim/domains"
 	"grind/units"
 )
 
@@ -92,14 +93,14 @@ func override[T ~int64 | ~uint64 | ~string](from *origins, flag, key string, set
 func pickVariants(s *Scenario, wanted []string, from *origins) error {
 	all := s.Variants
 	for i := range all {
-		fillNames(&all[i])
+		all[i].FillNames()
 	}
 	var kept []int
 	for _, word := range wanted {
 		word = strings.TrimSpace(word)
 		matches := selected(all, threshold.Threshold{Selector: word})
 		if len(matches) == 0 || word == "" {
-			if _, err := FindDesign(word); err != nil {
+			if _, err := domains.OfDesign(word); err != nil {
 				return input.Errorf("--designs: %w", err)
 			}
 			matches = []int{len(all)}

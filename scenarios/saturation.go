@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"grind/scenarios/config"
+	"grind/sim/workload"
 	"grind/units"
 )
 
-func resolveSaturation(s *Scenario, fault func(key, reason string)) {
+func resolveSaturation(s *Scenario, invalid workload.Invalid) {
 	search := s.Saturation
 	if search == nil {
 		return
@@ -18,15 +19,15 @@ func resolveSaturation(s *Scenario, fault func(key, reason string)) {
 	search.MaxRate = cmp.Or(search.MaxRate, 1_000_000)
 	if g := search.Goal; g.Percentile < 50 || g.Percentile > 99.99 || g.Under < units.Millisecond ||
 		g.Under > 5*units.Second {
-		fault("goal", "must be from p50 to p99.99, under from 1ms to 5s")
+		invalid("goal", "must be from p50 to p99.99, under from 1ms to 5s")
 	}
 	if search.Step > 10*units.Minute {
-		fault("step", "must be at most 10m")
+		invalid("step", "must be at most 10m")
 	}
 	if search.MaxRate < 10 || search.MaxRate > maxRate {
-		fault("max_rate", "must be from 10 to 10M operations a second")
+		invalid("max_rate", "must be from 10 to 10M operations a second")
 	}
 	if !slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Store != Memory }) {
-		fault("goal", "needs a store that is timed, and the memory store is not")
+		invalid("goal", "needs a store that is timed, and the memory store is not")
 	}
 }

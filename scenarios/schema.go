@@ -4,12 +4,12 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
-	"slices"
 
 	"github.com/invopop/jsonschema"
 	"go.yaml.in/yaml/v3"
 
 	"grind/scenarios/config"
+	"grind/sim/domains"
 )
 
 // SchemaFile is what `grind init` calls the JSON Schema, which the starters point their editors to.
@@ -39,9 +39,12 @@ func JSONSchema() ([]byte, error) {
 		schema.Properties.Delete(internal)
 	}
 	design := schema.Definitions["Variant"].Properties.Value("design")
-	for _, d := range slices.Concat(Designs(), []Design{{Name: config.OwnDesign}}) {
-		design.Enum = append(design.Enum, d.Name)
+	for _, domain := range domains.All() {
+		for _, d := range domain.Designs {
+			design.Enum = append(design.Enum, d.Name)
+		}
 	}
+	design.Enum = append(design.Enum, config.OwnDesign)
 	path := &jsonschema.Schema{Type: "string"}
 	schema.Properties.Set("events", &jsonschema.Schema{AnyOf: []*jsonschema.Schema{path, {Type: "array", Items: path}}})
 	// YAML lets these be written as something other than text.

@@ -7,20 +7,21 @@ import (
 
 	"grind/input"
 	"grind/service/store"
-	"grind/service/xp"
+	"grind/sim/domains"
 )
 
 // Adopt leaves one variant on a service: the one with the service's own design, whose settings it takes. A built-in
 // that lacks that design gets it. Thresholds that were only about the other variants go with them. It returns a note
 // that says what it did, if that was anything.
-func Adopt(s *Scenario, service store.Address, design string, settings xp.Settings) (note string, _ error) {
+func Adopt(s *Scenario, service store.Address, running Variant) (note string, _ error) {
+	design := running.Design
 	if design == "" {
 		return "", input.Errorf("%s has no %s, which its store cannot hold", service, s.Domain)
 	}
 	there := func(v Variant) bool { return v.Store == service }
 	chosen := slices.IndexFunc(s.Variants, func(v Variant) bool { return there(v) && v.Design == design })
 	all := s.Variants
-	if _, err := FindDesign(design); err != nil {
+	if _, err := domains.OfDesign(design); err != nil {
 		return "", input.Errorf("%s runs a design that this grind does not know: %w", service, err)
 	} else if first := all[slices.IndexFunc(all, there)]; chosen < 0 && !s.AnyDesign {
 		return "", input.Errorf("%s runs %s, which is not among the variants: start it with --design %s, "+
@@ -31,18 +32,9 @@ func Adopt(s *Scenario, service store.Address, design string, settings xp.Settin
 			Name: design + strings.TrimPrefix(first.Name, first.Design), Design: design, Store: service,
 		})
 	}
-	if kind, err := xp.FindKind(design); err == nil {
-		v := &all[chosen]
-		if kind.Settings.Period != 0 {
-			v.Period = &settings.Period
-		}
-		if kind.Settings.Grace != 0 {
-			v.Grace = &settings.Grace
-		}
-		if kind.Settings.Skew != 0 {
-			v.Skew = &settings.Skew
-		}
-	}
+	all[chosen].Period = running.Period
+	all[chosen].Grace = running.Grace
+	all[chosen].Skew = running.Skew
 
 	var kept []int
 	var dropped []string

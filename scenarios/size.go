@@ -9,11 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"grind/scenarios/config"
-	"grind/service/store"
-	"grind/service/store/memory"
-	"grind/service/xp"
-	"grind/sim/traffic"
+	"grind/sim/domains"
 	"grind/units"
 )
 
@@ -24,48 +20,26 @@ const (
 	timingBudget  = 45 * units.Second
 	// serverRate leaves a small server time to spare for the longest ledgers.
 	serverRate = 200
+	// serviceEntryTime is what `grind serve` takes to be sent one event.
+	serviceEntryTime = 400 * time.Microsecond
 )
 
 // EntryCost is roughly what loading one entry of the traffic costs a variant on a server, with every copy on one
 // two-core machine. It is nothing for the stores inside grind.
 func EntryCost(s *Scenario, v Variant) (spent time.Duration, diskBytes int64) {
-	const us = time.Microsecond
-	switch protocol, domain := v.Store.Protocol(), s.Domain; {
-	case domain == config.Own: // each step is a request
-		spent = time.Duration(len(v.Write.Each())) * map[store.Protocol]time.Duration{
-			store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us,
-		}[protocol]
-		diskBytes = 150
-		for _, field := range s.Traffic.Fields {
-			for _, size := range slices.Concat(field.Text, field.Bytes) {
-				diskBytes += int64(size)
-			}
+	switch domain := domains.Of(s); {
+	case !v.Store.IsServer():
+	case v.Store.IsService() && domain.Served != nil:
+		// A service has one design, so only one of its variants will be left.
+		first := slices.IndexFunc(s.Variants, func(other Variant) bool { return other.Store == v.Store })
+		if v.Name == s.Variants[first].Name {
+			spent = serviceEntryTime
 		}
-	case protocol == store.HTTP && v.Name == s.Variants[slices.IndexFunc(s.Variants, func(other Variant) bool {
-		return other.Store == v.Store
-	})].Name:
-		spent = 400 * us // once for each service, which has one design
-	case protocol == store.HTTP || protocol == store.NoServer:
-	case domain == config.Leaderboards:
-		spent, diskBytes = 120*us, 400
-	case domain == config.Profiles:
-		spent = 35 * us
-		diskBytes = 100 + int64(traffic.ImageShare*float64(s.Profiles.ImageBytes))
-	case protocol == store.CQL:
-		spent, diskBytes = 4500*time.Nanosecond, 70 // compaction needs the room twice
-	default:
-		spent, diskBytes = 10*us, 100+55*int64(len(v.Indexes))
-	}
-	if kind, err := xp.FindKind(v.Design); err == nil && !keepsLedger(kind) {
-		diskBytes = 0 // fewer rows, but each is rewritten in every slice
+	case domain.EntryCost != nil:
+		spent, diskBytes = domain.EntryCost(s, v)
 	}
 	copies := max(v.Nodes, 1)
 	return spent * time.Duration(copies), diskBytes * int64(copies)
-}
-
-func keepsLedger(kind xp.Kind) bool {
-	kind.Settings.Curve = xp.NewCurve(config.Defaults().XP.Curve)
-	return memory.RequestsOf(kind.New(kind.Settings), kind.Settings.Grace).KeepsLedger()
 }
 
 // fitPlayers chooses as many as make so many entries, unless the user has chosen.

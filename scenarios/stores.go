@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/service/store/mongo"
+	"grind/sim/workload"
 )
 
 // resolveStores gives each variant its store and its options, and checks them.
-func resolveStores(s *Scenario, fault func(key, reason string)) {
+func resolveStores(s *Scenario, domain workload.Domain, invalid workload.Invalid) {
 	valid := true
 	resolve := func(key string, address *store.Address) {
 		if err := address.Resolve(); err != nil {
-			fault(key, err.Error())
+			invalid(key, err.Error())
 			valid = false
 		}
 	}
@@ -38,37 +38,36 @@ func resolveStores(s *Scenario, fault func(key, reason string)) {
 	}
 
 	for _, key := range s.Options.Without(s.Options.For(stores...)).Keys() {
-		fault("options."+key, "no store of this run takes that option; docs/databases.md says which do")
+		invalid("options."+key, "no store of this run takes that option; docs/databases.md says which do")
 	}
 	if s.Options.NamesImage() && len(sharingImage) > 1 {
-		fault("options.image",
+		invalid("options.image",
 			fmt.Sprintf("cannot serve both %s and %s: set it for each variant", sharingImage[0], sharingImage[1]))
 	}
 	for i := range s.Variants {
 		own := s.Variants[i].Keys()
-		// the system modelled is a replica set
-		if v := &s.Variants[i]; s.Domain == config.Profiles && v.Store == store.Mongo {
-			v.Nodes = cmp.Or(v.Nodes, s.Options.Nodes, 3)
+		if v := &s.Variants[i]; v.Store.IsContainer() && domain.Nodes > 0 {
+			v.Nodes = cmp.Or(v.Nodes, s.Options.Nodes, domain.Nodes)
 		}
 		resolveOptions(&s.Variants[i], s.Options, func(key, reason string) {
 			if option, _, _ := strings.Cut(key, "."); slices.Contains(own, option) {
-				fault(fmt.Sprintf("variants.%d.%s", i, key), reason)
+				invalid(fmt.Sprintf("variants.%d.%s", i, key), reason)
 			} else {
-				fault("options."+key, reason)
+				invalid("options."+key, reason)
 			}
 		})
 	}
 }
 
-func resolveOptions(v *Variant, shared store.Options, fault func(key, reason string)) {
+func resolveOptions(v *Variant, shared store.Options, invalid workload.Invalid) {
 	for _, key := range v.Without(v.For(v.Store)).Keys() {
-		fault(key, fmt.Sprintf("the store %s takes no such option", v.Store))
+		invalid(key, fmt.Sprintf("the store %s takes no such option", v.Store))
 	}
 	v.Options = v.Or(shared).For(v.Store)
-	v.Check(v.Store, fault)
+	v.Check(v.Store, invalid)
 	for i, index := range v.Indexes {
 		if err := mongo.CheckIndex(index); err != nil {
-			fault(fmt.Sprintf("indexes.%d", i), err.Error())
+			invalid(fmt.Sprintf("indexes.%d", i), err.Error())
 		}
 	}
 }

@@ -15,11 +15,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"grind/input"
-	"grind/scenarios"
-	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
-	"grind/service/xp"
 	"grind/units"
 )
 
@@ -64,10 +61,10 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	served := api.Config{
 		Token: o.Token, Now: o.Now, Log: log.New(cmp.Or(o.Log, io.Discard), "", 0),
-		Curve: xp.NewCurve(xp.DefaultSteps()),
+		Info: api.Info{Version: o.Version, Simulation: o.Simulation},
 	}
 	served.ShutdownTime = cmp.Or(o.ShutdownTime, DefaultShutdownTime)
-	chosen, err := o.choose()
+	v, err := o.configure(&served)
 	if err != nil {
 		return err
 	}
@@ -77,14 +74,6 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	defer listener.Close() //nolint:errcheck // the server closes it, unless it never starts
 
-	v := chosen[config.XPDomain]
-	design, settings := v.XPDesign(served.Curve)
-	served.XP = design
-	served.Info = api.Info{
-		Version: o.Version, Simulation: o.Simulation, XP: v.Design, Period: settings.Period, Grace: settings.Grace,
-		Skew:         settings.Skew,
-		Leaderboards: chosen[config.Leaderboards].Design, Profiles: chosen[config.Profiles].Design,
-	}
 	stores := &stores{config: &served, address: v.Store, options: v.Options, files: cmp.Or(o.Files, vfs.Default)}
 	defer func() { err = errors.Join(err, stores.close()) }()
 	if err := stores.open(ctx, cmp.Or(o.Data, DefaultData)); err != nil {
@@ -92,47 +81,11 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 
 	url := "http://" + listener.Addr().String()
-	info := served.Info
-	served.Log.Printf("Serving %s at %s, on %s.",
-		strings.TrimSuffix(info.XP+", "+info.Leaderboards+", "+info.Profiles, ", "), url, stores.described)
+	served.Log.Printf("Serving %s at %s, on %s.", strings.Join(designsOf(served.Info), ", "), url, stores.described)
 	if o.Ready != nil {
 		o.Ready(url)
 	}
 	return api.Serve(ctx, listener, served)
-}
-
-// choose returns each domain's variant, checked as a scenario's would be.
-func (o Options) choose() (map[config.Domain]scenarios.Variant, error) {
-	chosen := map[config.Domain]scenarios.Variant{}
-	for _, name := range o.Designs {
-		design, err := scenarios.FindDesign(strings.ToLower(strings.TrimSpace(name)))
-		if err != nil {
-			return nil, input.Errorf("--design: %w", err)
-		}
-		if earlier, taken := chosen[design.Domain]; taken {
-			return nil, input.Errorf("--design: %s and %s are both for %s; choose one", earlier.Design, design.Name,
-				design.Domain)
-		}
-		chosen[design.Domain] = scenarios.Variant{Design: design.Name}
-	}
-	for domain, design := range map[config.Domain]string{
-		config.XPDomain: "rollup-safe", config.Leaderboards: "best-safe", config.Profiles: "normalized",
-	} {
-		chosen[domain] = scenarios.Variant{Design: cmp.Or(chosen[domain].Design, design)}
-	}
-
-	s := config.Defaults()
-	s.Store = cmp.Or(o.Store, store.Embedded)
-	s.Options = o.StoreOptions
-	s.Variants = []scenarios.Variant{{Design: chosen[config.XPDomain].Design, Period: o.Period, Grace: o.Grace}}
-	if err := scenarios.ResolveFlags(&s); err != nil {
-		return nil, err
-	}
-	if s.Store.IsService() {
-		return nil, input.Errorf("--store: a service needs a database, not another service")
-	}
-	chosen[config.XPDomain] = s.Variants[0]
-	return chosen, nil
 }
 
 // listen looks at the address before it binds, so that nothing is ever open to others without a token.

@@ -59,7 +59,7 @@ func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[stri
 	var digestErr error
 	if scenario.Events != "" {
 		var digest uint64
-		digest, digestErr = s.xp.Digest(ctx)
+		digest, digestErr = s.workload.(*xpsim.Workload).Digest(ctx)
 		made["event file"] = fmt.Sprintf("one whose events hash to %016x", digest)
 	}
 	return made, errors.Join(trafficErr, rulesErr, variantsErr, digestErr)
@@ -133,7 +133,7 @@ func (r *run) resume(ctx context.Context, age int) error {
 	if err != nil {
 		return err
 	}
-	r.xp.Resume(m.Bookmark)
+	r.workload.(*xpsim.Workload).Resume(m.Bookmark)
 	for i, v := range r.stored {
 		v.Ages[age].Storage = &m.Storage[i]
 		v.Loaded.Seconds = m.Seconds[i]
@@ -144,7 +144,7 @@ func (r *run) resume(ctx context.Context, age int) error {
 
 // bookmark records where the timed writes have left a dataset.
 func (r *run) bookmark(ctx context.Context) error {
-	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: r.xp.Bookmark()}
+	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: r.workload.(*xpsim.Workload).Bookmark()}
 	for _, v := range r.stored {
 		m.Storage = append(m.Storage, *v.Ages[len(v.Ages)-1].Storage)
 		m.Seconds = append(m.Seconds, v.Loaded.Seconds)

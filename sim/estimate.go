@@ -48,11 +48,6 @@ func (e Estimate) String() string {
 		e.Time.Round(time.Second))
 }
 
-// ruleOfThumb is a workload that can say what it needs without a trial.
-type ruleOfThumb interface {
-	Need(embeddedVariants int) workload.Need
-}
-
 // estimate refuses a run that will not fit in memory or on the disk.
 // For one with faults it writes the script, which says how long that lasts.
 func (s *site) estimate(
@@ -61,6 +56,11 @@ func (s *site) estimate(
 	usable := usableMemory(memlimit.FromCgroup)
 	if err := requireMemory(s.memoryNeeded(0), usable); err != nil { // before a sample can be killed for it
 		return need, err
+	}
+	if estimator, has := s.workload.(workload.Estimator); has && estimator.Need(0).ScratchBytes > 0 {
+		if err := requireSpace(s.scratch, "this run", estimator.Need(0).ScratchBytes); err != nil {
+			return need, err
+		}
 	}
 	if need, err = s.estimateServers(ctx, scenario); err != nil {
 		return need, err
@@ -131,11 +131,13 @@ func (s *site) estimateEmbedded(ctx context.Context, p *place, now func() time.T
 	if err := requireSpace(s.dir, "even the smallest run", 2*logs); err != nil {
 		return need, err
 	}
-	if ruled, has := s.workload.(ruleOfThumb); has {
+	if ruled, has := s.workload.(workload.Estimator); has {
 		rough := ruled.Need(len(p.variants))
-		need = Estimate{DiskBytes: rough.DiskBytes, Time: rough.Time}
-	} else if need, err = s.sampleEmbedded(ctx, p, now); err != nil {
-		return need, err
+		need = Estimate{DiskBytes: rough.DiskBytes + rough.ScratchBytes, Time: rough.Time}
+	} else if sampler, has := s.workload.(workload.Sampler); has {
+		if need, err = s.sampleEmbedded(ctx, sampler, p, now); err != nil {
+			return need, err
+		}
 	}
 	need.DiskBytes += logs
 	if err := requireSpace(s.dir, "this run", need.DiskBytes); err != nil {
@@ -148,15 +150,17 @@ func (s *site) estimateEmbedded(ctx context.Context, p *place, now func() time.T
 	return need, nil
 }
 
-// sampleEmbedded really writes the XP of a sample of the players.
-func (s *site) sampleEmbedded(ctx context.Context, p *place, now func() time.Time) (Estimate, error) {
+// sampleEmbedded really writes a sample of the players.
+func (s *site) sampleEmbedded(
+	ctx context.Context, sampler workload.Sampler, p *place, now func() time.Time,
+) (Estimate, error) {
 	dir := filepath.Join(s.dir, "sample")
 	group, err := embedded.CreateGroup(dir, p.variants)
 	if err != nil {
 		return Estimate{}, err
 	}
 	began := now()
-	scale, err := s.xp.LoadSample(ctx, workload.Backend{Database: group, Stored: p.stored})
+	scale, err := sampler.LoadSample(ctx, workload.Backend{Database: group, Stored: p.stored})
 	oneLoad := float64(now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
 	need := Estimate{
 		DiskBytes: int64(float64(group.BulkBytes()) * scale * diskMargin),

@@ -24,7 +24,7 @@ func (s *site) memoryNeeded(embeddedDiskBytes int64) int64 {
 		}
 	}
 	need := processBytes + min(caches, embeddedDiskBytes)
-	if ruled, has := s.workload.(ruleOfThumb); has {
+	if ruled, has := s.workload.(workload.Estimator); has {
 		return need + ruled.Need(0).MemoryBytes
 	}
 	deliveries := s.source.Size()

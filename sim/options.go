@@ -10,6 +10,7 @@ import (
 	"grind/scenarios"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim/domains"
 	"grind/sim/load"
 	"grind/sim/progress"
 )
@@ -55,9 +56,10 @@ func checkOptions(s *scenarios.Scenario, options Options) error {
 	switch {
 	case options.Reuse != "" && !datasetName.MatchString(options.Reuse):
 		return input.Errorf("--reuse takes the name that a run with --keep printed, such as grind_20270102_k3vq7zpa2m")
-	case options.keeps() && (s.Domain != config.XPDomain || on(store.Address.IsService)):
+	case options.keeps() && (domains.Of(s).Lacks[config.Keeping] != "" || on(store.Address.IsService)):
 		return input.Errorf("--keep and --reuse are for the XP designs on a database")
-	case options.AuditOnly && (len(s.Variants) != 1 || !on(store.Address.IsService) || s.Domain == config.Own):
+	case options.AuditOnly &&
+		(len(s.Variants) != 1 || !on(store.Address.IsService) || domains.Of(s).Lacks[config.Audit] != ""):
 		return input.Errorf("an audit by itself is for one grind serve; a design of your own is audited by grind run")
 	case options.keeps() &&
 		(!on(store.Address.IsServer) || on(func(a store.Address) bool { return a == store.Embedded })):

@@ -274,7 +274,7 @@ func TestASecretReachesNoResultOrMessage(t *testing.T) {
 		must(t, reports.HTML(&all, r))
 		must(t, json.NewEncoder(&all).Encode([]any{r, checked}))
 		if strings.Contains(all.String(), "sesame") ||
-			!strings.Contains(fmt.Sprint(checked.Own), "Authorization: Bearer ${") {
+			!strings.Contains(fmt.Sprint(checked.Reviews), "Authorization: Bearer ${") {
 			t.Errorf("%s is in %s", header, all.String())
 		}
 	}

@@ -54,7 +54,7 @@ type place struct {
 	stays bool
 }
 
-func placesOf(s *scenarios.Scenario, workload Workload, dataset string) (places []*place) {
+func placesOf(s *scenarios.Scenario, played workload.Workload, dataset string) (places []*place) {
 	stored := 0
 	for _, v := range s.Variants {
 		if v.Store == scenarios.Memory {
@@ -74,7 +74,7 @@ func placesOf(s *scenarios.Scenario, workload Workload, dataset string) (places 
 			places = append(places, &place{address: v.Store, spec: spec})
 		}
 		p := places[i]
-		held := workload.StoreSpec(stored)
+		held := played.StoreSpec(stored)
 		held.Namespace = fmt.Sprintf("%s_%d", p.spec.Name, len(p.variants)+1)
 		held.Options = v.Options
 		p.variants = append(p.variants, held)

@@ -11,6 +11,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios"
 	"grind/sim/traffic"
+	"grind/sim/workload"
 )
 
 func newResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
@@ -37,7 +38,7 @@ func (r *run) report(ctx context.Context, s *site) error {
 		return r.workload.Report(ctx, r.result)
 	}
 	var findings bytes.Buffer
-	if err := r.workload.(divisible).Send(gob.NewEncoder(&findings)); err != nil {
+	if err := r.workload.(workload.Divisible).Send(gob.NewEncoder(&findings)); err != nil {
 		return err
 	}
 	return gather(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
@@ -50,7 +51,7 @@ func (r *run) report(ctx context.Context, s *site) error {
 		}
 		whole.attachStores()
 		for i, sent := range all {
-			if err := whole.workload.(divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)),
+			if err := whole.workload.(workload.Divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)),
 				traffic.Divide(whole.source, i, len(all))); err != nil {
 				return err
 			}

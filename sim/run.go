@@ -11,23 +11,22 @@ import (
 	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios"
-	"grind/scenarios/config"
 	"grind/service/redelivery"
 	"grind/service/store"
+	"grind/sim/domains"
 	"grind/sim/fault"
 	"grind/sim/load"
 	"grind/sim/progress"
 	"grind/sim/traffic"
-	"grind/sim/workload/xpsim"
+	"grind/sim/workload"
 )
 
 // run is one scenario being played.
 type run struct {
 	Options
 	scenario *scenarios.Scenario
-	workload Workload
+	workload workload.Workload
 	source   traffic.Source
-	xp       *xpsim.Workload // the same, for a dataset that is kept
 	places   []*place
 	stored   []*result.Variant // those that are not on the memory store
 	dataset  string
@@ -109,7 +108,6 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 func (r *run) provision(ctx context.Context, s *site) (err error) {
 	r.workload = s.workload
 	r.source = s.source
-	r.xp = s.xp
 	r.places = s.places
 	s.notes = append(s.notes, r.services.notes...)
 	for _, p := range r.places {
@@ -161,10 +159,7 @@ func (r *run) play(ctx context.Context) error {
 					func(spec scenarios.Variant) bool { return spec.Name == v.Name })])
 		}
 	}
-	label := "Simulating"
-	if r.scenario.Domain == config.Own {
-		label = "Trying the statements"
-	}
+	label := cmp.Or(domains.Of(r.scenario).SimulateLabel, "Simulating")
 	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error {
 		return r.workload.Simulate(r.untimed(ctx), advance)
 	})

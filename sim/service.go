@@ -8,10 +8,9 @@ import (
 
 	"grind/reports/result"
 	"grind/scenarios"
-	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
-	"grind/service/xp"
+	"grind/sim/domains"
 )
 
 // services is the clients of those that a run's variants are on.
@@ -23,8 +22,9 @@ type services struct {
 // reachServices asks each for its design, and fits the scenario's variants to that.
 func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (services, error) {
 	found := services{clients: map[store.Address]*api.Client{}}
+	served := domains.Of(s).Served
 	for _, v := range slices.Clone(s.Variants) {
-		if !v.Store.IsService() || v.IsSet() || found.clients[v.Store] != nil {
+		if !v.Store.IsService() || served == nil || found.clients[v.Store] != nil {
 			continue
 		}
 		u, err := v.Store.URL()
@@ -37,13 +37,7 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 		}
 		client.Redeliver()
 		found.clients[v.Store] = client
-		info := client.Info
-		design := map[config.Domain]string{
-			config.XPDomain: info.XP, config.Leaderboards: info.Leaderboards, config.Profiles: info.Profiles,
-		}[s.Domain]
-		note, err := scenarios.Adopt(s, v.Store, design, xp.Settings{
-			Period: info.Period, Grace: info.Grace, Skew: info.Skew,
-		})
+		note, err := scenarios.Adopt(s, v.Store, served.Running(client.Info))
 		if err != nil {
 			return found, err
 		}

@@ -5,32 +5,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"grind/docker"
 	"grind/input"
 	"grind/scenarios"
-	"grind/scenarios/config"
-	"grind/sim/eventfile"
+	"grind/service/store"
+	"grind/sim/domains"
 	"grind/sim/fault"
 	"grind/sim/traffic"
 	"grind/sim/workload"
-	"grind/sim/workload/boardsim"
-	"grind/sim/workload/customsim"
-	"grind/sim/workload/profilesim"
-	"grind/sim/workload/xpsim"
 )
 
 // site is everything that a command holds while it works: a scratch folder of its own, the traffic and the stores.
 type site struct {
 	dir      string
-	workload Workload
+	scratch  string // that, or else the folder in which it would be made
+	workload workload.Workload
 	source   traffic.Source
-	script   *fault.Script       // of a run with faults, once it has been estimated
-	xp       *xpsim.Workload     // the same workload, if that is its domain
-	own      *customsim.Workload // likewise
-	dataset  string              // begins the name of all that the run makes on a server
+	script   *fault.Script // of a run with faults, once it has been estimated
+	dataset  string        // begins the name of all that the run makes on a server
 	places   []*place
 	notes    []string
 	closers  []func() error
@@ -52,6 +48,7 @@ func setUp(ctx context.Context, s *scenarios.Scenario, options Options, dataset 
 		site.closers = append(site.closers, func() error { return os.RemoveAll(site.dir) })
 	}
 
+	site.scratch = cmp.Or(site.dir, options.Scratch, os.TempDir())
 	if err := site.openWorkload(ctx, s, options); err != nil {
 		return nil, err
 	}
@@ -71,61 +68,24 @@ func setUp(ctx context.Context, s *scenarios.Scenario, options Options, dataset 
 }
 
 func (s *site) openWorkload(ctx context.Context, scenario *scenarios.Scenario, options Options) (err error) {
-	s.source = traffic.NewGenerator(scenario.Traffic, scenario.Seed)
-	if scenario.Events != "" {
-		if s.source, err = s.importEvents(ctx, scenario, options); err != nil {
-			return err
-		}
+	domain := domains.Of(scenario)
+	setup := workload.Setup{
+		Scenario: scenario, Worker: options.index, Workers: options.workers(), Clock: options.Clock,
+		Prefix: s.dataset + "_", Scratch: s.scratch,
 	}
-	if options.others > 0 {
-		s.source = traffic.Divide(s.source, options.index, options.workers())
+	if scenario.Events == "" {
+		setup.Source = domain.Generate(scenario)
+	} else if setup.Source, err = s.importEvents(ctx, scenario, options); err != nil {
+		return err
 	}
-	switch scenario.Domain {
-	case config.Leaderboards:
-		w := boardsim.New(scenario)
-		s.workload, s.source = w, w.Source
-	case config.Profiles:
-		w := profilesim.New(scenario, options.Clock)
-		s.workload, s.source = w, w.Source
-	case config.Own:
-		if s.own, err = customsim.New(scenario, s.source, s.dataset+"_"); err != nil {
-			return err
-		}
-		s.workload, s.source = s.own, s.own.Source
-	default:
-		if s.xp, err = xpsim.New(scenario, s.source); err != nil {
-			return err
-		}
-		s.workload, s.source = s.xp, s.xp.Source()
+	if s.workload, err = domain.New(setup); err != nil {
+		return err
 	}
+	if closer, is := s.workload.(io.Closer); is {
+		s.closers = append(s.closers, closer.Close)
+	}
+	s.source = s.workload.Traffic()
 	return nil
-}
-
-func (s *site) importEvents(
-	ctx context.Context, scenario *scenarios.Scenario, options Options,
-) (traffic.Source, error) {
-	paths := scenario.EventFiles()
-	size, err := eventfile.Size(paths)
-	if err != nil {
-		return nil, err
-	}
-	if err := requireSpace(s.dir, "sorting "+eventfile.Describe(paths), 2*size); err != nil {
-		return nil, err
-	}
-	reading := eventfile.Options{
-		Scratch: s.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
-		Headings: scenario.Columns,
-	}
-	if len(scenario.Traffic.Fields) > 0 {
-		reading.Own = scenario.Traffic.OwnFields()
-	}
-	spool, err := eventfile.Import(ctx, paths, reading)
-	if err != nil {
-		return nil, err
-	}
-	s.notes = spool.Notes
-	s.closers = append(s.closers, spool.Close)
-	return spool, nil
 }
 
 // createStores makes the real stores that the variants need.
@@ -181,3 +141,18 @@ func (s *site) close() (err error) {
 
 // ErrLeftBehind marks a failure to clean up, which is worth showing even after an interrupt.
 var ErrLeftBehind = errors.New("something is left behind")
+
+// onSite sets a scenario up, shows any notes on its event file, does some work and cleans up.
+func onSite(ctx context.Context, s *scenarios.Scenario, options Options, work func(*site) error) error {
+	if err := scenarios.Resolve(s); err != nil {
+		return err
+	}
+	site, err := setUp(ctx, s, options, store.NewName(options.now()))
+	if err != nil {
+		return err
+	}
+	for _, note := range site.notes {
+		options.Progress.Note(note)
+	}
+	return errors.Join(work(site), site.close())
+}

@@ -78,7 +78,7 @@ func (s *queueServer) fresh() *queueServer {
 
 // serversWorkload has a server for each variant, and only reads.
 type serversWorkload struct {
-	Workload
+	workload.Workload
 	servers []*queueServer
 }
 

@@ -21,21 +21,22 @@ import (
 	"grind/scenarios"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim/domains"
 )
 
 // mostWorkers keeps a meeting, at which the leader hears from each in turn, to about a second.
 const mostWorkers = 256
 
 func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error {
-	switch domain := s.Domain; {
+	switch lack := domains.Of(s).Lacks[config.Workers]; {
 	case pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players):
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
 	case slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool {
 		return v.Store != scenarios.Memory && !v.Store.IsURL()
 	}):
 		return input.Errorf("workers share one store: give --store a URL that their pods can reach, or memory")
-	case domain != config.XPDomain && domain != config.Own:
-		return input.Errorf("--workers is for XP and for designs of your own")
+	case lack != "":
+		return input.Errorf("%s", lack)
 	case s.Events != "" || len(s.Faults) > 0 || options.keeps():
 		return input.Errorf("--workers cannot go with an event file, faults, --keep or --reuse")
 	case pods.Image == "":

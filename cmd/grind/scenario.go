@@ -18,6 +18,7 @@ import (
 	"grind/reports"
 	"grind/scenarios"
 	"grind/sim"
+	"grind/sim/domains"
 )
 
 func initCommand() *cobra.Command {
@@ -91,10 +92,12 @@ func listCommand() *cobra.Command {
 				builtins.Rows = append(builtins.Rows, []string{name, s.Description})
 			}
 			designs := reports.Table{Header: []string{"DESIGN", "DOMAIN", "WRITE", "READ", "WEAKNESS"}}
-			for _, kind := range scenarios.Designs() {
-				designs.Rows = append(designs.Rows, []string{
-					kind.Name, string(kind.Domain), kind.Write, kind.Read, kind.Weakness,
-				})
+			for _, domain := range domains.All() {
+				for _, d := range domain.Designs {
+					designs.Rows = append(designs.Rows, []string{
+						d.Name, string(domain.Name), d.Write, d.Read, d.Weakness,
+					})
+				}
 			}
 			_, err := fmt.Printf("%s\n\n%s\n", builtins.Text(2), designs.Text(5))
 			return err
@@ -124,7 +127,7 @@ func checkCommand() *cobra.Command {
 		if checked.Estimate.DiskBytes > 0 {
 			text += "\n" + checked.Estimate.String()
 		}
-		for _, found := range checked.Own {
+		for _, found := range checked.Reviews {
 			text += "\n\n" + found.Variant
 			for i, lines := range [][]string{found.Write, found.Read, found.Warnings} {
 				for _, line := range lines {

@@ -18,6 +18,9 @@ const (
 	Own Domain = "your own"
 )
 
+// LongestPeriod bounds a design's period, grace and skew.
+const LongestPeriod = 52 * units.Week
+
 // The values of a variant's ReadFrom and Cache, beside "primary" and "none".
 const (
 	Secondary = "secondary"

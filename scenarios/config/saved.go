@@ -2,22 +2,16 @@ package config
 
 import (
 	"encoding/json"
-
-	"grind/sim/traffic"
+	"reflect"
 )
 
 // MarshalJSON leaves out the settings of the other domains. It writes events as a list only if there are several files.
 func (s Scenario) MarshalJSON() ([]byte, error) {
 	type plain Scenario
-	domain := s.Domain
-	if domain != XPDomain {
-		s.XP = XP{}
-	}
-	if domain != Leaderboards {
-		s.Leaderboards = traffic.LeaderboardConfig{}
-	}
-	if domain != Profiles {
-		s.Profiles = traffic.ProfileConfig{}
+	for field, value := range reflect.ValueOf(&s).Elem().Fields() {
+		if owner, has := field.Tag.Lookup("domain"); has && Domain(owner) != s.Domain {
+			value.SetZero()
+		}
 	}
 	if len(s.MoreEvents) == 0 {
 		return json.Marshal(plain(s))

@@ -3,6 +3,9 @@
 package config
 
 import (
+	"cmp"
+	"strings"
+
 	"grind/service/custom"
 	"grind/service/store"
 	"grind/service/xp"
@@ -11,6 +14,7 @@ import (
 )
 
 // Scenario is one file, or one built-in, with its defaults filled in.
+// A field with the tag `domain` holds that domain's settings.
 type Scenario struct {
 	Name        string         `yaml:"name" json:"name"`
 	Description string         `yaml:"description" json:"description,omitempty"`
@@ -23,9 +27,9 @@ type Scenario struct {
 	DateOrder    string                    `yaml:"date_order" json:"date_order,omitempty"`
 	Columns      Columns                   `yaml:"columns" json:"columns,omitempty"`
 	Expect       *Expect                   `yaml:"expect" json:"expect,omitempty"`
-	XP           XP                        `yaml:"xp" json:"xp,omitzero"`
-	Leaderboards traffic.LeaderboardConfig `yaml:"leaderboards" json:"leaderboards,omitzero"`
-	Profiles     traffic.ProfileConfig     `yaml:"profiles" json:"profiles,omitzero"`
+	XP           XP                        `yaml:"xp" json:"xp,omitzero" domain:"xp"`
+	Leaderboards traffic.LeaderboardConfig `yaml:"leaderboards" json:"leaderboards,omitzero" domain:"leaderboards"`
+	Profiles     traffic.ProfileConfig     `yaml:"profiles" json:"profiles,omitzero" domain:"profiles"`
 	Store        store.Address             `yaml:"store" json:"store"` // for the variants that name none
 	// for the variants whose stores take them
 	Options    store.Options `yaml:"options" json:"options,omitzero"`
@@ -84,6 +88,15 @@ type Variant struct {
 
 	custom.Spec   `yaml:",inline"`
 	store.Options `yaml:",inline"`
+}
+
+// FillNames lets a variant give only its design, or only a name that is a design's.
+func (v *Variant) FillNames() {
+	if v.IsSet() {
+		v.Design = cmp.Or(v.Design, OwnDesign)
+	}
+	v.Design = strings.ToLower(cmp.Or(v.Design, v.Name))
+	v.Name = cmp.Or(v.Name, v.Design)
 }
 
 // Measure says when and how hard to time the variants.

@@ -1,4 +1,4 @@
-package boardsim
+package boardsim_test
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"grind/service/store/embedded"
 	"grind/sim/progress"
 	"grind/sim/workload"
+	"grind/sim/workload/boardsim"
 	"grind/units"
 )
 
@@ -70,7 +71,7 @@ func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 			Players: new(units.Count(200)), Designs: []string{"best-safe"},
 		})
 		must(t, err)
-		w, ignore := New(s), func(int64) {}
+		w, ignore := boardsim.New(s), func(int64) {}
 		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.StoreSpec(0)})
 		must(t, err)
 		fault.Database = group

@@ -10,23 +10,16 @@ import (
 	"grind/reports/result"
 	"grind/service/custom"
 	"grind/sim/oracle"
+	"grind/sim/workload"
 	"grind/units"
 )
 
-// Findings is what a look at one variant shows, before any load.
-type Findings struct {
-	Variant string
-	// Write and Read are the requests of one of each, with their values.
-	Write, Read []string
-	Warnings    []string
-}
-
 // Check follows Simulate. It says what the traffic will do to each design.
-func (w *Workload) Check(ctx context.Context) (all []Findings, _ error) {
+func (w *Workload) Check(ctx context.Context) (all []workload.Review, _ error) {
 	traffic := w.arrivals.Summary(w.WeeksAt(w.End))
 	for _, v := range w.variants {
 		call := w.shownCall(v)
-		found := Findings{
+		found := workload.Review{
 			Variant: v.Name, Write: v.design.Show(v.design.Write, call), Read: v.design.Show(v.design.Read, call),
 		}
 		checked, err := w.checkSteps(ctx, v, call, traffic)

@@ -1,4 +1,4 @@
-package xpsim
+package xpsim_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/sim/traffic"
+	"grind/sim/workload/xpsim"
 	"grind/units"
 )
 
@@ -26,7 +27,7 @@ func ledgerAndRollupSafe(t *testing.T) *config.Scenario {
 
 // checkCostBound compares the two total costs, as a result reports them.
 func checkCostBound(t *testing.T, s *config.Scenario, source traffic.Source) error {
-	w, err := New(s, source)
+	w, err := xpsim.New(s, source)
 	must(t, err)
 	must(t, w.Simulate(t.Context(), ignoreProgress))
 	r := &result.Result{Variants: make([]result.Variant, 2)}

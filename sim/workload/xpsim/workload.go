@@ -59,8 +59,8 @@ func New(s *config.Scenario, source traffic.Source) (*Workload, error) {
 	return w, nil
 }
 
-// Source is the traffic as it is played, compensating grants included.
-func (w *Workload) Source() traffic.Source { return w.source }
+// Traffic returns the deliveries as they are played, compensating grants included.
+func (w *Workload) Traffic() traffic.Source { return w.source }
 
 // Players is the total of the steps that count players as they go.
 func (w *Workload) Players() int { return w.source.Players() }

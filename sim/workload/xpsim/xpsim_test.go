@@ -1,4 +1,4 @@
-package xpsim
+package xpsim_test
 
 import (
 	"context"
@@ -20,6 +20,7 @@ import (
 	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/sim/workload"
+	"grind/sim/workload/xpsim"
 	"grind/units"
 )
 
@@ -50,13 +51,13 @@ func harsh(t *testing.T, players units.Count, designs ...string) *config.Scenari
 
 // newWorkload puts every variant on one embedded store, through a wrapper if one is given.
 func newWorkload(
-	t *testing.T, s *config.Scenario, wrappers ...func(*Workload, store.Database) store.Database,
-) (*Workload, *embedded.Group) {
+	t *testing.T, s *config.Scenario, wrappers ...func(*xpsim.Workload, store.Database) store.Database,
+) (*xpsim.Workload, *embedded.Group) {
 	must(t, scenarios.Resolve(s))
-	w, err := New(s, traffic.NewGenerator(s.Traffic, s.Seed))
+	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(t, err)
 	var variants []store.Variant
-	for i := range w.stored {
+	for i := range w.Variants() {
 		variants = append(variants, w.StoreSpec(i))
 	}
 	group, err := embedded.CreateGroup(t.TempDir(), variants)
@@ -70,8 +71,8 @@ func newWorkload(
 	return w, group
 }
 
-func everyVariant(w *Workload) (stored []int) {
-	for i := range w.stored {
+func everyVariant(w *xpsim.Workload) (stored []int) {
+	for i := range w.Variants() {
 		stored = append(stored, i)
 	}
 	return stored
@@ -79,14 +80,14 @@ func everyVariant(w *Workload) (stored []int) {
 
 // playOnStore goes through every age as the run loop does. It sends only the first half of each round, as a
 // generator that fell behind would, and returns how many writes were sent, and how many were made afterwards.
-func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int64) {
+func playOnStore(t *testing.T, w *xpsim.Workload) (r *result.Result, sent, untimed int64) {
 	must(t, w.Simulate(t.Context(), ignoreProgress))
 	for age := range w.Ages() {
 		must(t, w.Backfill(t.Context(), age, 200, progress.Unshown))
 		for range 2 {
 			round, err := w.NextRound(t.Context(), 100, 25)
 			must(t, err)
-			for stored := range w.stored {
+			for stored := range w.Variants() {
 				turn := round(stored)
 				for op := range turn.Len() / 2 {
 					kind, _ := turn.Describe(op)
@@ -101,7 +102,7 @@ func playOnStore(t *testing.T, w *Workload) (r *result.Result, sent, untimed int
 	}
 	must(t, w.Drain(t.Context()))
 	must(t, w.Audit(t.Context(), ignoreProgress))
-	r = &result.Result{Variants: make([]result.Variant, len(w.variants))}
+	r = &result.Result{Variants: make([]result.Variant, w.Variants())}
 	for i := range r.Variants {
 		r.Variants[i].Ages = make([]result.Age, len(w.AgeEnds))
 	}
@@ -125,13 +126,11 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 	}
 
 	_, oneByOne := newWorkload(t, s)
-	d := newDesk(0)
 	for player := range w.Players() {
-		must(t, d.fetch(w.source, player, units.Forever))
-		name := w.source.Name(player)
-		for i, v := range w.stored {
-			d.playback.start(v, oneByOne.Account(i, name, nil), d.history)
-			must(t, d.playback.advance(t.Context(), units.Forever))
+		name := w.Traffic().Name(player)
+		for i, v := range s.Variants {
+			_, err := w.PlayOneByOne(t.Context(), i, player, oneByOne.Account(i, name, nil))
+			must(t, err)
 			if diff := storetest.Diff(storetest.Dump(t, oneByOne.Account(i, name, nil)),
 				storetest.Dump(t, bulk.Account(i, name, nil))); diff != "" {
 				t.Fatalf("%s, %s (-one by one +backfill):\n%s", v.Name, name, diff)
@@ -141,7 +140,7 @@ func TestBackfillLeavesTheSameRowsAsAOneByOneReplay(t *testing.T) {
 
 	var rows int64
 	for player := range w.Players() {
-		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.source.Name(player), nil)).Grants))
+		rows += int64(len(storetest.Dump(t, bulk.Account(0, w.Traffic().Name(player), nil)).Grants))
 	}
 	if r.Variants[0].Loaded.Entries != rows || r.Traffic.Entries != rows || len(r.Notes) > 0 {
 		t.Errorf("the ledger has %d rows, but %d were reported loaded and %d played; notes: %q", rows,
@@ -187,19 +186,19 @@ func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
 		},
 		config.Variant{Name: "weekly", Design: "rollup", Period: new(units.Week)})
 	w, _ := newWorkload(t, s)
-	d := newDesk(0)
-	for _, v := range w.variants {
+	for i, v := range s.Variants {
+		_, settings := v.XPDesign(xp.NewCurve(s.XP.Curve))
 		wrong := 0
 		for player := range w.Players() {
-			must(t, d.fetch(w.source, player, units.Forever))
-			d.playback.start(v, d.blank(), d.history)
-			answer, err := d.playback.readAt(t.Context(), units.Forever)
+			history, err := w.Traffic().History(player, units.Forever, nil)
 			must(t, err)
-			if diff := midnightRollup(d.history, v.settings.Period,
-				v.settings.Grace).Judge(pairs(answer)); diff != nil {
+			answer, err := w.PlayOneByOne(t.Context(), i, player, nil)
+			must(t, err)
+			if diff := midnightRollup(history, settings.Period,
+				settings.Grace).Judge(xpsim.Pairs(answer)); diff != nil {
 				t.Fatalf("%s, player %d: %v", v.Name, player, diff)
 			}
-			wrong += len(oracle.Truth(d.history).Judge(pairs(answer)))
+			wrong += len(oracle.Truth(history).Judge(xpsim.Pairs(answer)))
 		}
 		if wrong == 0 {
 			t.Errorf("%s lost nothing, so nothing was compared", v.Name)
@@ -230,12 +229,12 @@ func (f forgetfulBatch) Add(variant, slice int, player string, changes xp.Change
 }
 
 func TestTheAuditReadsTheRealStore(t *testing.T) {
-	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *Workload, b store.Database) store.Database {
-		return forgetful{b, w.source.Name(7)}
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *xpsim.Workload, b store.Database) store.Database {
+		return forgetful{b, w.Traffic().Name(7)}
 	})
 	r, _, _ := playOnStore(t, w)
 	audit := r.Variants[0].Audit
-	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.source.Name(7) ||
+	if audit.PlayersWrong != 1 || audit.Examples[0].Player != w.Traffic().Name(7) ||
 		audit.Examples[0].Cause != result.StoreFault || len(r.Notes) != 1 {
 		t.Errorf("got %+v with notes %q", audit, r.Notes)
 	}
@@ -262,9 +261,9 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 	w, _ := newWorkload(t, s)
 	_, _, unsent := playOnStore(t, w)
 
-	w, _ = newWorkload(t, s, func(w *Workload, b store.Database) store.Database {
+	w, _ = newWorkload(t, s, func(w *xpsim.Workload, b store.Database) store.Database {
 		return unreliable{
-			b, new(atomic.Int64), func() bool { return w.loadedTo == units.Forever && len(w.heldAt) == 0 },
+			b, new(atomic.Int64), w.IsDrained,
 		}
 	})
 	r, _, untimed := playOnStore(t, w)
@@ -286,7 +285,7 @@ func (impatient) Account(int, string, xp.Clock) xp.Account {
 
 func TestATimeoutThatTheStoreReportsStaysInTheLatency(t *testing.T) {
 	w, _ := newWorkload(t, harsh(t, 20, "ledger"),
-		func(_ *Workload, b store.Database) store.Database { return impatient{b} })
+		func(_ *xpsim.Workload, b store.Database) store.Database { return impatient{b} })
 	must(t, w.Backfill(t.Context(), 0, 20, progress.Unshown))
 	clock, err := load.NewWallClock()
 	must(t, err)
@@ -304,10 +303,10 @@ func TestTimedReadsAreSpreadOverTheRollupPeriod(t *testing.T) {
 	w, _ := newWorkload(t, harsh(t, 600, "rollup"))
 	must(t, w.Backfill(t.Context(), 0, 10_000, progress.Unshown))
 	quarters := make([]int, 4)
-	for _, m := range w.window.members {
-		quarters[m.heldAt.Sub(w.AgeEnds[0].Add(-units.Day))/(6*units.Hour)]++
+	for _, heldAt := range w.WindowTimes() {
+		quarters[heldAt.Sub(w.AgeEnds[0].Add(-units.Day))/(6*units.Hour)]++
 	}
-	if slices.Min(quarters) < len(w.window.members)/5 {
+	if slices.Min(quarters) < len(w.WindowTimes())/5 {
 		t.Errorf("readers by quarter of the day: %v", quarters)
 	}
 }

@@ -1,0 +1,49 @@
+package boardsim
+
+import (
+	"time"
+
+	"grind/scenarios/config"
+	"grind/service/api"
+	"grind/service/leaderboard"
+	"grind/sim/traffic"
+	"grind/sim/workload"
+)
+
+// Domain is leaderboards: plays of tracks, ranked on a board for each track and mode.
+func Domain() workload.Domain {
+	return workload.Domain{
+		Name:    config.Leaderboards,
+		Designs: designs(),
+		Builtin: "leaderboards",
+		Keys: func(s *config.Scenario) []string {
+			return workload.SetKeys(map[string]bool{"leaderboards": s.Leaderboards != traffic.DefaultLeaderboards()})
+		},
+		Check: func(s *config.Scenario, invalid workload.Invalid) {
+			s.Leaderboards.Check(s.Traffic.Weeks, invalid.Under("leaderboards"))
+		},
+		Lacks: map[config.Feature]string{
+			config.Keeping:    "--keep and --reuse are for the XP designs on a database",
+			config.Workers:    "--workers is for XP and for designs of your own",
+			config.EventFiles: "is for the designs of xp, and your own",
+			config.Replay:     "replay is for the XP designs",
+		},
+		EntryCost: func(*config.Scenario, config.Variant) (time.Duration, int64) { return 120 * time.Microsecond, 400 },
+		Served: &workload.Served{
+			DefaultDesign: "best-safe",
+			Configure:     func(service *api.Config, v config.Variant) { service.Info.Leaderboards = v.Design },
+			Running:       func(info api.Info) config.Variant { return config.Variant{Design: info.Leaderboards} },
+		},
+		Generate: func(s *config.Scenario) traffic.Source {
+			return traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
+		},
+		New: func(setup workload.Setup) (workload.Workload, error) { return New(setup.Scenario), nil },
+	}
+}
+
+func designs() (all []workload.Design) {
+	for _, k := range leaderboard.Kinds() {
+		all = append(all, workload.Design{Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness})
+	}
+	return all
+}

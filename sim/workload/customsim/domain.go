@@ -1,0 +1,52 @@
+package customsim
+
+import (
+	"slices"
+	"time"
+
+	"grind/scenarios/config"
+	"grind/service/store"
+	"grind/sim/traffic"
+	"grind/sim/workload"
+)
+
+// Domain is the designs that users write themselves, as steps in a scenario.
+func Domain() workload.Domain {
+	return workload.Domain{
+		Name:           config.Own,
+		Defines:        func(v config.Variant) bool { return v.IsSet() || v.Design == config.OwnDesign },
+		Keys:           keys,
+		VariantKeys:    variantKeys,
+		Check:          checkSettings,
+		ResolveVariant: resolveVariant,
+		Compile: func(s *config.Scenario, v config.Variant) error {
+			_, err := s.OwnDesign(v)
+			return err
+		},
+		Lacks: map[config.Feature]string{
+			config.Faults:  "are for the designs of xp and of leaderboards",
+			config.Keeping: "--keep and --reuse are for the XP designs on a database",
+			config.Replay:  "replay is for the XP designs",
+			config.Audit:   "a design of your own is audited by grind run",
+		},
+		EntryCost: entryCost,
+		Generate:  func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		New: func(setup workload.Setup) (workload.Workload, error) {
+			return New(setup.Scenario, setup.Share(), setup.Prefix)
+		},
+		SimulateLabel: "Trying the statements",
+	}
+}
+
+// entryCost counts each step of a write as a request.
+func entryCost(s *config.Scenario, v config.Variant) (spent time.Duration, diskBytes int64) {
+	const us = time.Microsecond
+	request := map[store.Protocol]time.Duration{store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us}
+	diskBytes = 150
+	for _, field := range s.Traffic.Fields {
+		for _, size := range slices.Concat(field.Text, field.Bytes) {
+			diskBytes += int64(size)
+		}
+	}
+	return time.Duration(len(v.Write.Each())) * request[v.Store.Protocol()], diskBytes
+}

@@ -1,0 +1,79 @@
+package xpsim
+
+import (
+	"time"
+
+	"grind/scenarios/config"
+	"grind/service/api"
+	"grind/service/store"
+	"grind/service/store/memory"
+	"grind/service/xp"
+	"grind/sim/traffic"
+	"grind/sim/workload"
+)
+
+// Domain is XP: grants that add up to each player's totals and levels.
+func Domain() workload.Domain {
+	return workload.Domain{
+		Name:           config.XPDomain,
+		Designs:        designs(),
+		Builtin:        "xp-rollups",
+		Keys:           keys,
+		VariantKeys:    variantKeys,
+		Check:          checkSettings,
+		ResolveVariant: resolveVariant,
+		EntryCost:      entryCost,
+		Served:         &workload.Served{DefaultDesign: "rollup-safe", Configure: configureService, Running: running},
+		Generate:       func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		New: func(setup workload.Setup) (workload.Workload, error) {
+			return New(setup.Scenario, setup.Share())
+		},
+	}
+}
+
+func designs() (all []workload.Design) {
+	for _, k := range xp.Kinds() {
+		all = append(all, workload.Design{Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness})
+	}
+	return all
+}
+
+func entryCost(_ *config.Scenario, v config.Variant) (spent time.Duration, diskBytes int64) {
+	switch v.Store.Protocol() {
+	case store.CQL:
+		spent, diskBytes = 4500*time.Nanosecond, 70 // compaction needs the room twice
+	case store.MongoDB:
+		spent = 10 * time.Microsecond
+		diskBytes = 100 + 55*int64(len(v.Indexes))
+	}
+	design, settings := v.XPDesign(xp.NewCurve(xp.DefaultSteps()))
+	if !memory.RequestsOf(design, settings.Grace).KeepsLedger() {
+		diskBytes = 0 // fewer rows, but each is rewritten in every slice
+	}
+	return spent, diskBytes
+}
+
+func configureService(service *api.Config, v config.Variant) {
+	service.Curve = xp.NewCurve(xp.DefaultSteps())
+	design, settings := v.XPDesign(service.Curve)
+	service.XP = design
+	service.Info.XP = v.Design
+	service.Info.Period = settings.Period
+	service.Info.Grace = settings.Grace
+	service.Info.Skew = settings.Skew
+}
+
+func running(info api.Info) config.Variant {
+	v := config.Variant{Design: info.XP}
+	kind, _ := xp.FindKind(info.XP) // a design that is not known has no settings
+	if kind.Settings.Period != 0 {
+		v.Period = &info.Period
+	}
+	if kind.Settings.Grace != 0 {
+		v.Grace = &info.Grace
+	}
+	if kind.Settings.Skew != 0 {
+		v.Skew = &info.Skew
+	}
+	return v
+}
