@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"grind/service/store"
 )
 
 // longestIdle is less than servers keep a connection for, or a request could meet one that is closed.
@@ -16,6 +18,7 @@ const longestIdle = time.Second
 type connections struct {
 	address string
 	secure  bool
+	dialer  store.Dialer // nil to connect directly
 	// reached is set once a connection has been made. Until then, a failure to connect is taken for a wrong address.
 	reached atomic.Bool
 
@@ -60,8 +63,25 @@ func (cs *connections) latest() (c *connection) {
 	return c
 }
 
+// DialThrough has every later request reach the service through a dialer, such as a proxy. The Host header and TLS
+// still go by the service's own name. No request may be under way.
+func (cs *connections) DialThrough(dialer store.Dialer) {
+	cs.closeIdle()
+	cs.dialer = dialer
+}
+
+func (cs *connections) dial(ctx context.Context, deadline time.Time) (*socket, error) {
+	if cs.dialer == nil {
+		return dialDirectly(ctx, cs.address, deadline)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	conn, err := cs.dialer.DialContext(ctx, "tcp", cs.address)
+	return &socket{Conn: conn}, err
+}
+
 func (cs *connections) open(ctx context.Context, deadline time.Time) (*connection, error) {
-	socket, err := dial(ctx, cs.address, deadline)
+	socket, err := cs.dial(ctx, deadline)
 	if err != nil && cs.reached.Load() {
 		return nil, markBroken(err)
 	} else if err != nil {
@@ -87,10 +107,14 @@ func (cs *connections) putBack(c *connection, reusable bool) {
 	cs.idle = append(cs.idle, c)
 }
 
-// Close ends the connections.
-func (cs *connections) Close() error {
+func (cs *connections) closeIdle() {
 	for c := cs.latest(); c != nil; c = cs.latest() {
 		cs.putBack(c, false)
 	}
+}
+
+// Close ends the connections.
+func (cs *connections) Close() error {
+	cs.closeIdle()
 	return nil
 }

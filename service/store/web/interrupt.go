@@ -71,9 +71,9 @@ func (s *socket) Write(text []byte) (written int, _ error) {
 	}
 }
 
-// dial goes round a name's addresses, which are looked up once a minute.
+// dialDirectly goes round a name's addresses, which are looked up once a minute.
 // The dialler takes no context, so it is left to finish alone.
-func dial(ctx context.Context, address string, deadline time.Time) (*socket, error) {
+func dialDirectly(ctx context.Context, address string, deadline time.Time) (*socket, error) {
 	type dialled struct {
 		conn net.Conn
 		err  error

@@ -88,7 +88,7 @@ func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]cus
 		case status/100 != 2:
 			err := fmt.Errorf("the service answers %s with %d: %.300q", s.step.Verb, status,
 				strings.TrimSpace(string(answer)))
-			if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
+			if status < http.StatusInternalServerError && !invitesRetry(status) {
 				return input.Errorf("%w", err)
 			}
 			return err

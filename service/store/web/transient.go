@@ -28,11 +28,15 @@ func markBroken(err error) error {
 	return err
 }
 
+func invitesRetry(status int) bool {
+	return status >= http.StatusInternalServerError && status != http.StatusNotImplemented ||
+		status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+}
+
 // markBusy does the same for an error that came with a status which invites another attempt.
 func markBusy(err error, response *fasthttp.Response) error {
 	status := response.StatusCode()
-	isServerFault := status >= http.StatusInternalServerError && status != http.StatusNotImplemented
-	if err == nil || !isServerFault && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
+	if err == nil || !invitesRetry(status) {
 		return err
 	}
 	wait := retryAfter(string(response.Header.Peek("Retry-After")))
