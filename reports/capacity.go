@@ -12,7 +12,7 @@ import (
 	"grind/units"
 )
 
-func spanned(r plan.Range, show func(float64) string) string {
+func withRange(r plan.Range, show func(float64) string) string {
 	if show(r.Low) == show(r.High) {
 		return show(r.Mid)
 	}
@@ -49,7 +49,7 @@ func when(w plan.When) string {
 	return fmt.Sprintf("%s (%s to %s)", month(w.Likely), month(w.Earliest), month(w.Latest))
 }
 
-func final(d plan.Design) plan.Month { return d.Months[len(d.Months)-1] }
+func lastMonth(d plan.Design) plan.Month { return d.Months[len(d.Months)-1] }
 
 func planFinding(p *plan.Plan) string {
 	goal := fmt.Sprintf("For %s over %s", plural(int64(p.Inputs.Players), "player"),
@@ -60,14 +60,14 @@ func planFinding(p *plan.Plan) string {
 	}
 	byCost := func(a, b plan.Design) int {
 		return cmp.Or(cmp.Compare(a.Total.Mid, b.Total.Mid), byRisk(a.Risk, b.Risk),
-			cmp.Compare(final(a).Cores.Mid, final(b).Cores.Mid))
+			cmp.Compare(lastMonth(a).Cores.Mid, lastMonth(b).Cores.Mid))
 	}
 	best := slices.MinFunc(sound, byCost)
 	dearest := slices.MaxFunc(sound, byCost)
 	text := fmt.Sprintf("%s, %s is projected to need %s servers by the end, and to cost %s in all", goal, best.Name,
-		spanned(final(best).Servers, whole), spanned(best.Total, whole))
+		withRange(lastMonth(best).Servers, whole), withRange(best.Total, whole))
 	if dearest.Total.Mid > best.Total.Mid {
-		text += fmt.Sprintf(", against %s servers and %s for %s", whole(final(dearest).Servers.Mid),
+		text += fmt.Sprintf(", against %s servers and %s for %s", whole(lastMonth(dearest).Servers.Mid),
 			whole(dearest.Total.Mid), dearest.Name)
 	}
 	return text + "."
@@ -82,21 +82,22 @@ func planSummary(p *plan.Plan) Table {
 	row := func(name string, cell func(plan.Design, plan.Month) string) {
 		cells := []string{name}
 		for _, d := range p.Designs {
-			cells = append(cells, cmp.Or(cell(d, final(d)), unknown))
+			cells = append(cells, cmp.Or(cell(d, lastMonth(d)), unknown))
 		}
 		if slices.ContainsFunc(cells[1:], func(text string) bool { return text != unknown }) {
 			t.Rows = append(t.Rows, cells)
 		}
 	}
-	row("servers", func(_ plan.Design, m plan.Month) string { return spanned(m.Servers, whole) })
+	row("servers", func(_ plan.Design, m plan.Month) string { return withRange(m.Servers, whole) })
 	row("sized by", func(_ plan.Design, m plan.Month) string { return m.SizedBy })
-	row("disk", func(_ plan.Design, m plan.Month) string { return spanned(m.Disk, inBytes) })
-	row("cost that month", func(_ plan.Design, m plan.Month) string { return spanned(m.Cost, whole) })
-	row("cost of all months", func(d plan.Design, _ plan.Month) string { return spanned(d.Total, whole) })
+	row("disk", func(_ plan.Design, m plan.Month) string { return withRange(m.Disk, inBytes) })
+	row("cost that month", func(_ plan.Design, m plan.Month) string { return withRange(m.Cost, whole) })
+	row("cost of all months", func(d plan.Design, _ plan.Month) string { return withRange(d.Total, whole) })
 	row("the smallest cluster runs out of", func(d plan.Design, _ plan.Month) string {
-		return map[bool]string{
-			true: d.Limits[0].Resource, false: "nothing, most likely",
-		}[d.Limits[0].When.Likely != nil]
+		if d.Limits[0].When.Likely == nil {
+			return "nothing, most likely"
+		}
+		return d.Limits[0].Resource
 	})
 	row("in", func(d plan.Design, _ plan.Month) string {
 		first := d.Limits[0].When
@@ -108,42 +109,44 @@ func planSummary(p *plan.Plan) Table {
 	})
 	row(fmt.Sprintf("%d servers become %d, sharded, in", p.Inputs.Replication, plan.ShardedServers(2, p.Inputs)),
 		func(d plan.Design, _ plan.Month) string {
-			return shown(d.Sharded, when)
+			return orUnknown(d.Sharded, when)
 		})
-	row("largest partition, rows", func(_ plan.Design, m plan.Month) string { return shown(m.PartitionRows, whole) })
-	row("the job takes", func(_ plan.Design, m plan.Month) string { return spannedIf(m.Job, lasting) })
+	row("largest partition, rows", func(_ plan.Design, m plan.Month) string {
+		return orUnknown(m.PartitionRows, whole)
+	})
+	row("the job takes", func(_ plan.Design, m plan.Month) string { return optionalRange(m.Job, lasting) })
 	row(fmt.Sprintf("a %s outage drains in", p.Inputs.Outage), func(_ plan.Design, m plan.Month) string {
-		return spanned(m.Drain, lasting)
+		return withRange(m.Drain, lasting)
 	})
 	return t
 }
 
-func shown[Figure plan.When | plan.Range | float64](x *Figure, show func(Figure) string) string {
+func orUnknown[Figure plan.When | plan.Range | float64](x *Figure, show func(Figure) string) string {
 	if x == nil {
 		return unknown
 	}
 	return show(*x)
 }
 
-func spannedIf(r *plan.Range, show func(float64) string) string {
-	return shown(r, func(r plan.Range) string { return spanned(r, show) })
+func optionalRange(r *plan.Range, show func(float64) string) string {
+	return orUnknown(r, func(r plan.Range) string { return withRange(r, show) })
 }
 
 // monthTables returns what is paid for, and what is worth watching.
 func monthTables(d plan.Design) (needs, details Table) {
-	needs.Header = []string{"month", "servers", "disk", "cost", "cores at the peak", "rows a read"}
+	needs.Header = []string{"month", "servers", "disk", "cost", "cores at the peak", "rows per read"}
 	details.Header = []string{
 		"month", "sized by", "largest partition, rows", "the job takes", "a backlog drains in",
 		"the measured server holds, a second",
 	}
 	for _, m := range d.Months {
 		needs.Rows = append(needs.Rows, []string{
-			whole(m.Month), spanned(m.Servers, whole), spanned(m.Disk, inBytes), spanned(m.Cost, whole),
-			spanned(m.Cores, figure), figure(m.RowsPerRead),
+			whole(m.Month), withRange(m.Servers, whole), withRange(m.Disk, inBytes), withRange(m.Cost, whole),
+			withRange(m.Cores, figure), figure(m.RowsPerRead),
 		})
 		details.Rows = append(details.Rows, []string{
-			whole(m.Month), m.SizedBy, shown(m.PartitionRows, whole), spannedIf(m.Job, lasting),
-			spanned(m.Drain, lasting), spannedIf(m.Holds, figure),
+			whole(m.Month), m.SizedBy, orUnknown(m.PartitionRows, whole), optionalRange(m.Job, lasting),
+			withRange(m.Drain, lasting), optionalRange(m.Holds, figure),
 		})
 	}
 	return needs, details
@@ -158,7 +161,8 @@ func figureTable(figures []plan.Figure) Table {
 }
 
 func inputTable(p *plan.Plan) Table {
-	in, t := p.Inputs, figureTable(p.Load)
+	in := p.Inputs
+	t := figureTable(p.Load)
 	for i, row := range [][3]string{
 		{"players", count(int64(in.Players)), "--players"}, {"months", count(int64(in.Months)), "--months"},
 		{"entries", figure(in.Entries) + " a player a week", p.Sources.Entries},
@@ -175,19 +179,20 @@ func inputTable(p *plan.Plan) Table {
 }
 
 func planWarnings(p *plan.Plan) (warnings []string) {
+	hardLimits := map[string]string{
+		plan.Partition: "a partition passes the advised 100,000 rows",
+		plan.Document:  "a document passes 16 MiB",
+	}
 	var guessed, onDisk []string
 	for _, d := range p.Designs {
 		if d.Fault != "" {
 			warnings = append(warnings, d.Name+" "+d.Fault+" in the run, and is not recommended at any price.")
 		}
 		if d.Fault == "" && d.Risk != "" {
-			warnings = append(warnings, fmt.Sprintf("%s wronged nobody in the run, but it can: %s.", d.Name, d.Risk))
+			warnings = append(warnings, fmt.Sprintf("%s was right in the run, but can go wrong: %s.", d.Name, d.Risk))
 		}
 		for _, l := range d.Limits {
-			if what := map[string]string{
-				plan.Partition: "a partition passes the advised 100,000 rows",
-				plan.Document:  "a document passes 16 MiB",
-			}[l.Resource]; what != "" && within(l.When, p) {
+			if what := hardLimits[l.Resource]; what != "" && within(l.When, p) {
 				warnings = append(warnings, fmt.Sprintf("under %s %s in %s, and more servers do not help with that.",
 					d.Name, what, when(l.When)))
 			}
@@ -226,7 +231,8 @@ func monthChart(p *plan.Plan, caption string, of func(plan.Month) float64) (*cap
 		var values []float64
 		lines.labels = nil
 		for _, m := range d.Months {
-			lines.labels, values = append(lines.labels, whole(m.Month)), append(values, of(m))
+			lines.labels = append(lines.labels, whole(m.Month))
+			values = append(values, of(m))
 		}
 		lines.add(d.Name, i, values...)
 	}

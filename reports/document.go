@@ -20,7 +20,7 @@ type Block struct {
 	Lines   []string
 	Class   class
 	Table   Table
-	// Words is set for a table that has more of those than of numbers.
+	// Words is set for a table that has more words than numbers, whose columns are all aligned left.
 	Words      bool
 	Charts     []*captionedChart
 	OnlyOnPage bool
@@ -82,7 +82,7 @@ func Summary(r *result.Result) Document {
 		closing = append(closing, "Repeat with: "+r.Command)
 	}
 	return Document{Title: r.Name, Finding: Finding(r), Blocks: append(blocks,
-		saturationBlock(all), prose(limits(all)...), prose(Alert(r)), prose(cases...), notes(Warnings(r)),
+		saturationBlock(all), prose(limits(all)...), prose(domainOf(r).advice(r)), prose(cases...), notes(Warnings(r)),
 		Block{Lines: closing, Class: toCopy},
 	)}
 }

@@ -39,8 +39,7 @@ func (f Folder) check(names ...string) error {
 		}
 	}
 	existing := f.Path
-	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) &&
-		existing != filepath.Dir(existing); _, err = os.Stat(existing) {
+	for isMissing(existing) && existing != filepath.Dir(existing) {
 		existing = filepath.Dir(existing)
 	}
 	probe, err := os.CreateTemp(existing, ".grind-")
@@ -48,6 +47,11 @@ func (f Folder) check(names ...string) error {
 		return input.Errorf("cannot write results to %s: %w", f.Path, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Save writes result.json and report.html, and returns the folder that holds them. If another run has used the
@@ -59,7 +63,8 @@ func (f Folder) Save(r *result.Result) (string, error) {
 	}
 	err := f.write(ResultFile, data.Bytes())
 	if errors.Is(err, fs.ErrExist) {
-		if f.Path, err = os.MkdirTemp(f.Path, "run-"); err == nil {
+		f.Path, err = os.MkdirTemp(f.Path, "run-")
+		if err == nil {
 			err = f.write(ResultFile, data.Bytes())
 		}
 	}
@@ -77,7 +82,7 @@ func (f Folder) SavePlan(p *plan.Plan) (string, error) {
 	const dataFile, pageFile = "plan.json", "plan.html"
 	var data, page bytes.Buffer
 	document, err := PlanDocument(p)
-	if err = cmp.Or(err, f.check(dataFile, pageFile)); err != nil {
+	if err := cmp.Or(err, f.check(dataFile, pageFile)); err != nil {
 		return "", err
 	}
 	if err := errors.Join(writeJSON(&data, p), document.HTML(&page), os.MkdirAll(f.Path, 0o755)); err != nil {

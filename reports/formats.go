@@ -13,14 +13,14 @@ import (
 // Formats is the ways in which one thing can be written, by name.
 type Formats map[string]func(io.Writer) error
 
-// Formats returns a document's. Text is wrapped at width, unless that is 0.
+// Formats returns the ways to write a document. Text is wrapped at width, unless that is 0.
 func (d Document) Formats(width int) Formats {
 	return Formats{
 		"text": func(out io.Writer) error { return d.Text(out, width) }, "markdown": d.Markdown, "html": d.HTML,
 	}
 }
 
-// FormatsOf returns a result's.
+// FormatsOf returns the ways to write a result.
 func FormatsOf(r *result.Result, width int) Formats {
 	formats := Summary(r).Formats(width)
 	for name, write := range map[string]func(io.Writer, *result.Result) error{
@@ -31,7 +31,7 @@ func FormatsOf(r *result.Result, width int) Formats {
 	return formats
 }
 
-// Write writes one of them.
+// Write writes the format that has a name.
 func (f Formats) Write(out io.Writer, name string) error {
 	if write, known := f[strings.ToLower(name)]; known {
 		return write(out)

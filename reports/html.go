@@ -16,10 +16,10 @@ var templates embed.FS
 // page is what the template shows.
 type page struct {
 	*result.Result
-	Finding, Alert, Lateness     string
+	domainPage
+	Finding, Lateness            string
 	Basis, Warnings, Verdicts    []string
 	Cases                        []Case
-	Timeline                     *timeline
 	Main, Costs, Timings, Stores Table
 	Counted                      result.Basis // of the rows
 	StoreCaption                 string
@@ -33,7 +33,7 @@ type page struct {
 	Trials                       Table
 
 	RowsByAge, LatencyByAge, ReadLatency, WriteLatency *chart
-	LateMessages, Cost, LostByGrace, RowsByGrace       *chart
+	LateMessages, Cost                                 *chart
 	ReadsOverTime, WritesOverTime                      *chart
 	Faults                                             *chart
 }
@@ -42,20 +42,29 @@ type page struct {
 func HTML(out io.Writer, r *result.Result) error {
 	all := variantsOf(r)
 	p := page{
-		Result: r, Finding: Finding(r), Alert: Alert(r), Lateness: lateness(r.Traffic.Lateness),
-		Basis: Basis(r), Warnings: Warnings(r), Verdicts: Verdicts(r), Cases: Cases(r), Timeline: lostGrant(r),
-		Main: MainTable(r), Costs: costTable(all), Timings: timingTable(all), Undrawn: len(all) - len(all.drawn()),
-		Sections: Sections(r), Stores: storeTable(all), StoreCaption: storeCaption, Kept: Kept(r),
-		Schemas:    all.where(isOnServer),
-		Saturation: saturationBlock(all), Limits: limits(all), Trials: trialTable(all),
-	}
-	p.Counted = result.Simulated
-	if isOwn(all) {
-		p.Counted = result.Measured
-		p.Schemas = all.where(func(v *result.Variant) bool { return v.Database != nil })
-		p.Timeline = nil
+		Result:       r,
+		Finding:      Finding(r),
+		Lateness:     lateness(r.Traffic.Lateness),
+		Basis:        Basis(r),
+		Warnings:     Warnings(r),
+		Verdicts:     Verdicts(r),
+		Cases:        Cases(r),
+		Main:         MainTable(r),
+		Costs:        costTable(all),
+		Timings:      timingTable(all),
+		Stores:       storeTable(all),
+		Counted:      rowBasis(r),
+		StoreCaption: storeCaption,
+		Sections:     Sections(r),
+		Kept:         Kept(r),
+		Schemas:      all.where(hasSchema),
+		Undrawn:      len(all) - len(all.drawn()),
+		Saturation:   saturationBlock(all),
+		Limits:       limits(all),
+		Trials:       trialTable(all),
 	}
 	var failed error
+	p.domainPage, failed = domainOf(r).page(r)
 	drawn := func(c *chart, err error) *chart {
 		failed = errors.Join(failed, err)
 		return c
@@ -66,13 +75,9 @@ func HTML(out io.Writer, r *result.Result) error {
 	p.WriteLatency = drawn(latencyByPercentile(all, writeLatency).lines(true))
 	p.ReadsOverTime = drawn(latencyOverTime(all, readTiming).lines(true))
 	p.WritesOverTime = drawn(latencyOverTime(all, writeTiming).lines(true))
-	p.Faults = drawn(faultTimeline(r))
+	p.Faults = drawn(faultChart(r))
 	p.LateMessages = drawn(latenessPlot(r.Traffic).bars())
 	p.Cost = drawn(costPlot(all).bars())
-	p.LostByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 {
-		return float64(v.Audit.XPLost)
-	}).lines(false))
-	p.RowsByGrace = drawn(gracePlot(all, func(v *result.Variant) float64 { return *v.Read.RowsPerRead }).lines(false))
 	for _, v := range all.where(isSaturated).drawn() {
 		p.Curves = append(p.Curves,
 			captioned(v.Name+": latency in ms against operations a second (measured; log scale)",
@@ -82,6 +87,11 @@ func HTML(out io.Writer, r *result.Result) error {
 		return fmt.Errorf("drawing the report's charts: %w", failed)
 	}
 	return fill(out, "report.html.tmpl", p)
+}
+
+// hasSchema reports whether a variant has statements or requests to show.
+func hasSchema(v *result.Variant) bool {
+	return isOnServer(v) || v.IsOwnDesign() && v.Database != nil
 }
 
 func fill[Data page | Document](out io.Writer, name string, data Data) error {

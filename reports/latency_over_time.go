@@ -25,8 +25,8 @@ func latencyOverTime(all variants, timing func(*result.Variant) *result.Timing) 
 	if len(starts) < 2 {
 		return p
 	}
-	roundsAPoint := (len(starts) + mostPoints - 1) / mostPoints
-	for together := range slices.Chunk(starts, roundsAPoint) {
+	roundsPerPoint := (len(starts) + mostPoints - 1) / mostPoints
+	for together := range slices.Chunk(starts, roundsPerPoint) {
 		p.labels = append(p.labels, figure(together[0]))
 	}
 	for i, v := range all.drawn() {
@@ -35,8 +35,8 @@ func latencyOverTime(all variants, timing func(*result.Variant) *result.Timing) 
 			if round.At == nil {
 				continue
 			}
-			place, _ := slices.BinarySearch(starts, *round.At)
-			if point := &worst[place/roundsAPoint]; math.IsNaN(*point) || round.P99 > *point {
+			index, _ := slices.BinarySearch(starts, *round.At)
+			if point := &worst[index/roundsPerPoint]; math.IsNaN(*point) || round.P99 > *point {
 				*point = round.P99
 			}
 		}

@@ -6,31 +6,40 @@ import (
 	"slices"
 
 	"grind/reports/result"
+	"grind/service/store"
 )
 
-func boardsOf(v *result.Variant) *result.Leaderboards { return v.Leaderboards }
-func boardAudit(v *result.Variant) *result.BoardAudit {
-	if auditOf(v) == nil {
-		return nil
-	}
-	return v.Audit.BoardAudit
+type leaderboardDomain struct{ generic }
+
+func (leaderboardDomain) recognizes(v *result.Variant) bool {
+	return v.Leaderboards != nil || v.Audit.BoardAudit != nil
 }
 
-func isLeaderboards(all variants) bool { return len(all) > 0 && all[0].Leaderboards != nil }
+func (leaderboardDomain) rowsNote() string { return sampledRowsNote }
+
+func (leaderboardDomain) costNote(*result.Result) string {
+	return "Total cost is the rows read and written for each delivery: its share of reads and its write. " +
+		"A ghost is an entry that is not its player's best."
+}
+
+// boardsOf is empty if the run did not count a variant's reads.
+func boardsOf(v *result.Variant) *result.Leaderboards {
+	return cmp.Or(v.Leaderboards, &result.Leaderboards{})
+}
 
 func boardQueries() []query {
 	return []query{
-		{"top 100", func(v *result.Variant) *result.QueryCost { return v.Leaderboards.Top }},
-		{"rank", func(v *result.Variant) *result.QueryCost { return v.Leaderboards.Rank }},
-		{"around me", func(v *result.Variant) *result.QueryCost { return v.Leaderboards.Around }},
-		{"last ten", func(v *result.Variant) *result.QueryCost { return v.Leaderboards.Plays }},
-		{"by id", func(v *result.Variant) *result.QueryCost { return v.Leaderboards.Submission }},
+		{"top 100", func(v *result.Variant) *result.QueryCost { return boardsOf(v).Top }},
+		{"rank", func(v *result.Variant) *result.QueryCost { return boardsOf(v).Rank }},
+		{"around me", func(v *result.Variant) *result.QueryCost { return boardsOf(v).Around }},
+		{"last ten", func(v *result.Variant) *result.QueryCost { return boardsOf(v).Plays }},
+		{"by id", func(v *result.Variant) *result.QueryCost { return boardsOf(v).Submission }},
 	}
 }
 
-func boardFinding(r *result.Result, all variants) string {
+func (leaderboardDomain) finding(r *result.Result) string {
 	var clauses []string
-	ranked := all.where(func(v *result.Variant) bool { return v.Leaderboards.Rank != nil })
+	ranked := variantsOf(r).where(func(v *result.Variant) bool { return boardsOf(v).Rank != nil })
 	byRank := func(a, b *result.Variant) int {
 		return cmp.Or(cmp.Compare(a.Leaderboards.Rank.RowsPerRead, b.Leaderboards.Rank.RowsPerRead),
 			cmp.Compare(a.Risk, b.Risk))
@@ -38,42 +47,44 @@ func boardFinding(r *result.Result, all variants) string {
 	if sound := ranked.where(isSound); len(sound) > 0 {
 		best := slices.MinFunc(sound, byRank)
 		dearest := slices.MaxFunc(ranked, byRank)
-		text := fmt.Sprintf("%s wrongs nobody and finds a rank in %s rows", best.Name,
+		text := fmt.Sprintf("%s is right for every player and finds a rank in %s rows", best.Name,
 			figure(best.Leaderboards.Rank.RowsPerRead))
 		if dearest.Leaderboards.Rank.RowsPerRead > 1.1*best.Leaderboards.Rank.RowsPerRead {
 			text += fmt.Sprintf(", against %s for %s", figure(dearest.Leaderboards.Rank.RowsPerRead), dearest.Name)
 		}
 		clauses = append(clauses, text+reservations(best, sound))
 	}
-	return findingOf(r, clauses, all, func(a result.Audit) string {
-		if a.Ghosts > 0 {
-			return "shows " + plural(a.Ghosts, "ghost")
-		}
-		return ""
-	})
+	return findingOf(r, clauses...)
 }
 
-func boardColumns() []column {
-	faults := func(heading string, n func(*result.BoardAudit) int64) column {
-		return from(heading, boardAudit, func(a *result.BoardAudit) string { return count(n(a)) })
+func (leaderboardDomain) harm(a result.Audit) []string {
+	if a.BoardAudit == nil || a.Ghosts == 0 {
+		return nil
 	}
-	top := boardQueries()[0].rows()
-	rank := boardQueries()[1].rows()
-	top.heading = "rows for top"
-	rank.heading = "for a rank"
+	return []string{"shows " + plural(a.Ghosts, "ghost")}
+}
+
+func (leaderboardDomain) costColumns(*result.Result) []column {
+	queries := boardQueries()
+	return append([]column{queries[0].rows("rows for top"), queries[1].rows("for a rank"), totalCost()},
+		readLatencyColumns()...)
+}
+
+func (leaderboardDomain) harmColumns() []column {
+	audit := auditPart(func(a *result.Audit) *result.BoardAudit { return a.BoardAudit })
 	return []column{
-		top, rank, totalCost(), from("p50 ms", readLatency, p50), from("p99 ms", readLatency, p99), playersWrong(),
-		faults("duplicates", func(a *result.BoardAudit) int64 { return a.Duplicates }),
-		faults("ghosts", func(a *result.BoardAudit) int64 { return a.Ghosts }),
-		faults("missing", func(a *result.BoardAudit) int64 { return a.MissingBests }),
+		countColumn("duplicates", audit, func(a *result.BoardAudit) int64 { return a.Duplicates }),
+		countColumn("ghosts", audit, func(a *result.BoardAudit) int64 { return a.Ghosts }),
+		countColumn("missing", audit, func(a *result.BoardAudit) int64 { return a.MissingBests }),
 	}
 }
 
-func boardSections(all variants) []Section {
-	largest := func(v *result.Variant) *result.Partition { return v.Leaderboards.LargestPartition }
+func (leaderboardDomain) sections(r *result.Result) []Section {
+	all := variantsOf(r)
+	largest := func(v *result.Variant) *result.Partition { return boardsOf(v).LargestPartition }
 	limit := func(heading string, players func(*result.PlayersAtLimit) *int64) column {
-		return from(heading, func(v *result.Variant) *result.PlayersAtLimit {
-			return v.Leaderboards.PlayersAtLimit
+		return columnOf(heading, func(v *result.Variant) *result.PlayersAtLimit {
+			return boardsOf(v).PlayersAtLimit
 		}, func(l *result.PlayersAtLimit) string {
 			if n := players(l); n != nil {
 				return compact(float64(*n))
@@ -85,16 +96,16 @@ func boardSections(all variants) []Section {
 		ID: "partitions", Title: "Partitions", Caption: "The largest partition, " +
 			"the share of deliveries that touch the hottest, and the tombstones that a read meets (simulated):",
 		Table: tabulate(all,
-			from("rows", largest, func(p *result.Partition) string { return count(p.Rows) }),
-			from("bytes", largest, func(p *result.Partition) string { return size(p.Bytes) }),
-			from("of the limit", largest, func(p *result.Partition) string {
+			columnOf("rows", largest, func(p *result.Partition) string { return count(p.Rows) }),
+			columnOf("bytes", largest, func(p *result.Partition) string { return size(p.Bytes) }),
+			columnOf("of the limit", largest, func(p *result.Partition) string {
 				return percent(p.Rows, result.AdvisedPartitionRows)
 			}),
-			from("hottest", boardsOf, func(l *result.Leaderboards) string { return share(l.HottestShare) }),
-			from("on launch day", boardsOf, func(l *result.Leaderboards) string {
+			columnOf("hottest", boardsOf, func(l *result.Leaderboards) string { return share(l.HottestShare) }),
+			columnOf("on launch day", boardsOf, func(l *result.Leaderboards) string {
 				return share(l.HottestShareAtLaunch)
 			}),
-			from("tombstones a read", boardsOf, func(l *result.Leaderboards) string {
+			columnOf("tombstones per read", boardsOf, func(l *result.Leaderboards) string {
 				return optional(l.TombstonesPerRead)
 			})),
 	}, {
@@ -111,7 +122,17 @@ func boardSections(all variants) []Section {
 	}}
 }
 
-func explainBoard(e result.Example) string {
+func (leaderboardDomain) warnings(v *result.Variant) []string {
+	tombstones := boardsOf(v).TombstonesPerRead
+	rows := cmp.Or(v.Read.RowsPerRead, new(0.0))
+	if v.Store != store.Embedded || tombstones == nil || *tombstones <= *rows/10 {
+		return nil
+	}
+	return []string{v.Name + ": the embedded store purges tombstones at once, " +
+		"so its latency has none of those that Cassandra would read."}
+}
+
+func (leaderboardDomain) explain(e result.Example) string {
 	twice := fmt.Sprintf("%s's best on %s is %s, but the board shows them with %s", e.Player, e.Subject,
 		count(e.Expected), count(e.Actual))
 	played := fmt.Sprintf(" too. That score (%s) was played on %s UTC", e.EventID, moment(e.OccurredAt))

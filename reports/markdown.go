@@ -34,7 +34,11 @@ func (d Document) Markdown(out io.Writer) error {
 			parts = append(parts, "#### "+asMarkdown(b.Heading))
 		}
 		for _, line := range b.Lines {
-			parts = append(parts, map[class]string{warning: "> "}[b.Class]+asMarkdown(line))
+			line = asMarkdown(line)
+			if b.Class == warning {
+				line = "> " + line
+			}
+			parts = append(parts, line)
 		}
 		if len(b.Table.Rows) > 0 {
 			left := b.leftColumns()

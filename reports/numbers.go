@@ -81,3 +81,10 @@ func share(x *float64) string {
 	}
 	return figure(100**x) + "%"
 }
+
+func yesOrNo(answer bool) string {
+	if answer {
+		return "yes"
+	}
+	return "no"
+}

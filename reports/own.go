@@ -1,47 +1,61 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 
 	"grind/reports/result"
 	"grind/service/store"
 )
 
-func isOwn(all variants) bool { return len(all) > 0 && all[0].Audit.OwnAudit != nil }
+// ownDomain reports on designs of the user's own, whose rows are counted as they come back from a real store.
+type ownDomain struct{ generic }
 
-// kindOf names what the variants with the same answers have in common: a design, unless each has its own.
-func kindOf(v *result.Variant) string {
-	if v.Audit.OwnAudit != nil {
-		return v.Name
-	}
-	return v.Design
-}
+func (ownDomain) recognizes(v *result.Variant) bool { return v.IsOwnDesign() }
 
-func ownFinding(r *result.Result, all variants) string {
-	var clauses []string
+func (ownDomain) finding(r *result.Result) string {
 	// A service's rows are those of its answer, and not what its database read, so they rank only with another's.
-	ranked := all.where(func(v *result.Variant) bool { return !store.Address(v.Store).IsService() })
+	ranked := variantsOf(r).where(func(v *result.Variant) bool { return !store.Address(v.Store).IsService() })
 	if len(ranked) == 0 {
-		ranked = all
+		ranked = variantsOf(r)
 	}
-	if saving := savingClause(ranked, "rows"); saving != "" {
-		clauses = append(clauses, saving)
-	}
-	return findingOf(r, clauses, all, func(result.Audit) string { return "" })
+	return findingOf(r, savingClause(ranked, "rows"))
 }
 
-func ownColumns() []column {
-	audited := func(heading string, amount func(*result.OwnAudit) *float64) column {
-		return from(heading, auditOf, func(a *result.Audit) string { return optional(amount(a.OwnAudit)) })
-	}
+func (ownDomain) costColumns(*result.Result) []column {
 	return []column{
-		{"rows a read", func(v *result.Variant) string { return optional(v.Read.RowsPerRead) }},
+		rowsPerRead("rows"),
 		{"round trips", func(v *result.Variant) string { return optional(v.Read.RoundTripsPerRead) }},
-		totalCost(), from("p50 ms", readLatency, p50), from("p99 ms", readLatency, p99),
-		from("write p50", writeLatency, p50), playersWrong(),
-		audited("lost", func(a *result.OwnAudit) *float64 { return a.Lost }),
-		audited("extra", func(a *result.OwnAudit) *float64 { return a.Extra }),
+		totalCost(),
+		columnOf("p50 ms", readLatency, p50), columnOf("p99 ms", readLatency, p99),
+		columnOf("write p50", writeLatency, p50),
 	}
+}
+
+func (ownDomain) harmColumns() []column {
+	audit := auditPart(func(a *result.Audit) *result.OwnAudit { return a.OwnAudit })
+	return []column{
+		columnOf("lost", audit, func(a *result.OwnAudit) string { return optional(a.Lost) }),
+		columnOf("extra", audit, func(a *result.OwnAudit) string { return optional(a.Extra) }),
+	}
+}
+
+func (ownDomain) sections(r *result.Result) []Section { return []Section{checkSection(variantsOf(r))} }
+
+func (ownDomain) rowsNote() string {
+	return "those that came back, for up to 1,000 players in the last day or period"
+}
+
+func (d ownDomain) costNote(r *result.Result) string {
+	examined := variantsOf(r).where(func(v *result.Variant) bool { return v.Cost != nil && v.Cost.Examined != nil })
+	switch len(examined) {
+	case 0:
+		return d.generic.costNote(r)
+	case len(r.Variants):
+		return d.generic.costNote(r) + " It counts the rows that the server examined, not only those that came back."
+	}
+	return d.generic.costNote(r) + " Under " + list(examined.names()) +
+		" it counts the rows that the server examined, not only those that came back."
 }
 
 func afterLifetime(e result.Example) string {
@@ -58,7 +72,10 @@ func withReply(e result.Example) string {
 	return fmt.Sprintf(", and the reply was %#q", e.Detail)
 }
 
-func explainOwn(e result.Example) string {
+func (ownDomain) explain(e result.Example) string {
+	if e.Own == nil {
+		return ""
+	}
 	text := fmt.Sprintf("%s's %s is %s and should be %s. ", e.Player, e.Subject, e.Own.Actual, e.Own.Expected)
 	event := fmt.Sprintf("%s, of %s, which happened on %s UTC", e.EventID, e.Value, moment(e.OccurredAt))
 	late := roughly(e.DeliveredAt.Sub(e.OccurredAt))
@@ -106,8 +123,8 @@ func explainOwn(e result.Example) string {
 	case result.Rounding:
 		text += "That is no further off than a total that is kept in a 32-bit float can be."
 	default:
-		return text + "None of the faults that grind tries, such as a redelivery that counts or a single lost write, " +
-			"accounts for that exactly."
+		return text + cmp.Or(explainCommonCause(e.Cause), "None of the causes that grind tries, "+
+			"such as a redelivery that counts or a single lost write, accounts for that exactly.")
 	}
 	return text +
 		fmt.Sprintf(" This fits %s of the %s looked at.", count(e.Own.Alike), plural(e.Own.LookedAt, "wrong answer"))

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"grind/reports/result"
-	"grind/units"
 )
 
 func orGap(x *float64) float64 {
@@ -15,16 +14,14 @@ func orGap(x *float64) float64 {
 	return *x
 }
 
-// drawn is the variants that get a line each: there are only so many colours.
-func (vs variants) drawn() variants { return vs[:min(len(vs), len(palette()))] }
-
 func agePlot(all variants, value func(result.Age) *float64) *plot {
 	p := &plot{}
 	for i, v := range all.drawn() {
 		var values []float64
 		p.labels = nil
 		for _, a := range v.Ages {
-			p.labels, values = append(p.labels, age(a.Weeks)), append(values, orGap(value(a)))
+			p.labels = append(p.labels, age(a.Weeks))
+			values = append(values, orGap(value(a)))
 		}
 		p.add(v.Name, i, values...)
 	}
@@ -55,7 +52,8 @@ func latencyByPercentile(all variants, of func(*result.Variant) *result.Latency)
 }
 
 func latenessPlot(t result.Traffic) *plot {
-	p, buckets := &plot{}, t.Lateness.Buckets
+	p := &plot{}
+	buckets := t.Lateness.Buckets
 	var events []float64
 	for i, bucket := range buckets {
 		label := "over " + bucket.Over.String()
@@ -84,31 +82,6 @@ func costPlot(all variants) *plot {
 	p.add("write", 6, write...)
 	if slices.ContainsFunc(job, func(rows float64) bool { return rows > 0 }) {
 		p.add("job", 4, job...)
-	}
-	return p
-}
-
-// gracePlot has a line for each period of the job, across the graces.
-func gracePlot(all variants, value func(*result.Variant) float64) *plot {
-	p := &plot{}
-	if !isGraceSweep(all) {
-		return p
-	}
-	var graces, periods []units.Duration
-	for _, v := range all.graced() {
-		graces = append(graces, v.Job.Grace)
-		periods = append(periods, v.Job.Period)
-	}
-	graces = slices.Compact(slices.Sorted(slices.Values(graces)))
-	for _, grace := range graces {
-		p.labels = append(p.labels, grace.String())
-	}
-	for i, period := range slices.Compact(slices.Sorted(slices.Values(periods))) {
-		values := slices.Repeat([]float64{math.NaN()}, len(graces))
-		for _, v := range all.graced().where(func(v *result.Variant) bool { return v.Job.Period == period }) {
-			values[slices.Index(graces, v.Job.Grace)] = value(v)
-		}
-		p.add("job every "+period.String(), i, values...)
 	}
 	return p
 }

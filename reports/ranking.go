@@ -17,7 +17,7 @@ const alike = 1.1
 // user's own may look through many rows to return one.
 func isExamined(v *result.Variant) bool {
 	rows := v.Read.RowsExamined()
-	return v.Audit.OwnAudit != nil && rows != nil && *rows > 0
+	return v.IsOwnDesign() && rows != nil && *rows > 0
 }
 
 func readCost(v *result.Variant) float64 {
@@ -34,10 +34,12 @@ func byRows(a, b *result.Variant) int {
 
 // savingClause praises the sound variant whose reads cost least, with whatever the run measured against it.
 func savingClause(all variants, rows string) string {
-	ranked, verb := all.where(hasRows), "reads"
-	// rows that came back do not rank with these
+	ranked := all.where(hasRows)
+	verb := "reads"
+	// Rows that came back cannot be ranked against rows that were examined.
 	if examined := ranked.where(isExamined); len(examined.where(isSound)) > 0 {
-		ranked, verb = examined, "examines"
+		ranked = examined
+		verb = "examines"
 	}
 	sound := ranked.where(isSound)
 	if len(sound) == 0 {
@@ -50,10 +52,10 @@ func savingClause(all variants, rows string) string {
 		if least == 1 {
 			rows = strings.TrimSuffix(rows, "s")
 		}
-		return fmt.Sprintf("%s %s %s %s a read and wrongs nobody%s", best.Name, verb, figure(least), rows,
+		return fmt.Sprintf("%s %s %s %s per read and is right for every player%s", best.Name, verb, figure(least), rows,
 			reservations(best, sound))
 	}
-	return fmt.Sprintf("%s %s %sx fewer %s than %s (%s against %s) and wrongs nobody%s",
+	return fmt.Sprintf("%s %s %sx fewer %s than %s (%s against %s) and is right for every player%s",
 		best.Name, verb, figure(most/least), rows, dearest.Name, figure(least), figure(most), reservations(best, sound))
 }
 
@@ -70,7 +72,7 @@ func cheapest(sound variants) *result.Variant {
 // reservations ends a clause of praise with the first way in which another design on the same store did clearly better.
 func reservations(praised *result.Variant, sound variants) string {
 	rivals := sound.where(func(v *result.Variant) bool {
-		return kindOf(v) != kindOf(praised) && v.Store == praised.Store
+		return designOf(v) != designOf(praised) && v.Store == praised.Store
 	})
 	for _, beats := range []func(rival, praised *result.Variant) string{holdsMore, keepsUp, costsLess, readsFaster} {
 		for _, rival := range rivals {

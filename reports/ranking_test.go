@@ -38,17 +38,17 @@ func takes(v *result.Variant, millis float64) {
 
 func TestAHeadlineNeverContradictsTheMeasurements(t *testing.T) {
 	fewer := func(sum *result.Variant) { sum.Read.DocumentsExaminedPerRead = new(12.0) }
-	const praise = "sum examines 12x fewer rows than ledger (12 against 144) and wrongs nobody"
+	const praise = "sum examines 12x fewer rows than ledger (12 against 144) and is right for every player"
 	for _, c := range []struct {
 		want   string
 		change func(ledger, sum *result.Variant)
 	}{
-		{"ledger examines 144 rows a read and wrongs nobody", func(_, _ *result.Variant) {}},
+		{"ledger examines 144 rows per read and is right for every player", func(_, _ *result.Variant) {}},
 		{
-			"sum examines 144 rows a read and wrongs nobody",
+			"sum examines 144 rows per read and is right for every player",
 			func(ledger, sum *result.Variant) { takes(ledger, 5); takes(sum, 1) },
 		},
-		{"ledger examines 144 rows a read and wrongs nobody", func(ledger, sum *result.Variant) {
+		{"ledger examines 144 rows per read and is right for every player", func(ledger, sum *result.Variant) {
 			sum.Read.DocumentsExaminedPerRead = new(140.0)
 			ledger.Saturation = &result.Saturation{Rate: 3000}
 			sum.Saturation = &result.Saturation{Rate: 300}
@@ -75,10 +75,10 @@ func TestAHeadlineNeverContradictsTheMeasurements(t *testing.T) {
 			sum.Cost = &result.Cost{Total: 7, Examined: &result.ExaminedCost{Total: 9000}}
 		}},
 		{
-			"ledger examines 144 rows a read and wrongs nobody",
+			"ledger examines 144 rows per read and is right for every player",
 			func(_, sum *result.Variant) { sum.Read.DocumentsExaminedPerRead = nil },
 		},
-		{"ledger examines 144 rows a read and wrongs nobody; sum fails 149 of 152 timed operations",
+		{"ledger examines 144 rows per read and is right for every player; sum fails 149 of 152 timed operations",
 			func(_, sum *result.Variant) {
 				fewer(sum)
 				sum.Read.Errors = 149
@@ -97,7 +97,7 @@ func TestNoHeadlinePraisesVariantsWhoseRequestsFailed(t *testing.T) {
 			r.Variants[i].Ages[0].Read.Errors = 1
 		}
 		finding := reports.Finding(r)
-		praises := slices.ContainsFunc([]string{"wrongs nobody", "loses nothing", "under ledger"},
+		praises := slices.ContainsFunc([]string{"is right for every player", "loses nothing", "under ledger"},
 			func(words string) bool { return strings.Contains(finding, words) })
 		if praises || !strings.Contains(finding, "fails 1 of") {
 			t.Errorf("%s: %s", name, finding)

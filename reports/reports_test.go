@@ -99,7 +99,7 @@ func TestAWrongOrFailingVariantIsNeverRecommended(t *testing.T) {
 func TestADesignThatWasOnlyLuckyIsSaidToBe(t *testing.T) {
 	r := play(t, "xp-rollups", scenarios.Overrides{Store: "memory", Designs: []string{"ledger", "write-through"}})
 	if warnings := reports.Warnings(r); len(warnings) != 1 ||
-		!strings.HasPrefix(warnings[0], "write-through wronged nobody on this traffic, but") {
+		!strings.HasPrefix(warnings[0], "write-through was right on this traffic, but") {
 		t.Errorf("got %q", warnings)
 	}
 }

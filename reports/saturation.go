@@ -24,7 +24,10 @@ func saturationBlock(all variants) Block {
 			"and the CPU for one in µs (measured):", goal.Percentile, goal.GoalMillis)},
 		Table: tabulate(all,
 			column{"holds", func(v *result.Variant) string {
-				return map[bool]string{true: "at least "}[v.Saturation.IsLowerBound()] + figure(v.Saturation.Rate)
+				if v.Saturation.IsLowerBound() {
+					return "at least " + figure(v.Saturation.Rate)
+				}
+				return figure(v.Saturation.Rate)
 			}},
 			column{"limited by", func(v *result.Variant) string { return string(v.Saturation.LimitedBy) }},
 			cpu("server", func(s *result.Saturation) *float64 { return s.ServerMicros }),
@@ -73,7 +76,8 @@ func byRate(s *result.Saturation) []result.Trial {
 
 // curvePlot draws each rate's latest trial.
 func curvePlot(s *result.Saturation) *plot {
-	p, trials := &plot{}, byRate(s)
+	p := &plot{}
+	trials := byRate(s)
 	var medians, tails, goal []float64
 	for i, t := range trials {
 		if i == len(trials)-1 || trials[i+1].Offered != t.Offered {
@@ -99,8 +103,7 @@ func trialTable(all variants) (t Table) {
 			t.Rows = append(t.Rows, []string{
 				v.Name, figure(trial.Offered), figure(trial.Achieved), figure(trial.Seconds), figure(trial.P50),
 				figure(trial.AtGoal), count(trial.Errors),
-				optional(trial.ServerCores), figure(trial.GeneratorCores),
-				map[bool]string{true: "yes", false: "no"}[trial.Held],
+				optional(trial.ServerCores), figure(trial.GeneratorCores), yesOrNo(trial.Held),
 			})
 		}
 	}

@@ -30,7 +30,7 @@ func TestTimeOnTheNetworkDoesNotMakeAnExportLate(t *testing.T) {
 	must(t, err)
 	r, _ := run(t, s)
 
-	const want = "3% arrived 1s or more late and 0% again. Delays are 50ms at p50, 50ms at p90, " +
+	const want = "3% arrived 1s or more late and 0% were delivered again. Delays are 50ms at p50, 50ms at p90, " +
 		"1m at p99 and at most 2h."
 	if got := reports.TrafficSummary(r.Traffic); r.Traffic.Late != 3 || r.Traffic.Lateness.Buckets[0].Events != 1 ||
 		!strings.Contains(got, want) {

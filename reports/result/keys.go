@@ -22,44 +22,44 @@ func (r *Result) missingKey(text []byte) string {
 	if err := json.Unmarshal(text, &file); err != nil {
 		return err.Error()
 	}
-	var census keyCensus
-	census.walk("", reflect.ValueOf(r), file)
-	for _, key := range census.missing {
-		if semver.Compare(key.since, census.newest) <= 0 {
+	var search keySearch
+	search.walk("", reflect.ValueOf(r), file)
+	for _, key := range search.missing {
+		if semver.Compare(key.since, search.newest) <= 0 {
 			return "it lacks " + key.path
 		}
 	}
 	return ""
 }
 
-// keyCensus compares a decoded result with its file. A release is "" for a key that every one has written.
-type keyCensus struct {
+// keySearch compares a decoded result with its file. A release is "" for a key that every one has written.
+type keySearch struct {
 	missing []absentKey
 	newest  string
 }
 
 type absentKey struct{ path, since string }
 
-func (c *keyCensus) walk(path string, value reflect.Value, stored any) {
+func (s *keySearch) walk(path string, value reflect.Value, stored any) {
 	value = reflect.Indirect(value)
 	switch kind := value.Kind(); {
 	case kind == reflect.Struct:
 		if object, isObject := stored.(map[string]any); isObject { // and not a time
-			c.walkFields(path, value, object)
+			s.walkFields(path, value, object)
 		}
 	case kind == reflect.Slice:
 		items, _ := stored.([]any)
 		for i := range min(len(items), value.Len()) {
-			c.walk(fmt.Sprint(path, ".", i), value.Index(i), items[i])
+			s.walk(fmt.Sprint(path, ".", i), value.Index(i), items[i])
 		}
 	}
 }
 
-func (c *keyCensus) walkFields(path string, value reflect.Value, object map[string]any) {
+func (s *keySearch) walkFields(path string, value reflect.Value, object map[string]any) {
 	for field, inner := range value.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" { // it is embedded, so its keys are among these
-			c.walk(path, inner, object)
+			s.walk(path, inner, object)
 			continue
 		}
 		key := absentKey{path: strings.TrimPrefix(path+"."+name, ".")}
@@ -70,12 +70,12 @@ func (c *keyCensus) walkFields(path string, value reflect.Value, object map[stri
 		mayBeNull := inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice || inner.Kind() == reflect.Map
 		switch {
 		case isPresent && (stored != nil || mayBeNull):
-			if semver.Compare(key.since, c.newest) > 0 {
-				c.newest = key.since
+			if semver.Compare(key.since, s.newest) > 0 {
+				s.newest = key.since
 			}
-			c.walk(key.path, inner, stored)
+			s.walk(key.path, inner, stored)
 		case isPresent || !strings.Contains(options, "omit"):
-			c.missing = append(c.missing, key)
+			s.missing = append(s.missing, key)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -71,14 +72,14 @@ func decode(path string, text []byte) (*Result, error) {
 	case head.Format < 1 || len(r.Variants) == 0 || len(r.Scenario) == 0:
 		return nil, input.Errorf("%s is not a result.json: it lacks a format, a scenario or variants", path)
 	}
-	if fault := cmp.Or(r.fault(), r.missingKey(text)); fault != "" {
-		return nil, input.Errorf("%s is damaged: %s", path, fault)
+	if damage := cmp.Or(r.inconsistency(), r.missingKey(text)); damage != "" {
+		return nil, input.Errorf("%s is damaged: %s", path, damage)
 	}
 	return &r, nil
 }
 
-// fault finds what no run would have written, and the reports rely on.
-func (r *Result) fault() string {
+// inconsistency finds what no run would have written, and the reports rely on.
+func (r *Result) inconsistency() string {
 	first := &r.Variants[0]
 	for i := range r.Variants {
 		switch v := &r.Variants[i]; {
@@ -86,8 +87,7 @@ func (r *Result) fault() string {
 			return "each variant must have a name of its own, on one line"
 		case !r.Partial && (len(v.Ages) == 0 || len(v.Ages) != len(first.Ages)):
 			return "the variant " + v.Name + " lacks some ages"
-		case !r.Partial && (v.Audit.domain() == 0 || v.Audit.domain() != first.Audit.domain() ||
-			(v.CurveChange == nil) != (r.CurveChange == nil)):
+		case !r.Partial && (!v.Audit.hasSameParts(first.Audit) || (v.CurveChange == nil) != (r.CurveChange == nil)):
 			return "the variant " + v.Name + " lacks part of its audit"
 		}
 	}
@@ -97,7 +97,12 @@ func (r *Result) fault() string {
 	return ""
 }
 
-func (a *Audit) domain() int {
-	return 1 + slices.Index([]bool{a.XPAudit != nil, a.BoardAudit != nil, a.ProfileAudit != nil, a.OwnAudit != nil},
-		true)
+// hasSameParts reports whether two audits have the same domain's part, or both have none.
+func (a Audit) hasSameParts(other Audit) bool {
+	for field, part := range reflect.ValueOf(a).Fields() {
+		if field.Anonymous && part.IsZero() != reflect.ValueOf(other).FieldByIndex(field.Index).IsZero() {
+			return false
+		}
+	}
+	return true
 }

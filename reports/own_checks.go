@@ -14,12 +14,12 @@ func checkSection(all variants) Section {
 		Caption: "The rows that the server examined (in a sample), the statements that scan, " +
 			"and the largest and hottest partition or document:",
 		Table: tabulate(all,
-			from("per read", examinedOf, func(e *result.Examined) string { return optional(e.PerRead) }),
-			from("per write", examinedOf, func(e *result.Examined) string { return optional(e.PerWrite) }),
-			from("per job visit", examinedOf, func(e *result.Examined) string { return optional(e.PerJobVisit) }),
-			from("scans", checkOf, func(c *result.Check) string { return count(c.Scans) }),
-			from("largest", largest, func(rows *int64) string { return plural(*rows, "event") }),
-			from("hottest", checkOf, func(c *result.Check) string { return share(c.HottestShare) })),
+			columnOf("per read", examinedOf, func(e *result.Examined) string { return optional(e.PerRead) }),
+			columnOf("per write", examinedOf, func(e *result.Examined) string { return optional(e.PerWrite) }),
+			columnOf("per job visit", examinedOf, func(e *result.Examined) string { return optional(e.PerJobVisit) }),
+			columnOf("scans", checkOf, func(c *result.Check) string { return count(c.Scans) }),
+			columnOf("largest", largest, func(rows *int64) string { return plural(*rows, "event") }),
+			columnOf("hottest", checkOf, func(c *result.Check) string { return share(c.HottestShare) })),
 	}
 }
 

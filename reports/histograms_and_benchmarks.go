@@ -64,7 +64,8 @@ func HistogramLog(out io.Writer, r *result.Result) error {
 // Benchmarks writes Go's benchmark format. A line of each kind has the run's own figures, and its rounds follow as the
 // samples that benchstat tests.
 func Benchmarks(out io.Writer, r *result.Result) (err error) {
-	w, h := benchfmt.NewWriter(out), r.Hardware
+	w := benchfmt.NewWriter(out)
+	h := r.Hardware
 	write := func(record benchfmt.Record) { err = errors.Join(err, w.Write(record)) }
 	line := &benchfmt.Result{}
 	for _, setting := range [][2]string{
@@ -103,8 +104,9 @@ func Benchmarks(out io.Writer, r *result.Result) (err error) {
 			write(line)
 		}
 		for _, round := range t.Rounds {
-			line.Name, line.Iters, line.Values = benchfmt.Name(t.kind+"Round"+t.name), int(round.Count),
-				latencies(round.P50, round.P99)
+			line.Name = benchfmt.Name(t.kind + "Round" + t.name)
+			line.Iters = int(round.Count)
+			line.Values = latencies(round.P50, round.P99)
 			write(line)
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"grind/units"
 )
 
-// timeline is one lost grant, step by step.
+// timeline is one wrong answer, step by step.
 type timeline struct {
 	Case
-	Steps []timelineStep
+	Summary string // follows the variant's name
+	Steps   []timelineStep
 }
 
 type timelineStep struct {
@@ -22,7 +23,8 @@ func lostGrant(r *result.Result) *timeline {
 		if c.Cause != result.BehindCut {
 			continue
 		}
-		t, last := &timeline{Case: c}, c.OccurredAt
+		t := &timeline{Case: c, Summary: "lost one grant"}
+		last := c.OccurredAt
 		step := func(class, what string, at units.Time) {
 			t.Steps = append(t.Steps, timelineStep{
 				Class: class, What: what, When: moment(at), Since: roughly(at.Sub(last)),

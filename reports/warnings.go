@@ -8,6 +8,50 @@ import (
 	"grind/reports/result"
 )
 
+// Warnings lists what makes a figure less than it seems.
+func Warnings(r *result.Result) []string {
+	all := variantsOf(r)
+	d := domainOf(r)
+	warnings := slices.Concat(r.Notes, serverWarnings(r), shortOfWrites(r))
+	for _, v := range all {
+		if wasOnlyLucky(v) && !d.showsRisks(r) {
+			warnings = append(warnings,
+				fmt.Sprintf("%s was right on this traffic, but can go wrong: %s.", v.Name, v.Risk))
+		}
+		warnings = append(warnings, d.warnings(v)...)
+		if v.UnderFaults == nil { // under faults errors and stalls are expected, and are in the table
+			warnings = append(warnings, timingWarnings(v, all)...)
+		}
+	}
+	return warnings
+}
+
+// wasOnlyLucky reports whether a variant with a known weakness gave no wrong answer.
+func wasOnlyLucky(v *result.Variant) bool {
+	rightUnderFaults := v.UnderFaults != nil && v.Audit.PlayersChecked > 0 && !isWrong(v)
+	return v.Risk != "" && (isSound(v) || rightUnderFaults)
+}
+
+// shortOfWrites says if the traffic had too few writes for the mix that was asked for. All variants have the same ones.
+func shortOfWrites(r *result.Result) []string {
+	settings, err := r.Settings()
+	if err != nil {
+		return nil
+	}
+	for _, v := range r.Variants {
+		if v.Load == nil || v.Load.Unsent > 0 || v.UnderFaults != nil {
+			continue
+		}
+		wanted := float64(v.Read.Count+v.Write.Count) / (1 + settings.Measure.ReadsPerWrite)
+		if wanted >= 100 && float64(v.Write.Count) < 0.75*wanted {
+			return []string{fmt.Sprintf("the players had %s left to time, and reads took the place of the other %s: "+
+				"play more players, or a shorter duration.",
+				plural(v.Write.Count, "write"), count(int64(wanted)-v.Write.Count))}
+		}
+	}
+	return nil
+}
+
 // timingWarnings says where a variant's requests did not go as they were scheduled.
 func timingWarnings(v *result.Variant, all variants) (warnings []string) {
 	if retries := v.Loaded.Retries; retries > 0 {
