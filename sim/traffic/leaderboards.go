@@ -70,7 +70,20 @@ func modes() (all []mode) {
 	return all
 }
 
-// Leaderboards is a Source whose events are plays of tracks. Tracks and modes are both chosen by Zipf's law.
+// Plays is a Source whose events are plays of tracks: generated, or read from a file.
+type Plays interface {
+	Source
+	// Boards is how many there are. They are numbered from 0, and those of one track have consecutive numbers.
+	Boards() int
+	BoardAt(number int) leaderboard.Board
+	// Outcome is the part of Submission that a board needs, and is quicker.
+	Outcome(player int, event *Event) Outcome
+	Submission(player int, event *Event) leaderboard.Submission
+	// LaunchStart is when the day of a new track's launch begins, or Forever.
+	LaunchStart() units.Time
+}
+
+// Leaderboards generates Plays. Tracks and modes are both chosen by Zipf's law.
 type Leaderboards struct {
 	*Generator
 	// LaunchDay is when that day begins, or Forever.
@@ -164,10 +177,24 @@ func (l *Leaderboards) Board(track, mode int) leaderboard.Board {
 	return leaderboard.NewBoard(trackName(track), m.difficulty, m.instrument, m.modifiers)
 }
 
+// Boards implements Plays. It counts those that nobody plays, too.
+func (l *Leaderboards) Boards() int { return l.Tracks() * l.Modes() }
+
+// BoardAt implements Plays.
+func (l *Leaderboards) BoardAt(number int) leaderboard.Board {
+	return l.Board(number/l.Modes(), number%l.Modes())
+}
+
+// LaunchStart implements Plays.
+func (l *Leaderboards) LaunchStart() units.Time { return l.LaunchDay }
+
 // Outcome is what an event puts on a board.
 type Outcome struct {
+	Board int // its number
+	Score int64
+
+	// Only generated plays have these.
 	Track, Mode int
-	Score       int64
 	form        int64 // how well it was played, in millionths
 }
 
@@ -184,6 +211,7 @@ func (l *Leaderboards) Outcome(player int, event *Event) (o Outcome) {
 	if event.Mini == launchMark {
 		o.Track = LaunchTrack
 	}
+	o.Board = o.Track*len(l.modes) + o.Mode
 	talent := diceFor(l.seed, forSkill, uint64(player), 0)
 	luck := eventDice(l.seed, forScore, event)
 	o.form = int64(300_000 + talent.below(280_000) + talent.below(280_000) + luck.below(140_000))

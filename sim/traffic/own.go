@@ -1,7 +1,8 @@
 package traffic
 
 import (
-	"encoding/binary"
+	"encoding/base64"
+"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"grind/service/custom"
 )
 
-// PackedSeparator is between the values of a file's own columns, which travel as text in an event's Mini.
+// PackedSeparator is between the values of a file's packed columns, which travel as text in an event's Mini.
 const PackedSeparator = "\x00"
 
 // Own is a Source whose events have a user's own fields.
@@ -54,7 +55,7 @@ func (o *Own) Event(event *Event) *custom.Event {
 	switch {
 	case o.isPacked:
 		for i, text := range strings.Split(event.Mini, PackedSeparator) {
-			own.Values[i], _ = custom.TextOf(text).As(o.Fields[i].Kind) // it was checked as it was read
+			own.Values[i] = unpackValue(text, o.Fields[i].Kind)
 		}
 	case o.makers == nil:
 		own.Values[0], own.Values[1] = custom.IntOf(event.Amount), custom.TextOf(event.Mini)
@@ -64,6 +65,18 @@ func (o *Own) Event(event *Event) *custom.Event {
 		own.Values[i] = o.makers[i].make(&d)
 	}
 	return own
+}
+
+// unpackValue takes a text that was checked as it was read. A file has bytes in base64; any other text stands for
+// itself.
+func unpackValue(text string, kind custom.Kind) custom.Value {
+	if kind == custom.Bytes {
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+			text = string(decoded)
+		}
+	}
+	value, _ := custom.TextOf(text).As(kind)
+	return value
 }
 
 func (m *fieldMaker) choices() int64 {
@@ -101,6 +114,12 @@ func (m *fieldMaker) make(d *dice) custom.Value {
 		return custom.TextOf(m.Prefix + strconv.FormatInt(m.Int[0]+pick, 10))
 	}
 	return custom.IntOf(m.Int[0] + pick)
+}
+
+// Noise returns bytes that are the same on every delivery of an event, and as hard to compress as an image.
+func Noise(event *Event, size int) []byte {
+	d := eventDice(0, forDetails, event)
+	return d.noise(size)
 }
 
 // noise is as hard to compress as an image.

@@ -7,7 +7,10 @@ import (
 	"grind/units"
 )
 
-const maxLists, maxImageBytes = 1_000, 1 << 20
+const maxLists = 1_000
+
+// MaxImageBytes is the size of the largest image.
+const MaxImageBytes = 1 << 20
 
 // ProfileConfig describes what players do, where Config says who and when.
 type ProfileConfig struct {
@@ -23,7 +26,7 @@ func DefaultProfiles() ProfileConfig { return ProfileConfig{Models: 8, Magazines
 func (c ProfileConfig) Check(fault func(key, reason string)) {
 	checkCount(fault, "models", c.Models, maxLists)
 	checkCount(fault, "magazines", c.Magazines, maxLists)
-	checkCount(fault, "image_bytes", c.ImageBytes, maxImageBytes)
+	checkCount(fault, "image_bytes", c.ImageBytes, MaxImageBytes)
 }
 
 // ImageShare is that of the events which add an image.

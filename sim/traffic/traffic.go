@@ -20,7 +20,8 @@ const Version = 1
 // MaxHistory is the most deliveries that one player may have, because a history is held in memory.
 const MaxHistory = 5_000_000
 
-// Event is something that a player earned.
+// Event is something that a player did. For XP, Mini and Amount are what they earned. The other domains make a
+// generated event's details from its ID, and pack an imported event's into Mini.
 type Event struct {
 	ID     uuid.UUID
 	Mini   string
