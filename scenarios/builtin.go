@@ -16,7 +16,7 @@ var builtins embed.FS
 //go:embed starters/*.yaml
 var starters embed.FS
 
-// StarterText returns a built-in; xp, the usual start; or the start of a design of the user's own: cql, mongo or http.
+// StarterText returns a starter or a built-in scenario.
 func StarterText(name string) ([]byte, error) {
 	if text, err := starters.ReadFile("starters/" + name + ".yaml"); err == nil {
 		return text, nil
@@ -24,12 +24,18 @@ func StarterText(name string) ([]byte, error) {
 		return text, nil
 	}
 	return nil, input.Errorf("there is no starter called %q: %s", name,
-		input.Suggest(name, append([]string{"xp", "cql", "mongo", "http"}, BuiltinNames()...)))
+		input.Suggest(name, append(StarterNames(), BuiltinNames()...)))
 }
 
 // BuiltinNames lists the built-in scenarios.
-func BuiltinNames() (names []string) {
-	files, _ := builtins.ReadDir("builtin") // the compiler has checked that it is there
+func BuiltinNames() []string { return namesIn(builtins, "builtin") }
+
+// StarterNames lists the scenarios that are meant to be edited: one of XP, and a design of the user's own in each
+// dialect.
+func StarterNames() []string { return namesIn(starters, "starters") }
+
+func namesIn(embedded embed.FS, folder string) (names []string) {
+	files, _ := embedded.ReadDir(folder) // the compiler has checked that it is there
 	for _, file := range files {
 		names = append(names, strings.TrimSuffix(file.Name(), ".yaml"))
 	}

@@ -10,6 +10,7 @@ import (
 	"grind/input"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim/domains"
 	"grind/sim/workload"
 	"grind/units"
@@ -24,6 +25,10 @@ func faultKinds() []config.FaultKind {
 
 const maxScheduled = 100
 
+func holdsElections(d store.Driver) bool { return d.Elections }
+
+func spansDatacenters(d store.Driver) bool { return d.Datacenters != nil }
+
 // obstacle says why a kind of fault cannot be done in this run, or "".
 func obstacleTo(s *Scenario, kind config.FaultKind) string {
 	v := s.Variants[0] // all are on its store
@@ -31,8 +36,8 @@ func obstacleTo(s *Scenario, kind config.FaultKind) string {
 	case (kind.HitsNode() || kind == config.Election || kind == config.Partition) && !v.Store.IsContainer():
 		return fmt.Sprintf("hits a node, and grind did not start any of %s: it touches only its own containers",
 			v.Store)
-	case kind == config.Election && (v.Store != store.Mongo || v.Nodes < 3):
-		return "needs the store mongo, with 3 nodes"
+	case kind == config.Election && (!holdsElections(drivers.Of(v.Store)) || v.Nodes < 3):
+		return "needs the store " + drivers.Names(holdsElections) + ", with 3 nodes"
 	case kind == config.Partition && v.Datacenters < 2:
 		return "needs the option datacenters: 2"
 	case kind.HitsConnections() && !v.Store.IsServer():
@@ -112,9 +117,10 @@ func takesFaults(s *Scenario, invalid workload.Invalid) bool {
 	refusal := ""
 	for i, v := range s.Variants {
 		switch first := s.Variants[0]; {
-		case v.Datacenters > 1 && (len(s.Faults) == 0 || s.Domain != config.XPDomain || v.Store != store.Cassandra):
+		case v.Datacenters > 1 &&
+			(len(s.Faults) == 0 || s.Domain != config.XPDomain || !spansDatacenters(drivers.Of(v.Store))):
 			invalid(fmt.Sprintf("variants.%d.datacenters", i),
-				"is for XP on the store cassandra, in a scenario with faults")
+				"is for XP on the store "+drivers.Names(spansDatacenters)+", in a scenario with faults")
 		case v.Store == Memory || v.Store.IsService():
 			refusal = "need a database, and not the memory store or a service"
 		case v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image ||

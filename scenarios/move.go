@@ -9,6 +9,7 @@ import (
 	"grind/input"
 	"grind/reports/threshold"
 	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 // moveTo puts every variant on each of the stores, and drops the options that only made sense where it was.
@@ -16,18 +17,12 @@ func moveTo(s *Scenario, typed []string, from *origins) error {
 	stores := make([]store.Address, len(typed))
 	for i := range typed {
 		stores[i] = store.Address(typed[i])
-		if err := stores[i].Resolve(); err != nil {
+		if err := drivers.Resolve(&stores[i]); err != nil {
 			return input.Errorf("--store: %w", err)
 		}
 		if slices.Contains(stores[:i], stores[i]) {
 			return input.Errorf("--store: %s is given twice", stores[i])
 		}
-	}
-	isFor := func(options store.Options, was, now store.Address) store.Options {
-		if was.IsContainer() && !strings.EqualFold(string(was), string(now)) {
-			options.Image, options.Version = "", ""
-		}
-		return options
 	}
 
 	var copies, places []int
@@ -35,10 +30,8 @@ func moveTo(s *Scenario, typed []string, from *origins) error {
 		before := len(copies)
 		for i := range s.Variants {
 			v := &s.Variants[i]
-			// A design of the user's own is written for one kind of store, and is left out on any other.
 			v.FillNames()
-			if !v.IsSet() || cmp.Or(v.Store, s.Store).Protocol() == stores[n].Protocol() ||
-				!cmp.Or(v.Store, s.Store).IsServer() {
+			if !v.IsSet() || sharesDialect(cmp.Or(v.Store, s.Store), stores[n]) {
 				copies, places = append(copies, i), append(places, n)
 			}
 		}
@@ -50,10 +43,10 @@ func moveTo(s *Scenario, typed []string, from *origins) error {
 	s.Variants = keep(from, "variants", s.Variants, copies)
 	for i := range s.Variants {
 		v, n := &s.Variants[i], places[i]
-		v.Options = isFor(v.Options, cmp.Or(v.Store, s.Store), stores[n]).For(stores[n])
+		v.Options = movedOptions(v.Options, cmp.Or(v.Store, s.Store), stores[n])
 		v.Name, v.Store = v.Name+labels[n], stores[n]
 	}
-	s.Options = isFor(s.Options, s.Store, stores[0]).For(stores...)
+	s.Options = movedOptions(s.Options, s.Store, stores...)
 	s.Store = stores[0]
 	copyThresholds(s, names(originals), labels, from)
 	all := slices.Clone(s.Variants)
@@ -65,6 +58,22 @@ func moveTo(s *Scenario, typed []string, from *origins) error {
 	}
 	keepOnly(s, all, kept, from)
 	return nil
+}
+
+// sharesDialect reports whether steps that were written for one store can run on another. Steps whose store has no
+// dialect were written for whichever the user chooses.
+func sharesDialect(writtenFor, other store.Address) bool {
+	dialect := drivers.Of(writtenFor).Dialect
+	return dialect == "" || dialect == drivers.Of(other).Dialect
+}
+
+// movedOptions returns the options that still make sense on the new stores. An image is only for the store that it was
+// chosen for.
+func movedOptions(options store.Options, was store.Address, now ...store.Address) store.Options {
+	if was.IsContainer() && !strings.EqualFold(string(was), string(now[0])) {
+		options.Image, options.Version = "", ""
+	}
+	return drivers.OptionsFor(options, now...)
 }
 
 func indexesOf(variants []Variant) (indexes []int) {
@@ -80,7 +89,7 @@ func dropMisplaced(s *Scenario, from *origins) error {
 	for i := range s.Variants {
 		v := &s.Variants[i]
 		v.FillNames()
-		if err := v.OnlyOn.Resolve(); v.OnlyOn != "" && err != nil {
+		if err := drivers.Resolve(&v.OnlyOn); v.OnlyOn != "" && err != nil {
 			return input.Errorf("%s: %w", from.locate(fmt.Sprintf("variants.%d.only_on", i)), err)
 		}
 		if v.OnlyOn == "" || strings.EqualFold(string(v.OnlyOn), strings.TrimSpace(string(cmp.Or(v.Store, s.Store)))) {
@@ -99,7 +108,7 @@ func labelsOf(stores []store.Address) []string {
 	labels := make([]string, len(stores))
 	for i, address := range stores {
 		if len(stores) > 1 && address.IsURL() {
-			labels[i] = fmt.Sprintf("@%s%d", address.Protocol(), i+1)
+			labels[i] = fmt.Sprintf("@%s%d", drivers.Of(address).Protocol, i+1)
 		} else if len(stores) > 1 {
 			labels[i] = "@" + string(address)
 		}

@@ -13,7 +13,7 @@ import (
 	"grind/service/custom"
 )
 
-// readSchemas tells the steps which file they are in, and puts the statements of each .cql file in place of its name.
+// readSchemas tells the steps which file they are in, and puts the statements of each schema file in place of its name.
 func readSchemas(s *Scenario, path string) error {
 	for i := range s.Variants {
 		v := &s.Variants[i]
@@ -23,7 +23,8 @@ func readSchemas(s *Scenario, path string) error {
 		var statements []*custom.Node
 		for _, n := range v.Schema.Each() {
 			name := n.String()
-			if !n.IsText() || !strings.EqualFold(filepath.Ext(name), ".cql") {
+			split, isFile := custom.SplitterOf(name)
+			if !n.IsText() || !isFile {
 				statements = append(statements, n)
 				continue
 			}
@@ -34,7 +35,7 @@ func readSchemas(s *Scenario, path string) error {
 			if err != nil {
 				return n.Errorf("%w", err)
 			}
-			statements = append(statements, custom.SplitCQL(text, name, 1)...)
+			statements = append(statements, split(text, name, 1)...)
 		}
 		if v.Schema != nil {
 			v.Schema = &custom.Node{Shape: custom.List, Items: statements, File: v.Schema.File, Line: v.Schema.Line}

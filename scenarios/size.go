@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim/domains"
 	"grind/units"
 )
@@ -20,26 +22,28 @@ const (
 	timingBudget  = 45 * units.Second
 	// serverRate leaves a small server time to spare for the longest ledgers.
 	serverRate = 200
-	// serviceEntryTime is what `grind serve` takes to be sent one event.
-	serviceEntryTime = 400 * time.Microsecond
 )
 
 // EntryCost is roughly what loading one entry of the traffic costs a variant on a server, with every copy on one
 // two-core machine. It is nothing for the stores inside grind.
 func EntryCost(s *Scenario, v Variant) (spent time.Duration, diskBytes int64) {
-	switch domain := domains.Of(s); {
-	case !v.Store.IsServer():
-	case v.Store.IsService() && domain.Served != nil:
+	domain := domains.Of(s)
+	cost, isKnown := drivers.Of(v.Store).Costs.Load[store.Domain(domain.Name)]
+	if !isKnown {
+		return 0, 0
+	}
+	if v.Store.IsService() && domain.Served != nil {
 		// A service has one design, so only one of its variants will be left.
 		first := slices.IndexFunc(s.Variants, func(other Variant) bool { return other.Store == v.Store })
-		if v.Name == s.Variants[first].Name {
-			spent = serviceEntryTime
+		if v.Name != s.Variants[first].Name {
+			return 0, 0
 		}
-	case domain.EntryCost != nil:
-		spent, diskBytes = domain.EntryCost(s, v)
 	}
-	copies := max(v.Nodes, 1)
-	return spent * time.Duration(copies), diskBytes * int64(copies)
+	if domain.EntryCost != nil {
+		cost = domain.EntryCost(s, v, cost)
+	}
+	copies := int64(max(v.Nodes, 1))
+	return cost.Time * time.Duration(copies), cost.DiskBytes * copies
 }
 
 // fitPlayers chooses as many as make so many entries, unless the user has chosen.

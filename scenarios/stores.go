@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"grind/service/store"
-	"grind/service/store/mongo"
+	"grind/service/store/drivers"
 	"grind/sim/workload"
 )
 
@@ -15,7 +15,7 @@ import (
 func resolveStores(s *Scenario, domain workload.Domain, invalid workload.Invalid) {
 	valid := true
 	resolve := func(key string, address *store.Address) {
-		if err := address.Resolve(); err != nil {
+		if err := drivers.Resolve(address); err != nil {
 			invalid(key, err.Error())
 			valid = false
 		}
@@ -37,7 +37,7 @@ func resolveStores(s *Scenario, domain workload.Domain, invalid workload.Invalid
 		return
 	}
 
-	for _, key := range s.Options.Without(s.Options.For(stores...)).Keys() {
+	for _, key := range s.Options.Without(drivers.OptionsFor(s.Options, stores...)).Keys() {
 		invalid("options."+key, "no store of this run takes that option; docs/databases.md says which do")
 	}
 	if s.Options.NamesImage() && len(sharingImage) > 1 {
@@ -60,14 +60,9 @@ func resolveStores(s *Scenario, domain workload.Domain, invalid workload.Invalid
 }
 
 func resolveOptions(v *Variant, shared store.Options, invalid workload.Invalid) {
-	for _, key := range v.Without(v.For(v.Store)).Keys() {
+	for _, key := range v.Without(drivers.OptionsFor(v.Options, v.Store)).Keys() {
 		invalid(key, fmt.Sprintf("the store %s takes no such option", v.Store))
 	}
-	v.Options = v.Or(shared).For(v.Store)
-	v.Check(v.Store, invalid)
-	for i, index := range v.Indexes {
-		if err := mongo.CheckIndex(index); err != nil {
-			invalid(fmt.Sprintf("indexes.%d", i), err.Error())
-		}
-	}
+	v.Options = drivers.OptionsFor(v.Or(shared), v.Store)
+	drivers.CheckOptions(&v.Options, v.Store, invalid)
 }

@@ -16,6 +16,7 @@ import (
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim"
 	"grind/sim/progress"
 )
@@ -78,7 +79,7 @@ func addTrafficFlags(command *cobra.Command) *scenarioFlags {
 func addScenarioFlags(command *cobra.Command) *scenarioFlags {
 	f := addTrafficFlags(command)
 	f.set.StringArrayVar(&f.stores, "store", nil,
-		storeUsage+", or a service's http:// one; repeat it to compare stores")
+		storeUsage()+", or a service's http:// one; repeat it to compare stores")
 	f.set.Var(optional(&f.Rate, "count"), "rate", "operations a second while timing")
 	f.set.Var(optional(&f.Duration, "duration"), "duration", "how long to time each variant at each age, such as 5s")
 	f.set.Var(optional(&f.Saturate, "goal"), "saturate",
@@ -93,8 +94,10 @@ func (f *scenarioFlags) addThresholdFlag() {
 		"require `EXPR`, such as 'rollup-safe: read.latency_ms.p99 < 5'")
 }
 
-const storeUsage = "embedded; memory (no timing); cassandra, scylla or mongo (in Docker); " +
-	"or a cql:// or mongodb:// `URL`"
+func storeUsage() string {
+	return fmt.Sprintf("%s; %s (no timing); %s (in Docker); or a %s `URL`", store.Embedded, store.Memory,
+		drivers.Names(store.Driver.IsDatabaseServer), drivers.Schemes(store.Driver.IsDatabaseServer))
+}
 
 // textFlag sets a quantity in place.
 type textFlag struct {
@@ -111,16 +114,14 @@ func (f textFlag) Type() string          { return f.kind }
 func (f textFlag) Set(text string) error { return f.UnmarshalText([]byte(text)) }
 
 func addServerFlags(set *pflag.FlagSet, o *store.Options) {
-	set.StringVar(&o.Image, "image", "", "the container's image, such as cassandra:4.1")
+	set.StringVar(&o.Image, "image", "", "the container's image, as name:tag")
 	set.Var(textFlag{&o.Nodes, "count"}, "nodes", "how many containers: 1 (the default) or 3")
-	set.StringVar(&o.Consistency, "consistency", "", "CQL: such as ONE or ALL (default LOCAL_QUORUM)")
-	set.Var(textFlag{&o.Replication, "count"}, "replication",
-		"CQL: copies of each row (default: one on each node, up to 3)")
-	set.StringVar(&o.Compaction, "compaction", "", "CQL: size_tiered, leveled, time_window, unified or incremental")
-	set.StringVar(&o.Compression, "compression", "", "such as zstd, snappy or none")
-	set.StringVar(&o.ReadConcern, "read-concern", "",
-		"MongoDB: local, available, majority (the default) or linearizable")
-	set.StringVar(&o.WriteConcern, "write-concern", "", "MongoDB: 1, 2, 3 or majority (the default)")
+	set.StringVar(&o.Consistency, "consistency", "", drivers.OptionHelp("consistency"))
+	set.Var(textFlag{&o.Replication, "count"}, "replication", drivers.OptionHelp("replication"))
+	set.StringVar(&o.Compaction, "compaction", "", drivers.OptionHelp("compaction"))
+	set.StringVar(&o.Compression, "compression", "", drivers.OptionHelp("compression"))
+	set.StringVar(&o.ReadConcern, "read-concern", "", drivers.OptionHelp("read_concern"))
+	set.StringVar(&o.WriteConcern, "write-concern", "", drivers.OptionHelp("write_concern"))
 }
 
 func addFileFlags(set *pflag.FlagSet, dateOrder, scratch *string) {

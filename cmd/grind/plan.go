@@ -12,6 +12,8 @@ import (
 	"grind/reports"
 	"grind/reports/plan"
 	"grind/reports/result"
+	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 func planCommand() *cobra.Command {
@@ -19,7 +21,7 @@ func planCommand() *cobra.Command {
 		Use:   "plan RESULT --players N",
 		Short: "Project the servers, disk and cost that each design needs, month by month", Args: cobra.ExactArgs(1),
 		Long: `Project the servers, disk and cost that each design needs, month by month, and write a page that shows every input and formula.
-RESULT must be of a run on Cassandra, ScyllaDB or MongoDB, and is best made with --saturate.`,
+RESULT must be of a run on ` + drivers.Titles(store.Driver.CanBeSized, "or") + ", and is best made with --saturate.",
 		Example: "  grind run --store cassandra --saturate 20ms --out result\n  grind plan result --players 5M " +
 			"--months 12",
 	}

@@ -34,7 +34,7 @@ func replayCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&variant.Design, "design", "", `the design; see "grind list"`)
-	flags.StringVar((*string)(&scenario.Store), "store", scenarios.Memory, storeUsage)
+	flags.StringVar((*string)(&scenario.Store), "store", scenarios.Memory, storeUsage())
 	flags.Var(optional(&until, "time"), "until", "leave out deliveries after this RFC 3339 time")
 	flags.Var(optional(&variant.Period, "duration"), "period", "between runs of the design's job (default 1d)")
 	flags.Var(optional(&variant.Grace, "duration"), "grace", "how far the cut is held back (default 1h)")

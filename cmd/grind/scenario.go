@@ -28,7 +28,8 @@ func initCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	builtin := command.Flags().String("from", "",
-		"start from this `name`: cql, mongo or http for a design of your own, or a built-in scenario")
+		"start from this `name`: a built-in scenario, or one of "+strings.Join(scenarios.StarterNames(), ", ")+
+			" (all but xp begin a design of your own)")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		text, err := scenarios.StarterText(cmp.Or(*builtin, "xp"))
 		if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"grind/serve"
 	"grind/service/api"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim"
 )
 
@@ -27,7 +29,9 @@ With ` + api.TokenVariable + ` set, callers must send that as a bearer token. Of
 	flags.StringSliceVar(&options.Designs, "design", nil,
 		"at most one for each domain (default rollup-safe,best-safe,normalized)")
 	flags.StringVar((*string)(&options.Store), "store", store.Embedded,
-		"embedded, or a cql:// or mongodb:// `URL`; or, to keep nothing, memory, cassandra, scylla or mongo")
+		fmt.Sprintf("embedded, or a %s `URL`; or, to keep nothing, memory, %s",
+			drivers.Schemes(serve.CanUse),
+			drivers.Names(func(d store.Driver) bool { return serve.CanUse(d) && d.Container != nil })))
 	flags.StringVar(&options.Listen, "listen", serve.DefaultListen, "the `address` to serve at")
 	flags.StringVar(&options.Data, "data", serve.DefaultData, "the `folder` that the service keeps as its own")
 	flags.BoolVar(&options.Simulation, "simulation", false,

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"grind/reports/result"
 	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 // line is a figure of the run at its final age, the weeks that its players had played by then, and how much it grows in
@@ -60,8 +59,8 @@ func known[Number int64 | float64](n *Number) float64 {
 // costs is what one variant was found to cost, made ready to scale.
 type costs struct {
 	*result.Variant
-	isMongo bool
-	played  turnover
+	sizing store.Sizing
+	played turnover
 	// rows a read, bytes of one copy a player, and rows in the largest partition: all for the plan's own players.
 	rows, disk, partition line
 	// work is a read's, in rows, and timedWork that of the run's.
@@ -85,43 +84,29 @@ func (c *costs) note(name string, value float64, unit string, basis result.Basis
 	c.figures = append(c.figures, Figure{name, value, unit, basis, source})
 }
 
-func (c *costs) setting(name string) float64 {
-	n, _ := strconv.ParseFloat(c.Database.Settings[name], 64)
-	return max(n, 1)
-}
-
-// copies is how many the measured server kept.
+// copies is how many copies the measured server kept.
 func (c *costs) copies() float64 {
-	if c.isMongo {
-		return c.nodes()
-	}
-	return c.setting("replication")
-}
-
-func (c *costs) nodes() float64 {
-	if c.isMongo {
-		var members float64
-		_, _ = fmt.Sscanf(c.Database.Settings["topology"], "replica set of %g", &members) // any other counts as one
-		return max(members, 1)
-	}
-	return c.setting("nodes")
+	_, copies := c.sizing.Measured(c.Database.Settings)
+	return copies
 }
 
 // readers is how many of so many copies answer a read.
-func (c *costs) readers(copies float64) float64 {
-	if c.isMongo {
+func (c *costs) readers(copies float64) float64 { return c.sizing.Readers(c.Database.Settings, copies) }
+
+// sharingWork is how many of so many nodes or copies count towards a cluster's size. A shard is sized by its primary
+// alone.
+func (c *costs) sharingWork(count float64) float64 {
+	if c.sizing.Sharding != nil {
 		return 1
 	}
-	level := strings.TrimPrefix(c.Database.Settings["consistency"], "LOCAL_")
-	return min(cmp.Or(map[string]float64{"ONE": 1, "TWO": 2, "THREE": 3, "ALL": copies}[level], math.Floor(copies/2)+1),
-		copies)
+	return count
 }
 
 // costsOf takes a variant that refusal has nothing against.
 // activity is the plan's entries a player, over those of the run's while they played.
 func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, activity, readsEachWrite float64) *costs {
 	c := &costs{
-		Variant: v, isMongo: store.Address(v.Store).Protocol() == store.MongoDB, played: played, busy: 1,
+		Variant: v, sizing: *drivers.Of(store.Address(v.Store)).Sizing, played: played, busy: 1,
 		readsEachWrite: readsEachWrite,
 	}
 	crowd := float64(in.Players) / float64(r.Traffic.Players)
@@ -143,13 +128,8 @@ func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, ac
 	return c
 }
 
-// writers is how many copies' work a write takes out of the same cores. A MongoDB shard is sized by its primary alone.
-func (c *costs) writers(in Inputs) float64 {
-	if c.isMongo {
-		return 1
-	}
-	return float64(in.Replication)
-}
+// writers is how many copies' work a write takes out of the same cores.
+func (c *costs) writers(in Inputs) float64 { return c.sharingWork(float64(in.Replication)) }
 
 func (c *costs) scaleRows(activity, crowd float64) {
 	counted := map[bool]result.Basis{true: result.Measured, false: result.Simulated}[c.Audit.OwnAudit != nil]
@@ -172,7 +152,7 @@ func (c *costs) scaleRows(activity, crowd float64) {
 	c.note("rows a read", rows(&c.Age), "", counted, fmt.Sprintf("at %.3g weeks", c.Weeks))
 	c.note("their growth", ran.slope, "a week", counted, "between the last two ages")
 	c.rows = scale(ran)
-	if !c.isMongo {
+	if c.sizing.HasPartitions {
 		largest, _ := fitTrend(c.Variant, ofOldest, func(a *result.Age) float64 {
 			return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows)
 		})
@@ -240,7 +220,7 @@ const bytesARow = 50
 // shown.
 // The time that an idle server takes grows far more slowly, and is no guide.
 func (c *costs) growth(rows, timedRows float64, trips *float64) float64 {
-	fixed := map[bool]float64{true: 400, false: 50}[c.isMongo] * max(known(trips), 1)
+	fixed := c.sizing.RowsPerRoundTrip * max(known(trips), 1)
 	return (fixed + rows) / (fixed + timedRows)
 }
 
@@ -314,9 +294,9 @@ func (c *costs) takeCPU(r *result.Result, in Inputs) {
 				fmt.Sprintf("beyond it p%g passed %g ms", s.Percentile, s.GoalMillis))
 		}
 	case s.Rate > 0 && !s.IsLowerBound():
-		cores := in.NodeCores * map[bool]float64{true: 1, false: c.nodes()}[c.isMongo]
-		scale := cores / s.Rate / c.mix(c.read*c.readers(c.copies()),
-			c.write*map[bool]float64{true: 1, false: c.copies()}[c.isMongo])
+		nodes, _ := c.sizing.Measured(c.Database.Settings)
+		cores := in.NodeCores * c.sharingWork(nodes)
+		scale := cores / s.Rate / c.mix(c.read*c.readers(c.copies()), c.write*c.sharingWork(c.copies()))
 		c.read = scale * c.read
 		c.write = scale * c.write
 		c.cpuSpread = Range{0.5, 1, 1.5}

@@ -12,57 +12,6 @@ const (
 	longestLook = 120 // months
 )
 
-// Formulas is the model in words. It must say what model.at does.
-func Formulas() [][2]string {
-	return [][2]string{
-		{"writes a second", "players × entries a week × deliveries an entry ÷ 604,800"},
-		{"reads a second", "players × reads a day ÷ 86,400"},
-		{"activity", "the plan's entries a player ÷ the run's, while its players were playing. " +
-			"It scales whatever grows with age, and a rollup's rows, but no other figure that is flat."},
-		{"weeks since", "the plan's weeks, less those that the run's players had played. " +
-			"Players who joined late or left have played fewer than the run's."},
-		{"rows a read", "(the run's + their growth × weeks since) × activity. On leaderboards, " +
-			"also × the plan's players ÷ the run's."},
-		{"largest partition", "likewise, from the run's largest"},
-		{"CPU a read", "the run's × (rows a read + its round trips × k) ÷ the same in the run. k is assumed: " +
-			"50 on CQL, and 400 on MongoDB."},
-		{"CPU a write", "likewise, by the rows that it reads"},
-		{
-			"your own designs",
-			"in those two, and in the CPU of a job visit, rows are those that the store examined, where it says",
-		},
-		{"job visits", "the run's × activity if that is above 1; at most 1, and at most the entries in a period"},
-		{"live cores", "reads × CPU a read × copies asked + writes × CPU a write × replication. On MongoDB, " +
-			"the primary's alone."},
-		{"cores at the peak", "peak factor × live cores + players × job visits × CPU a visit ÷ period"},
-		{"data", "players × (disk a player + its growth × weeks since) × activity"},
-		{"disk", "data × replication × room to compact (2 on Cassandra and ScyllaDB, 1.2 on MongoDB)"},
-		{"usable cores", "node cores × the less of (1 − headroom) and the CPU in use at the limit"},
-		{
-			"servers, CQL",
-			"the most of: replication; cores at the peak ÷ usable cores; disk ÷ (node disk × (1 − headroom))",
-		},
-		{"servers, MongoDB", "shards as above, for one copy. One shard is replication servers. " +
-			"More are that many each, with 3 config servers and 2 routers."},
-		{"cost", "servers × node price"},
-		{"the job takes", "players × job visits × CPU a visit ÷ (usable cores of all nodes − live cores)"},
-		{"a backlog drains in", "outage × peak factor × writes × CPU a write × replication ÷ (all cores − cores at " +
-			"the peak). On MongoDB, the primaries' alone."},
-		{"the measured server holds", "its highest rate × CPU an operation then ÷ CPU an operation that month"},
-		{"ranges", "CPU × 0.75 to 1.5 if measured, 0.5 to 1.5 from a limit, 0.1 to 1.5 from times; " +
-			"disk × 0.9 to 1.1, or 0.5 to 3 if assumed. They are judgement, not statistics."},
-	}
-}
-
-// ShardedServers is how many MongoDB needs for so many shards.
-func ShardedServers(shards int64, in Inputs) int64 {
-	const configServers, routers = 3, 2
-	if shards == 1 {
-		return int64(in.Replication)
-	}
-	return shards*int64(in.Replication) + configServers + routers
-}
-
 // model is one variant under a plan's inputs.
 type model struct {
 	*costs
@@ -74,7 +23,7 @@ type model struct {
 // need is one case of one month.
 type need struct {
 	rows, data, disk, cores, partition float64
-	// How many nodes' worth of each it takes, or on MongoDB how many shards'.
+	// How many nodes' worth of each it takes, or in a store with shards how many shards'.
 	byCPU, byDisk float64
 	units         float64 // nodes or shards
 	servers       float64
@@ -110,14 +59,14 @@ func (m *model) at(weeks float64, pick func(Range) float64) (n need) {
 	}
 
 	n.data = players * m.disk.after(weeks) * pick(m.diskSpread)
-	n.disk = n.data * copies * map[bool]float64{true: 1.2, false: 2}[m.isMongo]
+	n.disk = n.data * copies * m.sizing.DiskFactor
 	usable := m.in.NodeCores * min(free, m.busy)
 	n.byCPU = n.cores / usable
 	n.byDisk = n.disk / copies * m.writers(m.in) / (float64(m.in.NodeDisk) * free)
 	n.units = math.Ceil(max(n.byCPU, n.byDisk, m.smallest()))
 	n.servers = n.units
-	if m.isMongo {
-		n.servers = float64(ShardedServers(int64(n.units), m.in))
+	if sharding := m.sizing.Sharding; sharding != nil {
+		n.servers = float64(sharding.Servers(int64(n.units), int64(m.in.Replication)))
 	}
 
 	const nearlyNone = 1e-9 // with no headroom and no peak, there may be nothing to spare

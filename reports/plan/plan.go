@@ -13,6 +13,7 @@ import (
 	"grind/reports/compare"
 	"grind/reports/result"
 	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 // Plan is the projection for each design that can be sized. All that is in a Month, and every When, is projected.
@@ -55,7 +56,7 @@ type Design struct {
 	Total   Range    `json:"total_cost"`
 	// Limits is when the smallest cluster runs out of each thing, the soonest first.
 	Limits []Limit `json:"limits"`
-	// Sharded is when one MongoDB replica set is no longer enough. Other stores have none.
+	// Sharded is when one replica set is no longer enough. It is nil for a store without shards.
 	Sharded        *When `json:"sharded,omitempty"`
 	OutgrowsMemory When  `json:"outgrows_memory"`
 }
@@ -199,9 +200,10 @@ func refusal(v *result.Variant, crowd float64) string {
 			"Repeat the run with a scenario that has no faults"
 	case address.IsService():
 		return "is a service, which says nothing of its database"
-	case !address.IsServer() || v.Database == nil:
-		return fmt.Sprintf("ran on the %s store, whose costs say nothing of Cassandra's or MongoDB's. "+
-			"Repeat the run with --store cassandra (or mongo) --saturate 20ms", v.Store)
+	case !drivers.Of(address).CanBeSized() || v.Database == nil:
+		return fmt.Sprintf("ran on the %s store, whose costs say nothing of %s. "+
+			"Repeat the run with --saturate 20ms and --store %s", address,
+			drivers.Titles(store.Driver.CanBeSized, "or"), drivers.Names(store.Driver.CanBeSized))
 	case v.Database.Settings["cache"] != "" || v.Database.Settings["read_preference"] == "secondary":
 		return "reads from a cache or from secondaries, which a plan does not size"
 	case v.Leaderboards != nil && crowd > 2:
@@ -239,7 +241,7 @@ func (m *model) design() Design {
 	slices.SortStableFunc(d.Limits, func(a, b Limit) int {
 		return *cmp.Or(a.When.Likely, never) - *cmp.Or(b.When.Likely, never)
 	})
-	if m.isMongo {
+	if m.sizing.Sharding != nil {
 		d.Sharded = new(m.firstMonth(func(n need) float64 { return n.units }))
 	}
 	return d

@@ -7,6 +7,7 @@ import (
 
 	"grind/input"
 	"grind/service/custom"
+	"grind/service/store/drivers"
 	"grind/units"
 )
 
@@ -88,7 +89,7 @@ func (s *Scenario) CompileExpect(fault func(key, reason string)) *custom.Expect 
 
 // OwnDesign returns a variant's, once its store and its grace are known.
 func (s *Scenario) OwnDesign(v Variant) (*custom.Design, error) {
-	design, err := custom.Compile(v.Spec, custom.Language(v.Store.Protocol()), s.Traffic.OwnFields(),
+	design, err := custom.Compile(v.Spec, custom.Language(drivers.Of(v.Store).Dialect), s.Traffic.OwnFields(),
 		s.CompileExpect(func(string, string) {}))
 	if err == nil {
 		design.Grace = orZero(v.Grace)

@@ -69,36 +69,15 @@ func checkDatabase(n *Node, isTarget bool) error {
 	return nil
 }
 
-// compileSchema takes no parameters but those from the environment.
-func (d *Design) compileSchema(schema *Node) error {
-	for _, n := range schema.Each() {
-		switch {
-		case d.Language == HTTP:
-			return n.Errorf("a service has its own schema, so its variant has none")
-		case d.Language == CQL && !n.IsText():
-			return n.Errorf("%s", colonHint)
-		case d.Language == CQL:
-			for _, statement := range SplitCQL(n.Value.Text, n.File, n.Line) {
-				if err := checkCQL(statement, true, "CREATE TABLE", "CREATE TYPE", "CREATE INDEX",
-					"CREATE CUSTOM INDEX", "CREATE MATERIALIZED VIEW", "ALTER TABLE", "ALTER TYPE",
-					"INSERT"); err != nil {
-					return err
-				}
-				if variable.MatchString(statement.Value.Text) {
-					return statement.Errorf("a CQL schema cannot bind values, so it cannot have a ${NAME}")
-				}
-				d.Schema = append(d.Schema, &Step{Node: statement, CQL: statement.Value.Text})
-			}
-		default:
-			s := &scope{Design: d, purpose: Read, step: &Step{Node: n}}
-			if err := s.compileAs(n, []string{"create", "createIndexes", "collMod", "insert"}, true); err != nil {
-				return err
-			}
-			if i := slices.IndexFunc(s.step.Params, func(p Param) bool { return p.source != fromEnvironment }); i >= 0 {
-				return n.Errorf("a schema has no :%s", s.step.Params[i].Name)
-			}
-			d.Schema = append(d.Schema, s.step)
-		}
+// compileCommandSchema takes one command, with no parameters but those from the environment.
+func (d *Design) compileCommandSchema(n *Node) error {
+	s := &scope{Design: d, purpose: Read, step: &Step{Node: n}}
+	if err := s.compileAs(n, []string{"create", "createIndexes", "collMod", "insert"}, true); err != nil {
+		return err
 	}
+	if i := slices.IndexFunc(s.step.Params, func(p Param) bool { return p.source != fromEnvironment }); i >= 0 {
+		return n.Errorf("a schema has no :%s", s.step.Params[i].Name)
+	}
+	d.Schema = append(d.Schema, s.step)
 	return nil
 }

@@ -12,16 +12,6 @@ import (
 	"grind/units"
 )
 
-// Language is what a design's steps are written in.
-type Language string
-
-// The values of Language, which are also those of store.Protocol.
-const (
-	CQL     Language = "cql"
-	MongoDB Language = "mongodb"
-	HTTP    Language = "http"
-)
-
 // Purpose is what some steps are for.
 type Purpose string
 
@@ -52,7 +42,7 @@ type Design struct {
 	Language Language
 	Fields   []Field
 	Expect   *Expect
-	// Schema is CQL statements, or MongoDB commands.
+	// Schema is the statements or commands that make the tables.
 	Schema           []*Step
 	Write, Read, Job []*Step
 	// Grace is how far a job's :cut is behind its :now.
@@ -63,13 +53,18 @@ type Design struct {
 	// timeUUIDs counts those that have been made in place of now().
 	timeUUIDs atomic.Int64
 
+	dialect dialect
 	headers Headers
 	secrets []string // each value from the environment, and then its ${NAME}
 }
 
 // Compile checks all that can be without a server. Its errors name their lines.
 func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Design, error) {
-	d := &Design{Language: language, Fields: fields, Expect: expect, headers: spec.Headers}
+	dialect, isKnown := dialects()[language]
+	if !isKnown {
+		return nil, input.Errorf("no store takes steps in the language %q", language)
+	}
+	d := &Design{Language: language, dialect: dialect, Fields: fields, Expect: expect, headers: spec.Headers}
 	faults := []error{d.compileSchema(spec.Schema)}
 	for _, part := range []struct {
 		purpose Purpose
@@ -85,7 +80,7 @@ func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Des
 	if len(d.Read) > 0 && !slices.ContainsFunc(d.Read, func(s *Step) bool { return s.answers }) {
 		faults = append(faults, spec.Read.Errorf("every step is a lookup, so the read has no answer"))
 	}
-	if language == HTTP && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil &&
+	if dialect.hasOwnClock && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil &&
 		!d.readsByTheClock() {
 		faults = append(faults,
 			spec.Read.Errorf("with expect.within, the read must send {since} or {now}: "+

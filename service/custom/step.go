@@ -1,9 +1,6 @@
 package custom
 
 import (
-	"cmp"
-	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -122,7 +119,7 @@ func (s *scope) compile(n *Node) error {
 	for _, name := range s.Expect.Columns() {
 		step.want(name)
 	}
-	if n.Shape == List || n.Shape == Scalar && (s.Language != CQL || !n.IsText()) {
+	if n.Shape == List || n.Shape == Scalar && (!s.dialect.takesText || !n.IsText()) {
 		return n.Errorf("a step for %s must be keys with values; docs/own-designs.md has examples", s.Language)
 	}
 	if err := s.compileControl(n); err != nil {
@@ -139,15 +136,10 @@ func (s *scope) compile(n *Node) error {
 	if step.answers {
 		step.requireFolded(s.Expect)
 	}
-	switch {
-	case step.folds != nil:
+	if step.folds != nil {
 		return onlyKeys(rest)
-	case s.Language == MongoDB:
-		return s.compileCommand(rest)
-	case s.Language == HTTP:
-		return s.compileRequest(rest)
 	}
-	return s.compileCQL(n, rest)
+	return s.dialect.compileStep(s, rest)
 }
 
 func (s *scope) compileControl(n *Node) (err error) {
@@ -188,8 +180,9 @@ func (s *scope) compileControl(n *Node) (err error) {
 		}
 	}
 	if rows := n.Get("rows"); rows != nil && rows.String() != "" {
-		if !strings.HasPrefix(rows.String(), "/") || s.Language == CQL {
-			return rows.Errorf("rows must be a JSON Pointer, such as /balances, for MongoDB or HTTP")
+		if !strings.HasPrefix(rows.String(), "/") || !s.dialect.nestsRows {
+			return rows.Errorf("rows must be a JSON Pointer, such as /balances, " +
+				"for a store that answers with documents")
 		}
 		for _, part := range strings.Split(rows.String(), "/")[1:] {
 			step.Rows = append(step.Rows, strings.NewReplacer("~1", "/", "~0", "~").Replace(part))
@@ -230,69 +223,3 @@ func onlyKeys(n *Node, known ...string) error {
 	}
 	return nil
 }
-
-// colonHint is for a statement that YAML has taken for a key and a value.
-const colonHint = "a statement with a colon and a space in it needs quotes, or a line of its own after `- |`"
-
-func (s *scope) compileCQL(n, rest *Node) (err error) {
-	if len(rest.Keys) > 0 && strings.Contains(rest.Keys[0], " ") {
-		return n.Errorf(colonHint)
-	}
-	statement := cmp.Or(rest.Get("query"), n)
-	if err := onlyKeys(rest, "query"); err != nil {
-		return err
-	} else if !statement.IsText() {
-		return statement.Errorf("the step needs a query")
-	}
-	verbs := []string{"SELECT", "INSERT", "UPDATE", "DELETE", "BEGIN"}
-	if s.purpose == Read {
-		verbs = verbs[:1]
-	}
-	if err = checkCQL(statement, false, verbs...); err == nil {
-		s.step.Verb = Words(statement.Value.Text)[0]
-		s.step.CQL, err = s.bindCQL(statement)
-	}
-	return err
-}
-
-func (s *scope) compileRequest(rest *Node) (err error) {
-	methods := []string{"get", "post", "put", "patch", "delete"}
-	step := s.step
-	if err := onlyKeys(rest, append(methods, "json")...); err != nil {
-		return err
-	}
-	named := slices.DeleteFunc(slices.Clone(methods), func(method string) bool { return rest.Get(method) == nil })
-	if len(named) != 1 {
-		return rest.Errorf("a request needs one of %s", strings.Join(methods, ", "))
-	}
-	path := rest.Get(named[0])
-	if !path.IsText() || !strings.HasPrefix(path.Value.Text, "/") ||
-		strings.ContainsFunc(path.Value.Text, func(r rune) bool { return r <= ' ' || r == '#' }) {
-		return path.Errorf("the path must begin with / and have no spaces: it follows the URL of the variant's store")
-	}
-	if misplaced := pathParam.FindStringSubmatch(path.Value.Text); misplaced != nil {
-		return path.Errorf("in a path, write {%s}", misplaced[1])
-	}
-	step.Verb = strings.ToUpper(named[0])
-	step.Headers = map[string]Parts{}
-	step.Path, err = s.template(path)
-	if body := rest.Get("json"); body != nil && err == nil {
-		step.Body, err = s.template(body)
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.headers)) {
-		value := s.headers[name]
-		if !headerName.MatchString(name) {
-			return rest.Errorf("%q cannot be the name of a header", name)
-		}
-		// One that names a part of the event goes only with writes.
-		if before := len(step.Params); err == nil {
-			if step.Headers[name], err = s.parts(rest, value); errors.Is(err, errOutOfScope) {
-				step.Params, err = step.Params[:before], nil
-				delete(step.Headers, name)
-			}
-		}
-	}
-	return err
-}
-
-var pathParam = regexp.MustCompile(`[/=]:([A-Za-z_]\w*)`)

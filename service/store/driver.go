@@ -62,6 +62,9 @@ func (d Driver) Holds(domain Domain) bool { return slices.Contains(d.Domains, do
 // IsDatabaseServer reports whether the store is a database in another process, whose rows can outlive a run.
 func (d Driver) IsDatabaseServer() bool { return d.Connect != nil }
 
+// CanBeSized reports whether a run on the store can size a cluster.
+func (d Driver) CanBeSized() bool { return d.Sizing != nil }
+
 // HasName reports whether --store takes the driver's name. A store that must already be running has only URLs.
 func (d Driver) HasName() bool { return d.Container != nil || len(d.Schemes) == 0 }
 
@@ -123,3 +126,11 @@ type Sizing struct {
 
 // Sharding is the servers that a cluster of several shards needs besides the shards themselves.
 type Sharding struct{ ConfigServers, Routers int64 }
+
+// Servers is how many servers so many shards need, each with so many copies. One shard is a plain replica set.
+func (s Sharding) Servers(shards, copies int64) int64 {
+	if shards == 1 {
+		return copies
+	}
+	return shards*copies + s.ConfigServers + s.Routers
+}

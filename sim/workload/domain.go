@@ -3,10 +3,10 @@ package workload
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"grind/scenarios/config"
 	"grind/service/api"
+	"grind/service/store"
 	"grind/sim/load"
 	"grind/sim/traffic"
 	"grind/units"
@@ -36,8 +36,8 @@ type Domain struct {
 	// Lacks gives the reason for each feature that this domain does not have.
 	Lacks map[config.Feature]string
 
-	// EntryCost is roughly what one copy of one event costs to load into a variant's server, on two cores.
-	EntryCost func(s *config.Scenario, v config.Variant) (spent time.Duration, diskBytes int64)
+	// EntryCost adjusts what a store's driver says that one of this domain's events usually costs to load.
+	EntryCost func(s *config.Scenario, v config.Variant, usual store.EntryCost) store.EntryCost
 	// Served is nil for a domain that `grind serve` does not have.
 	Served *Served
 

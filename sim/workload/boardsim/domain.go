@@ -1,8 +1,6 @@
 package boardsim
 
 import (
-	"time"
-
 	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/leaderboard"
@@ -28,7 +26,6 @@ func Domain() workload.Domain {
 			config.EventFiles: "is for the designs of xp, and your own",
 			config.Replay:     "replay is for the XP designs",
 		},
-		EntryCost: func(*config.Scenario, config.Variant) (time.Duration, int64) { return 120 * time.Microsecond, 400 },
 		Served: &workload.Served{
 			DefaultDesign: "best-safe",
 			Configure:     func(service *api.Config, v config.Variant) { service.Info.Leaderboards = v.Design },

@@ -39,14 +39,12 @@ func Domain() workload.Domain {
 }
 
 // entryCost counts each step of a write as a request.
-func entryCost(s *config.Scenario, v config.Variant) (spent time.Duration, diskBytes int64) {
-	const us = time.Microsecond
-	request := map[store.Protocol]time.Duration{store.CQL: 40 * us, store.MongoDB: 130 * us, store.HTTP: 100 * us}
-	diskBytes = 150
+func entryCost(s *config.Scenario, v config.Variant, cost store.EntryCost) store.EntryCost {
+	cost.Time *= time.Duration(len(v.Write.Each()))
 	for _, field := range s.Traffic.Fields {
 		for _, size := range slices.Concat(field.Text, field.Bytes) {
-			diskBytes += int64(size)
+			cost.DiskBytes += int64(size)
 		}
 	}
-	return time.Duration(len(v.Write.Each())) * request[v.Store.Protocol()], diskBytes
+	return cost
 }

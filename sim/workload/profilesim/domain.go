@@ -3,12 +3,12 @@ package profilesim
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/profile"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
@@ -39,9 +39,7 @@ func Domain() workload.Domain {
 			config.EventFiles: "is for the designs of xp, and your own",
 			config.Replay:     "replay is for the XP designs",
 		},
-		EntryCost: func(s *config.Scenario, _ config.Variant) (time.Duration, int64) {
-			return 35 * time.Microsecond, 100 + int64(traffic.ImageShare*float64(s.Profiles.ImageBytes))
-		},
+		EntryCost: entryCost,
 		Served: &workload.Served{
 			DefaultDesign: "normalized",
 			Configure:     func(service *api.Config, v config.Variant) { service.Info.Profiles = v.Design },
@@ -61,6 +59,17 @@ func designs() (all []workload.Design) {
 	return all
 }
 
+func entryCost(s *config.Scenario, _ config.Variant, cost store.EntryCost) store.EntryCost {
+	cost.DiskBytes += int64(traffic.ImageShare * float64(s.Profiles.ImageBytes))
+	return cost
+}
+
+func holdsProfiles(d store.Driver) bool { return d.Holds(profile.Domain) }
+
+func buildsIndexes(d store.Driver) bool { return d.BuildsIndexes }
+
+func hasSecondaries(d store.Driver) bool { return d.Secondaries }
+
 // resolveVariant checks the options that say how profiles are read.
 func resolveVariant(v *config.Variant, invalid workload.Invalid) {
 	choose := func(key string, value *string, usual, other string) {
@@ -71,15 +80,15 @@ func resolveVariant(v *config.Variant, invalid workload.Invalid) {
 	}
 	choose("read_from", &v.ReadFrom, "primary", config.Secondary)
 	choose("cache", &v.Cache, "none", config.Memcached)
-	onMongo := v.Store.Protocol() == store.MongoDB
+	driver := drivers.Of(v.Store)
 	switch {
-	case v.Store.Protocol() == store.CQL:
-		invalid("store",
-			"cannot hold profiles, which are documents: choose embedded, memory, mongo or a mongodb:// URL")
-	case v.BuildIndex && !onMongo:
-		invalid("build_index", "needs MongoDB")
-	case v.ReadFrom == config.Secondary && (!onMongo || v.Nodes == 1):
-		invalid("read_from", "needs a MongoDB replica set: the store mongo with 3 nodes, or the URL of one")
+	case !holdsProfiles(driver):
+		invalid("store", "cannot hold profiles, which are documents: choose "+drivers.Choices(holdsProfiles))
+	case v.BuildIndex && !buildsIndexes(driver):
+		invalid("build_index", "needs "+drivers.Titles(buildsIndexes, "or"))
+	case v.ReadFrom == config.Secondary && (!hasSecondaries(driver) || v.Nodes == 1):
+		invalid("read_from", fmt.Sprintf("needs a %s replica set: the store %s with 3 nodes, or the URL of one",
+			drivers.Titles(hasSecondaries, "or"), drivers.Names(hasSecondaries)))
 	case v.ReadFrom == config.Secondary && v.ReadConcern == "linearizable":
 		invalid("read_from", "must be primary under the read concern linearizable")
 	case v.Cache == config.Memcached && (v.Store == store.Memory || v.Store.IsService()):

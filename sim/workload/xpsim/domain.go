@@ -1,11 +1,10 @@
 package xpsim
 
 import (
-	"time"
-
 	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/sim/traffic"
@@ -38,19 +37,13 @@ func designs() (all []workload.Design) {
 	return all
 }
 
-func entryCost(_ *config.Scenario, v config.Variant) (spent time.Duration, diskBytes int64) {
-	switch v.Store.Protocol() {
-	case store.CQL:
-		spent, diskBytes = 4500*time.Nanosecond, 70 // compaction needs the room twice
-	case store.MongoDB:
-		spent = 10 * time.Microsecond
-		diskBytes = 100 + 55*int64(len(v.Indexes))
-	}
+func entryCost(_ *config.Scenario, v config.Variant, cost store.EntryCost) store.EntryCost {
+	cost.DiskBytes += drivers.Of(v.Store).Costs.IndexBytes * int64(len(v.Indexes))
 	design, settings := v.XPDesign(xp.NewCurve(xp.DefaultSteps()))
 	if !memory.RequestsOf(design, settings.Grace).KeepsLedger() {
-		diskBytes = 0 // fewer rows, but each is rewritten in every slice
+		cost.DiskBytes = 0 // fewer rows, but each is rewritten in every slice
 	}
-	return spent, diskBytes
+	return cost
 }
 
 func configureService(service *api.Config, v config.Variant) {
