@@ -152,14 +152,12 @@ func (s *search) try(
 	firstRead := s.reads
 	firstWrite := s.writes
 	turn := workload.Turn{
-		Operations: operations, Writes: writesAmong(operations), Backend: s.target.Backend,
-		Player: func(step workload.Step) int { return -s.guests.Guest(firstWrite + step.Index) },
-		Perform: func(ctx context.Context, step workload.Step) error {
+		Target: s.target, Operations: operations, Writes: writesAmong(operations),
+		Subject: func(step workload.Step) (*traffic.Addressed, int) {
 			if step.Kind == load.Read {
-				about, n := workload.GoRound(s.subjects, firstRead+step.Index)
-				return s.target.Read(ctx, about, n)
+				return workload.GoRound(s.subjects, firstRead+step.Index)
 			}
-			return s.target.Deliver(ctx, new(s.guests.Delivery(firstWrite+step.Index)))
+			return new(s.guests.Delivery(firstWrite + step.Index)), 0
 		},
 	}.Ready()
 	s.reads = s.reads + operations - turn.Writes

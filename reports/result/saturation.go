@@ -16,6 +16,9 @@ type Saturation struct {
 	ServerMicrosPerRead  *float64 `json:"server_cpu_us_per_read"`
 	ServerMicrosPerWrite *float64 `json:"server_cpu_us_per_write"`
 
+	// Answers is of the reads of all the trials. A result from before 0.5.0 has none.
+	*Answers
+
 	Trials []Trial `json:"trials"` // in the order they were made; if a rate held, the last is that rate's
 }
 

@@ -59,6 +59,8 @@ type Age struct {
 // Read is what one read costs. Rows, bytes and round trips are simulated and exact.
 type Read struct {
 	Timing
+	// Answers is nil if nothing was timed, and in a result from before 0.5.0.
+	*Answers
 	RowsPerRead       *float64 `json:"rows_per_read"`
 	BytesPerRead      *float64 `json:"bytes_per_read"`
 	RoundTripsPerRead *float64 `json:"round_trips_per_read"`

@@ -26,6 +26,7 @@ const (
 type job struct {
 	*workload.Job // nil for a design that has none
 	stage         *Stage
+	target        *workload.Target
 
 	mu       sync.Mutex
 	listed   map[int][]units.Time // the runs that have work for each player
@@ -34,8 +35,8 @@ type job struct {
 	sent, landed atomic.Int64
 }
 
-func newJob(s *Stage, work *workload.Job) *job {
-	return &job{Job: work, stage: s, listed: map[int][]units.Time{}}
+func newJob(s *Stage, target *workload.Target) *job {
+	return &job{Job: target.Job, target: target, stage: s, listed: map[int][]units.Time{}}
 }
 
 func (j *job) enlist(d *traffic.Addressed) {
@@ -113,7 +114,7 @@ func (j *job) visitAll(ctx context.Context, players []int, now units.Time, crash
 		visits.Go(func() error {
 			limited, cancel := context.WithTimeout(ctx, attemptTimeout)
 			defer cancel()
-			if ctx.Err() != nil || j.Visit(limited, player, now) != nil {
+			if ctx.Err() != nil || j.target.RecordedVisit(limited, player, now) != nil {
 				j.failures.Add(1)
 				j.list(player, now)
 			}

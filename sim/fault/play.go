@@ -118,7 +118,7 @@ func newPlayer(s *Stage, v *Variant, advance progress.Advance) *player {
 	v.Tally = load.NewTally()
 	writes := len(s.Script.deliveries)
 	return &player{
-		Variant: v, stage: s, advance: advance, job: newJob(s, v.Job),
+		Variant: v, stage: s, advance: advance, job: newJob(s, v.Target),
 		outcomes: make([]outcome, s.Script.Len()), unanswered: make(chan int, writes),
 	}
 }
@@ -166,7 +166,7 @@ func (p *player) Describe(op int) (load.Kind, int) {
 func (p *player) Do(ctx context.Context, op int) (err error) {
 	script := p.stage.Script
 	if write := op / script.perWrite; op%script.perWrite > 0 {
-		err = p.Read(ctx, &script.deliveries[max(write-readsTrail, 0)], op-write)
+		err = p.RecordedRead(ctx, &script.deliveries[max(write-readsTrail, 0)], op-write)
 	} else if err = p.deliver(ctx, &script.deliveries[write]); err != nil {
 		p.unanswered <- write
 	}
@@ -183,11 +183,8 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 func (p *player) deliver(ctx context.Context, d *traffic.Addressed) error {
 	p.job.sent.Add(1)
 	defer p.job.landed.Add(1)
-	err := p.Write(ctx, d, p.stage.now)
-	p.job.enlist(d)
-	if err == nil { // one that failed may have landed
-		p.NoteAcknowledged(d)
-	}
+	err := p.RecordedWrite(ctx, d, p.stage.now)
+	p.job.enlist(d) // even after a failure, which may have landed
 	return err
 }
 

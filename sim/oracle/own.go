@@ -19,6 +19,8 @@ type Own struct {
 	Events map[string][]Valued
 	// Now is when the answer is read. It matters only with a window.
 	Now units.Time
+
+	fields []custom.Field
 }
 
 // Valued is an event with the value that is folded, and each time at which it was delivered.
@@ -42,34 +44,72 @@ func OwnTruth(expect *custom.Expect, fields []custom.Field, delivered []*custom.
 func OwnTruthAt(
 	now units.Time, expect *custom.Expect, fields []custom.Field, delivered []*custom.Event, arrivals []units.Time,
 ) Own {
-	valueOf := func(e *custom.Event, wanted custom.Field) custom.Value {
-		return e.Values[slices.IndexFunc(fields, func(f custom.Field) bool {
-			return f.Name == wanted.Name
-		})].Canonical()
-	}
 	type place struct {
 		key   string
 		index int
 	}
-	truth := Own{Expect: expect, Events: map[string][]Valued{}, Now: now}
+	truth := Own{Expect: expect, Events: map[string][]Valued{}, Now: now, fields: fields}
 	places := make(map[uuid.UUID]place, len(delivered))
-	names := make([]string, len(expect.By))
 	for i, e := range delivered {
 		if first, isRepeat := places[e.ID]; isRepeat {
 			known := &truth.Events[first.key][first.index]
 			known.Arrivals = append(known.Arrivals, arrivals[i])
 			continue
 		}
-		for j, field := range expect.By {
-			names[j] = valueOf(e, field).String()
-		}
-		key := strings.Join(names, "\x00")
-		value := custom.IntOf(1)
-		if expect.Op != custom.Count {
-			value = valueOf(e, expect.Of)
-		}
+		key := truth.groupOf(e)
 		places[e.ID] = place{key, len(truth.Events[key])}
-		truth.Events[key] = append(truth.Events[key], Valued{e, value, arrivals[i : i+1 : i+1]})
+		truth.Events[key] = append(truth.Events[key], truth.valued(e, arrivals[i:i+1:i+1]))
+	}
+	return truth
+}
+
+func (truth Own) valueOf(e *custom.Event, wanted custom.Field) custom.Value {
+	return e.Values[slices.IndexFunc(truth.fields, func(f custom.Field) bool {
+		return f.Name == wanted.Name
+	})].Canonical()
+}
+
+func (truth Own) groupOf(e *custom.Event) (key string) {
+	for i, field := range truth.By {
+		if i > 0 {
+			key += "\x00"
+		}
+		key += truth.valueOf(e, field).String()
+	}
+	return key
+}
+
+func (truth Own) valued(e *custom.Event, arrivals []units.Time) Valued {
+	if truth.Op == custom.Count {
+		return Valued{e, custom.IntOf(1), arrivals}
+	}
+	return Valued{e, truth.valueOf(e, truth.Of), arrivals}
+}
+
+// AddNew takes in the first delivery of an event.
+func (truth Own) AddNew(e *custom.Event, arrival units.Time) {
+	key := truth.groupOf(e)
+	truth.Events[key] = append(truth.Events[key], truth.valued(e, []units.Time{arrival}))
+}
+
+// AddRepeat takes in another delivery of an event, which changes nothing but when the event may expire.
+func (truth Own) AddRepeat(e *custom.Event, arrival units.Time) {
+	if truth.Within == 0 {
+		return
+	}
+	key := truth.groupOf(e)
+	events := slices.Clone(truth.Events[key]) // which clones may share
+	if i := slices.IndexFunc(events, func(known Valued) bool { return known.ID == e.ID }); i >= 0 {
+		events[i].Arrivals = append(slices.Clip(events[i].Arrivals), arrival)
+		truth.Events[key] = events
+	}
+}
+
+// Clone returns a copy that can be added to.
+func (truth Own) Clone() Own {
+	truth.Events = maps.Clone(truth.Events)
+	for key, events := range truth.Events {
+		truth.Events[key] = slices.Clip(events)
 	}
 	return truth
 }

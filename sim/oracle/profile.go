@@ -14,22 +14,16 @@ import (
 
 // Profile is the truth about one player.
 type Profile struct {
-	Counters map[string]int64
+	Counters Counters
 	// Lists is in the order in which each got its first item.
 	Lists []profile.List
 	items map[profile.List]map[uuid.UUID]*profile.Item
-}
-
-func counters(battery, pictures, level, changes int64) map[string]int64 {
-	return map[string]int64{"battery": battery, "pictures": pictures, "quest level": level, "changes": changes}
 }
 
 // ProfileAfter applies the actions of some deliveries, each once.
 func ProfileAfter(actions []traffic.Action) Profile {
 	p := Profile{items: map[profile.List]map[uuid.UUID]*profile.Item{}}
 	seen := make(map[uuid.UUID]bool, len(actions))
-	areas := map[string]int64{}
-	var battery, pictures, level int64
 	for i := range actions {
 		switch a := &actions[i]; {
 		case !a.IsChange():
@@ -40,15 +34,8 @@ func ProfileAfter(actions []traffic.Action) Profile {
 			p.items[a.List][a.Item.ID] = &a.Item
 		case !seen[a.Change.ID]:
 			seen[a.Change.ID] = true
-			battery += a.Change.Battery
-			pictures += a.Change.Pictures
-			level += a.Change.QuestLevel
-			areas[a.Change.Area] += a.Change.AreaSteps
+			p.Counters.Add(a.Change)
 		}
-	}
-	p.Counters = counters(battery, pictures, level, int64(len(seen)))
-	for area, steps := range areas {
-		p.Counters["steps in "+area] = steps
 	}
 	return p
 }
@@ -56,14 +43,8 @@ func ProfileAfter(actions []traffic.Action) Profile {
 // IsEmpty reports whether a list has had no item.
 func (p Profile) IsEmpty(list profile.List) bool { return len(p.items[list]) == 0 }
 
-// JudgeCounters returns those that an answer has wrong. A mistake's Mini is the counter's name.
-func (p Profile) JudgeCounters(answer profile.Profile) []Mistake {
-	shown := counters(answer.Battery, answer.Pictures, answer.QuestLevel, answer.Changes)
-	for area, steps := range answer.Areas {
-		shown["steps in "+area] = steps
-	}
-	return XP(p.Counters).Judge(maps.All(shown))
-}
+// JudgeCounters returns the counters that an answer has wrong.
+func (p Profile) JudgeCounters(answer profile.Profile) []Mistake { return p.Counters.Judge(answer) }
 
 // JudgeList returns the items that an answer lacks, oldest first, and how many it has that are repeated, changed, out
 // of order or never sent.

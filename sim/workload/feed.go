@@ -40,8 +40,8 @@ type FeedTarget struct {
 	DeliverMoment func(ctx context.Context, player int, moment []traffic.Delivery) error
 	// CatchUp is set by a domain with jobs. It makes a player's deliveries and runs their jobs, with from <= time < to.
 	CatchUp func(ctx context.Context, player int, from, to units.Time) error
-	// ReadBack, if it is set, takes the place of the read that follows each write.
-	ReadBack func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error
+	// ReadsBack is as in a Turn.
+	ReadsBack bool
 	// Rehearses has a round's reads made once before they are timed, to warm a cache.
 	Rehearses bool
 	// Begin, if it is set, comes before each timed turn, and what it returns comes after it.

@@ -8,6 +8,7 @@ import (
 
 	"grind/service/redelivery"
 	"grind/sim/load"
+	"grind/sim/traffic"
 )
 
 // A write is tried for so long each time after its turn, and at least so often whatever the error.
@@ -15,6 +16,9 @@ const deliveryTimeout, fewestAttempts = 30 * time.Second, 3
 
 // ExaminedReads is how many a store is asked about.
 const ExaminedReads = 100
+
+// ReadBack is the n of a read of what a delivery has just written.
+const ReadBack = -1
 
 // Step is one operation of a round: the read or the write with that index.
 type Step struct {
@@ -26,12 +30,13 @@ type Step struct {
 
 // Turn implements load.Turn for a short list of operations, whose writes are spread evenly among its reads.
 type Turn struct {
+	Target             *Target
 	Operations, Writes int
-	Backend            Backend
-	// Player says whose a write is. With ReadsInOrder, a read too waits for its player's earlier operations.
-	Player       func(Step) int
-	ReadsInOrder bool
-	Perform      func(context.Context, Step) error
+	// Subject returns the delivery that a write makes, or the arguments of a read.
+	Subject func(Step) (_ *traffic.Addressed, n int)
+	// ReadsBack has the read that follows each acknowledged write be of that write, with ReadBack as its n.
+	// A read then waits for its player's earlier operations, as a write always does.
+	ReadsBack bool
 
 	acknowledged []bool
 }
@@ -58,13 +63,11 @@ func (t *Turn) Step(op int) Step {
 	}
 }
 
-// Acknowledged reports whether a write has been. Only the same player's later operations may ask.
-func (t *Turn) Acknowledged(write int) bool { return t.acknowledged[write] }
-
 // Describe implements load.Plan.
 func (t *Turn) Describe(op int) (load.Kind, int) {
-	if step := t.Step(op); step.Kind == load.Write || t.ReadsInOrder {
-		return step.Kind, t.Player(step)
+	if step := t.Step(op); step.Kind == load.Write || t.ReadsBack {
+		d, _ := t.subjectOf(step)
+		return step.Kind, d.Player
 	}
 	return load.Read, load.AnyOrder
 }
@@ -72,18 +75,32 @@ func (t *Turn) Describe(op int) (load.Kind, int) {
 // Do implements load.Plan.
 func (t *Turn) Do(ctx context.Context, op int) error {
 	err := t.perform(ctx, t.Step(op))
-	if err != nil && t.Backend.IsTimeout(err) {
+	if err != nil && t.Target.Backend.IsTimeout(err) {
 		return fmt.Errorf("%w: %w", load.ErrTimeout, err)
 	}
 	return err
 }
 
-func (t *Turn) perform(ctx context.Context, step Step) error {
-	err := t.Perform(ctx, step)
-	if step.Kind == load.Write {
-		t.acknowledged[step.Index] = err == nil
+func (t *Turn) isReadBack(step Step) bool { return t.ReadsBack && step.After >= 0 }
+
+func (t *Turn) subjectOf(step Step) (_ *traffic.Addressed, n int) {
+	if t.isReadBack(step) {
+		return t.Subject(Step{Kind: load.Write, Index: step.After, After: -1})
 	}
-	return err
+	return t.Subject(step)
+}
+
+func (t *Turn) perform(ctx context.Context, step Step) error {
+	d, n := t.subjectOf(step)
+	if step.Kind == load.Write {
+		err := t.Target.Deliver(ctx, d)
+		t.acknowledged[step.Index] = err == nil
+		return err
+	}
+	if t.isReadBack(step) && t.acknowledged[step.After] {
+		n = ReadBack
+	}
+	return t.Target.RecordedRead(ctx, d, n)
 }
 
 // Rehearse implements load.Turn.
@@ -108,7 +125,7 @@ func (t *Turn) Finish(ctx context.Context) (requests int64, _ error) {
 			if err != nil && attempts < fewestAttempts && !errors.As(err, new(*redelivery.Transient)) {
 				return &redelivery.Transient{Err: err}
 			}
-			return t.Backend.MarkTimeout(err)
+			return t.Target.Backend.MarkTimeout(err)
 		}
 		err := ctx.Err()
 		if err == nil { // a timed attempt may have landed, and so may another copy of the event

@@ -3,8 +3,10 @@ package workload
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"grind/scenarios/config"
+	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/units"
 )
@@ -24,9 +26,14 @@ type Target struct {
 	// Write makes one attempt at a delivery. Each call of clock is a fresh reading of the writer's clock.
 	Write func(ctx context.Context, d *traffic.Addressed, clock func() units.Time) error
 	// Read makes a read about a delivery that has been made. Rising values of n go round the domain's kinds of read.
-	Read func(ctx context.Context, about *traffic.Addressed, n int) error
+	Read func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error)
 	// Job is nil for a design that has none.
 	Job *Job
+
+	// Lag is for how long after a write the variant's reads may soundly miss it.
+	Lag time.Duration
+	// Log is set while answers are being recorded.
+	Log answers.Log
 }
 
 // Job is the part of a design that runs at the start of every period.
@@ -40,12 +47,24 @@ type Job struct {
 
 // Deliver writes a delivery with the clock stopped at its time of arrival.
 func (t *Target) Deliver(ctx context.Context, d *traffic.Addressed) error {
-	return t.Write(ctx, d, func() units.Time { return d.At })
+	return t.RecordedWrite(ctx, d, func() units.Time { return d.At })
 }
 
-// NoteAcknowledged follows the attempt at a delivery that succeeded.
-func (t *Target) NoteAcknowledged(d *traffic.Addressed) {
-	if !d.Repeat && !traffic.IsGuest(d.Player) {
+// RecordedWrite is Write, for an attempt that is timed or that repeats a timed one.
+func (t *Target) RecordedWrite(ctx context.Context, d *traffic.Addressed, clock func() units.Time) error {
+	err := t.Log.Write(d, func() error { return t.Write(ctx, d, clock) })
+	if err == nil && !d.Repeat && !traffic.IsGuest(d.Player) {
 		t.Entries.Add(1)
 	}
+	return err
+}
+
+// RecordedRead is Read, for a read whose answer is to be checked.
+func (t *Target) RecordedRead(ctx context.Context, about *traffic.Addressed, n int) error {
+	return t.Log.Read(about, n, func() (answers.Answer, error) { return t.Read(ctx, about, n) })
+}
+
+// RecordedVisit is the job's Visit, for a visit that may overlap such a read.
+func (t *Target) RecordedVisit(ctx context.Context, player int, now units.Time) error {
+	return t.Log.Visit(player, func() error { return t.Job.Visit(ctx, player, now) })
 }

@@ -129,6 +129,17 @@ func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 	return err
 }
 
+// WrittenTo returns the time before which all of a player's deliveries have been loaded, or planned for a round.
+func (f *Feed) WrittenTo(player int) units.Time {
+	if f.window == nil { // the traffic is played live, with nothing loaded
+		return units.Beginning
+	}
+	if doneTo, isInWindow := f.window.doneTo[player]; isInWindow {
+		return doneTo
+	}
+	return f.window.heldAt(player)
+}
+
 // CloseWindow makes the deliveries that were not timed.
 func (f *Feed) CloseWindow(ctx context.Context) error {
 	win := f.window
@@ -196,42 +207,30 @@ type feedTurn struct {
 }
 
 func (win *window) turn(t *FeedTarget, operations int, writes []traffic.Addressed, firstRead int) load.Turn {
-	about := func(step Step) (*traffic.Addressed, int) {
-		switch {
-		case step.Kind == load.Write:
-			return &writes[step.Index], 0
-		case step.After >= 0 && t.ReadBack != nil:
-			return &writes[step.After], 0
-		}
-		return GoRound(win.recent, firstRead+step.Index)
-	}
-	turn := &feedTurn{target: t, end: func() error { return nil }}
-	turn.Turn = Turn{
-		Operations: operations, Writes: len(writes), Backend: t.Backend, ReadsInOrder: t.ReadBack != nil,
-		Player: func(step Step) int { d, _ := about(step); return d.Player },
-		Perform: func(ctx context.Context, step Step) (err error) {
-			switch d, n := about(step); {
-			case step.Kind == load.Write:
-				if err = t.DeliverMoment(ctx, d.Player, []traffic.Delivery{d.Delivery}); err == nil && !d.Repeat {
-					t.Entries.Add(1)
-				}
-				return err
-			case step.After >= 0 && t.ReadBack != nil:
-				return t.ReadBack(ctx, d, turn.Acknowledged(step.After))
-			default:
-				return t.Read(ctx, d, n)
+	turn := Turn{
+		Target: &t.Target, Operations: operations, Writes: len(writes), ReadsBack: t.ReadsBack,
+		Subject: func(step Step) (*traffic.Addressed, int) {
+			if step.Kind == load.Write {
+				return &writes[step.Index], 0
 			}
+			return GoRound(win.recent, firstRead+step.Index)
 		},
-	}.Ready()
-	return turn
+	}
+	return &feedTurn{Turn: turn.Ready(), target: t, end: func() error { return nil }}
 }
 
 func (t *feedTurn) Rehearse(ctx context.Context) error {
 	for op := 0; op < t.Len() && t.target.Rehearses; op++ {
-		if step := t.Step(op); step.Kind == load.Read {
-			if err := t.Perform(ctx, step); err != nil {
-				return err
-			}
+		step := t.Step(op)
+		if step.Kind != load.Read {
+			continue
+		}
+		about, n := t.subjectOf(step)
+		if t.isReadBack(step) {
+			n = ReadBack
+		}
+		if _, err := t.target.Read(ctx, about, n); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"grind/scenarios/config"
 	"grind/service/leaderboard"
 	"grind/service/store"
+	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
@@ -88,8 +89,8 @@ func (w *Workload) Need(embedded int) workload.Need {
 func (w *Workload) Attach(p workload.Backend) {
 	for slot, t := range w.Join(p) {
 		v := w.stored[p.Stored[slot]]
-		t.Read = func(ctx context.Context, about *traffic.Addressed, n int) error {
-			return w.read(ctx, v.service, about, n)
+		t.Read = func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error) {
+			return nil, w.read(ctx, v.service, about, n)
 		}
 		if p.Service != nil {
 			v.service = p.Service.Boards()

@@ -14,6 +14,7 @@ import (
 	"grind/service/custom"
 	"grind/service/meter"
 	"grind/service/store"
+	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -108,9 +109,11 @@ func (w *Workload) Attach(p workload.Backend) {
 			history, err := w.source.History(player, to, nil)
 			return errors.Join(err, w.playCounting(ctx, v, player, history, from, to, false))
 		}
-		t.Read = func(ctx context.Context, about *traffic.Addressed, _ int) error {
-			_, err := w.read(ctx, v, about.Player, w.timedReadAt(v, about.Player), new(meter.Usage), false)
-			return err
+		t.Lag = v.Settle.Std()
+		t.Read = func(ctx context.Context, about *traffic.Addressed, _ int) (answers.Answer, error) {
+			now := w.timedReadAt(v, about.Player)
+			fold, err := w.read(ctx, v, about.Player, now, new(meter.Usage), false)
+			return answer{fold, now}, err
 		}
 	}
 }
@@ -159,7 +162,10 @@ func (w *Workload) play(
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	v := w.variants[stored]
 	cost, err = v.Backend.Database.(store.Server).ExamineOwn(ctx, v.Slot, func(ctx context.Context) (err error) {
-		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error { return v.Read(ctx, about, n) })
+		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
+			_, err := v.Read(ctx, about, n)
+			return err
+		})
 		return err
 	})
 	return cost, reads, err

@@ -11,6 +11,7 @@ import (
 	"grind/scenarios/config"
 	"grind/service/profile"
 	"grind/service/store/memcached"
+	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
@@ -45,6 +46,13 @@ func (t *timing) operated() {
 	}
 }
 
+// noteSighting only keeps it, to be judged when nothing is being timed.
+func (t *timing) noteSighting(seen sighting) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.seen = append(t.seen, seen)
+}
+
 // indexBuilder is a store that can build an index while it serves.
 type indexBuilder interface {
 	BuildIndex(ctx context.Context, variant int) error
@@ -58,8 +66,18 @@ func (w *Workload) watch(v *variant, t *workload.FeedTarget) {
 		cache = t.Backend.Cache.InFrontOf(v.service, v.Name)
 		v.service = cache
 	}
-	t.ReadBack = func(ctx context.Context, written *traffic.Addressed, acknowledged bool) error {
-		return w.readBack(ctx, v, written, acknowledged)
+	if cache != nil || v.ReadFrom == config.Secondary {
+		t.Lag = answers.AnyLag
+	}
+	t.ReadsBack = true
+	t.Read = func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error) {
+		timed := v.timings[w.age]
+		timed.operated()
+		found, err := w.read(ctx, v.service, about, n)
+		if err == nil && n == workload.ReadBack && !about.Repeat && timed.open.Load() {
+			timed.noteSighting(sighting{about, found.counters.Changes, found.items})
+		}
+		return found, err
 	}
 	t.Rehearses = cache != nil // so that it is warm, as it is for a player in the middle of a session
 	t.Begin = func(ctx context.Context) func() error {
@@ -110,29 +128,6 @@ func (w *Workload) keepBuilding(
 		stopped.Store(true)
 		return <-ended
 	}
-}
-
-// readBack reads what a player has just written. It only notes the answer, to be judged when nothing is being timed.
-func (w *Workload) readBack(
-	ctx context.Context, v *variant, written *traffic.Addressed, acknowledged bool,
-) (err error) {
-	timed := v.timings[w.age]
-	player := w.source.Name(written.Player)
-	seen := sighting{written: written}
-	timed.operated()
-	if a := w.source.Action(player, &written.Event); a.IsChange() {
-		var found profile.Profile
-		found, err = v.service.Profile(ctx, player)
-		seen.changes = found.Changes
-	} else {
-		seen.items, err = v.service.Items(ctx, a.List)
-	}
-	if err == nil && acknowledged && !written.Repeat {
-		timed.mu.Lock()
-		defer timed.mu.Unlock()
-		timed.seen = append(timed.seen, seen)
-	}
-	return err
 }
 
 func (w *Workload) judge(v *variant, timed *timing) error {

@@ -98,10 +98,6 @@ func (w *Workload) Attach(p workload.Backend) {
 				return err
 			})
 		}
-		t.Read = func(ctx context.Context, about *traffic.Addressed, n int) error {
-			v.timings[w.age].operated()
-			return w.read(ctx, v.service, about, n)
-		}
 	}
 }
 
@@ -130,27 +126,6 @@ const (
 	kindsOfRead
 )
 
-// listRead is what the nth kind of read is of. That of the counters has only a Player.
-func (w *Workload) listRead(about *traffic.Addressed, n int) profile.List {
-	switch player := w.source.Name(about.Player); n % kindsOfRead {
-	case readProfile:
-		return profile.List{Player: player}
-	case readEncounters:
-		return w.source.Visited(profile.Encounters, player, &about.Event)
-	default:
-		return w.source.Visited(profile.Magazine, player, &about.Event)
-	}
-}
-
-func (w *Workload) read(ctx context.Context, from profile.Service, about *traffic.Addressed, n int) (err error) {
-	if list := w.listRead(about, n); list.Kind == "" {
-		_, err = from.Profile(ctx, list.Player)
-	} else {
-		_, err = from.Items(ctx, list)
-	}
-	return err
-}
-
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
@@ -158,7 +133,8 @@ func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost
 		func(documents profile.Store) (err error) {
 			examined := profile.NewService(w.stored[stored].layout, documents)
 			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
-				return w.read(ctx, examined, about, n)
+				_, err := w.read(ctx, examined, about, n)
+				return err
 			})
 			return err
 		})

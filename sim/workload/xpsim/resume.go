@@ -24,7 +24,7 @@ type Bookmark struct {
 func (w *Workload) Bookmark() Bookmark {
 	mark := Bookmark{HeldAt: maps.Clone(w.heldAt), Entries: w.stored[0].Entries.Load()}
 	for _, m := range w.window.members[:w.window.nextWriter+1] {
-		mark.Unspent = append(mark.Unspent, m.player)
+		mark.Unspent = append(mark.Unspent, m.Player)
 	}
 	return mark
 }

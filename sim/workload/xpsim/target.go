@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"grind/service/xp"
+	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -21,13 +22,13 @@ func (w *Workload) bind(v *variant) {
 		}
 		return v.designFor(d.At).Write(ctx, w.homeAccount(v, d.Player, clock), xp.Grant(d.Event), clock)
 	}
-	v.Read = func(ctx context.Context, about *traffic.Addressed, _ int) (err error) {
+	v.Read = func(ctx context.Context, about *traffic.Addressed, _ int) (answers.Answer, error) {
 		if service := v.Backend.Service; service != nil {
-			_, err = service.Totals(ctx, w.source.Name(about.Player), nil)
-			return err
+			totals, err := service.Totals(ctx, w.source.Name(about.Player), nil)
+			return answer(totals), err
 		}
-		_, err = v.designFor(about.At).Read(ctx, w.homeAccount(v, about.Player, nil))
-		return err
+		totals, err := v.designFor(about.At).Read(ctx, w.homeAccount(v, about.Player, nil))
+		return answer(totals), err
 	}
 	if v.roller == nil || v.Backend.Service != nil { // a service runs its own jobs
 		return

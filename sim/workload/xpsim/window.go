@@ -18,23 +18,18 @@ import (
 // window is the players who are timed at one age. Reads go round them from the front. Writes are their own next
 // deliveries, taken from the back, so timing adds nothing to the traffic and changes no answer.
 type window struct {
-	end     units.Time
-	members []member
+	end units.Time
+	// members has, as the time of each, how far they have been loaded.
+	members []traffic.Addressed
 	reads   int // so far
 
 	nextWriter int
-	writer     member
+	writer     traffic.Addressed
 	writable   []traffic.Delivery // what is left of the writer's deliveries
 }
 
-type member struct {
-	player int
-	name   string
-	heldAt units.Time
-}
-
-func (w *Workload) member(player int) member {
-	return member{player: player, name: w.source.Name(player), heldAt: w.heldAt[player]}
+func (w *Workload) member(player int) traffic.Addressed {
+	return traffic.Addressed{Player: player, Delivery: traffic.Delivery{At: w.heldAt[player]}}
 }
 
 // cohort picks so many players at random, or all of them, and gives each a place in line.
@@ -71,7 +66,7 @@ func (w *Workload) NextRound(_ context.Context, operations, wanted int) (load.Ro
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(writes, func(a, b write) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(writes, func(a, b traffic.Addressed) int { return cmp.Compare(a.At, b.At) })
 	round := w.newRound(operations)
 	round.writes, round.firstRead = writes, w.window.reads
 	w.window.reads += round.operations - len(writes)
@@ -92,7 +87,7 @@ func (w *Workload) newRound(operations int) *round {
 // takeWrites returns up to wanted deliveries, and marks them as no longer the backfill's to load. It takes all of a
 // player's deliveries in one millisecond or none, and leaves races to the backfill, where they end the same way
 // every time.
-func (w *Workload) takeWrites(wanted int) (writes []write, err error) {
+func (w *Workload) takeWrites(wanted int) (writes []traffic.Addressed, err error) {
 	win := w.window
 	for len(writes) < wanted && (len(win.writable) > 0 || win.nextWriter >= 0) {
 		if len(win.writable) == 0 {
@@ -108,10 +103,10 @@ func (w *Workload) takeWrites(wanted int) (writes []write, err error) {
 			continue
 		}
 		for _, d := range moment {
-			writes = append(writes, write{Delivery: d, member: win.writer})
+			writes = append(writes, traffic.Addressed{Delivery: d, Player: win.writer.Player})
 		}
 		win.writable = win.writable[len(moment):]
-		w.heldAt[win.writer.player] = at + 1
+		w.heldAt[win.writer.Player] = at + 1
 	}
 	return writes, nil
 }
@@ -123,10 +118,10 @@ func (w *Workload) takeWriter() error {
 	win.nextWriter--
 	until := win.end
 	for _, v := range w.stored {
-		until = min(until, v.quietUntil(win.writer.heldAt))
+		until = min(until, v.quietUntil(win.writer.At))
 	}
-	history, err := w.source.History(win.writer.player, until, nil)
-	win.writable = traffic.Between(history, win.writer.heldAt, until)
+	history, err := w.source.History(win.writer.Player, until, nil)
+	win.writable = traffic.Between(history, win.writer.At, until)
 	return err
 }
 
@@ -136,7 +131,7 @@ func (w *Workload) Examine(ctx context.Context, stored int) (store.ReadCost, int
 	members := w.window.members[:min(len(w.window.members), workload.ExaminedReads)]
 	cost, err := v.backend.Database.Examine(ctx, v.Slot, func(open func(player string) xp.Account) error {
 		for _, m := range members {
-			if _, err := v.designFor(m.heldAt).Read(ctx, open(m.name)); err != nil {
+			if _, err := v.designFor(m.At).Read(ctx, open(w.source.Name(m.Player))); err != nil {
 				return err
 			}
 		}
