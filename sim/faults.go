@@ -31,9 +31,12 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 		stage.Variants = append(stage.Variants, fault.Variant{Target: r.workload.Target(i)})
 	}
 	err := r.Progress.Step("Playing through faults", int64(script.Len()*len(r.stored)),
-		func(advance progress.Advance) (err error) {
-			r.result.Faults, err = stage.Play(ctx, advance)
-			return err
+		func(advance progress.Advance) error {
+			play := func() (err error) {
+				r.result.Faults, err = stage.Play(ctx, advance)
+				return err
+			}
+			return r.checkAnswers(ctx, play, r.keepAtAge(0))
 		})
 	for i, v := range r.stored {
 		v.UnderFaults = stage.Variants[i].Fared

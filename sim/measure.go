@@ -18,7 +18,8 @@ func (r *run) measure(ctx context.Context, age int, advance progress.Advance) er
 	if err := r.warmUp(ctx); err != nil {
 		return err
 	}
-	if err := r.takeTurns(ctx, age, advance); err != nil {
+	takeTurns := func() error { return r.takeTurns(ctx, age, advance) }
+	if err := r.checkAnswers(ctx, takeTurns, r.keepAtAge(age)); err != nil {
 		return err
 	}
 	// Last, because it reads the same players and would have warmed the cache for them.

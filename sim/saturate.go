@@ -46,7 +46,17 @@ func (r *run) saturate(ctx context.Context) error {
 		return err
 	}
 	subjects, err := r.workload.SaturationReads(ctx)
-	for i := 0; i < len(r.stored) && len(subjects) > 0 && err == nil; i++ {
+	if err != nil || len(subjects) == 0 {
+		return err
+	}
+	searchAll := func() error { return r.searchEach(ctx, subjects, guests) }
+	return r.checkAnswers(ctx, searchAll, func(stored int, found *result.Answers) {
+		r.stored[stored].Saturation.Answers = found
+	})
+}
+
+func (r *run) searchEach(ctx context.Context, subjects []traffic.Addressed, guests *traffic.Guests) (err error) {
+	for i := 0; i < len(r.stored) && err == nil; i++ {
 		err = r.Progress.Step("Saturating "+r.stored[i].Name, usualTrials, func(advance progress.Advance) (err error) {
 			s := &search{
 				run: r, Saturation: *r.scenario.Saturation, variant: r.stored[i], guests: guests, advance: advance,

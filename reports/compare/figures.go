@@ -49,12 +49,15 @@ func jobMetrics() []string { return in("job", "rows_read", "rows_written", "roun
 
 func errorMetrics() []string { return prefixed([]string{"read", "write"}, "errors", "timeouts") }
 
+const wrongAnswers = "read.wrong_answers"
+
 // families is the one table of what the gate holds and a comparison shows.
 func families() []family {
 	queries := append(in("leaderboards", "top", "rank", "around", "plays", "submission"),
 		in("profiles", "profile", "encounters", "magazine")...)
 	return []family{
 		{errorMetrics(), errorRoom, false},
+		{[]string{wrongAnswers}, wrongAnswerRoom, true},
 		{[]string{"loaded.retries"}, retryRoom, false},
 		{in("audit", "players_wrong", "groups_wrong", "duplicates", "ghosts", "missing_bests", "out_of_order",
 			"ranks_wrong", "logs_wrong",
@@ -110,7 +113,7 @@ func Figures(a, b *result.Result, p Pair) (figures []Figure) {
 		for _, metric := range family.metrics {
 			f := Figure{Metric: metric, Label: metric, A: c.inA[metric], B: c.inB[metric], Needed: family.needed}
 			f.Core = slices.Contains(coreMetrics(), metric)
-			if slices.Contains(errorMetrics(), metric) {
+			if slices.Contains(errorMetrics(), metric) || metric == wrongAnswers {
 				f.Label = metric + " (all ages)"
 			}
 			if f.A == nil && f.B == nil && !f.Core {
@@ -133,6 +136,10 @@ func numbersOf(v *result.Variant) map[string]*float64 {
 	numbers["examined.rows_per_read"] = v.Read.RowsExamined() // which results before 0.5.0 have only in its parts
 	if v.Load == nil {
 		numbers["loaded.retries"] = nil
+	}
+	numbers[wrongAnswers] = nil
+	if all := v.AllAnswers(); all.AnswersChecked > 0 {
+		numbers[wrongAnswers] = new(float64(all.WrongAnswers))
 	}
 	var read, write result.Timing
 	for _, age := range append([]result.Age{v.Age}, v.Ages[:max(len(v.Ages)-1, 0)]...) {

@@ -138,6 +138,24 @@ func errorRoom(c conditions, metric string) (Room, string) {
 	return room, ""
 }
 
+// wrongAnswerRoom holds a variant that has been right to no wrong answer at all. For one that was already wrong, it is
+// the share that repeats, and only roughly: timing decides which reads overlap a write, and which players are read.
+func wrongAnswerRoom(c conditions, _ string) (Room, string) {
+	before, after := c.A.AllAnswers(), c.B.AllAnswers()
+	switch {
+	case c.underFaults() && c.A.Risk != "":
+		return Room{}, "the design has a known weakness, and real faults never fall in just the same way"
+	case before.WrongAnswers == 0 && c.A.Audit.PlayersWrong == 0:
+		return Room{Times: 1}, ""
+	case c.underFaults() || c.realRaces() > 0 || !c.sameMoment() || c.A.Saturation != nil || c.B.Saturation != nil:
+		return Room{}, "the baseline already has wrong answers, and these runs need not read the same wrong players"
+	}
+	longer := float64(max(after.AnswersChecked, 1)) / float64(max(before.AnswersChecked, 1))
+	inDoubt := float64(before.WrongDuringWrites + before.UnjudgedAnswers)
+	room := byChance(max(float64(before.WrongAnswers), 1) * longer)
+	return Room{Times: room.Times * longer, Plus: room.Plus + inDoubt*longer}, ""
+}
+
 // retryRoom lets a service drop the odd connection, which is what retries are for.
 func retryRoom(c conditions, metric string) (Room, string) {
 	if c.underFaults() {

@@ -14,6 +14,8 @@ func Metrics() []string { return slices.Sorted(maps.Keys(new(result.Variant).Num
 
 var timedMetric = regexp.MustCompile(`^(read|write)\.(count|errors|timeouts|\w+_ms\.\w+)$|^load\.`)
 
+var answerMetric = regexp.MustCompile(`^read\.(\w+_answers|answers_checked|wrong_during_writes)$`)
+
 var latencyMetric = regexp.MustCompile(`^(read|write)\.(latency|service)_ms\.`)
 
 // mostLeftOut is the share of failures beyond which the rest say nothing of a latency.
@@ -27,6 +29,9 @@ func lacksSamples(v *result.Variant, metric string) bool {
 	switch section, _, _ := strings.Cut(metric, "."); {
 	case section == "audit":
 		return v.Audit.PlayersChecked == 0
+	case answerMetric.MatchString(metric):
+		all := v.AllAnswers()
+		return all.AnswersChecked == all.UnjudgedAnswers
 	case section == "read" && dependsOnPace(metric):
 		return v.Read.Count == 0
 	case section == "write" && dependsOnPace(metric):
@@ -51,6 +56,9 @@ type reading struct {
 func read(v *result.Variant, metric string) (r reading) {
 	if !lacksSamples(v, metric) {
 		r.value = v.Numbers()[metric]
+	}
+	if r.value != nil && answerMetric.MatchString(metric) { // a wrong answer is as bad at one age as at another
+		r.value = (&result.Variant{Age: result.Age{Read: result.Read{Answers: new(v.AllAnswers())}}}).Numbers()[metric]
 	}
 	if v.Load != nil && dependsOnPace(metric) {
 		r.behind = v.Load.Behind

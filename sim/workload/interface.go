@@ -6,6 +6,7 @@ import (
 
 	"grind/reports/result"
 	"grind/service/store"
+	"grind/sim/answers"
 	"grind/sim/load"
 	"grind/sim/progress"
 	"grind/sim/traffic"
@@ -30,6 +31,8 @@ type Workload interface {
 	Backfill(ctx context.Context, age int, operations int64, step progress.Steps) error
 	WarmUp(operations int) load.Round
 	NextRound(ctx context.Context, operations, writes int) (load.Round, error)
+	// Referee judges the answers that were recorded since the latest Backfill, or with none since the start.
+	Referee() answers.Referee
 	// Examine returns what the store says of some reads, and how many they were.
 	Examine(ctx context.Context, stored int) (store.ReadCost, int64, error)
 	// SaturationReads returns what a search for the highest rate reads about, while the last window is open.

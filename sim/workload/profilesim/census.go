@@ -148,7 +148,7 @@ func (w *Workload) survey(
 				list := w.listRead(about, kind)
 				if costs[list] == nil {
 					metered.Usage = &meter.Usage{}
-					if err := w.read(ctx, service, about, kind); err != nil {
+					if _, err := w.read(ctx, service, about, kind); err != nil {
 						return err
 					}
 					costs[list] = metered.Usage
