@@ -36,7 +36,7 @@ func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir s
 					return err
 				}
 				for range m.ReadsPerWrite {
-					if err := target.Read(ctx, &d, reads); err != nil {
+					if _, err := target.Read(ctx, &d, reads); err != nil {
 						return err
 					}
 					reads++

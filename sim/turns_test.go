@@ -17,6 +17,7 @@ import (
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/scenarios/config"
+	"grind/sim/answers"
 	"grind/sim/load"
 	"grind/sim/traffic"
 	"grind/sim/workload"
@@ -84,14 +85,18 @@ type serversWorkload struct {
 
 func (w serversWorkload) NextRound(_ context.Context, operations, _ int) (load.Round, error) {
 	return func(stored int) load.Turn {
-		return workload.Turn{Operations: operations, Perform: func(context.Context, workload.Step) error {
+		read := func(context.Context, *traffic.Addressed, int) (answers.Answer, error) {
 			server := w.servers[stored]
 			if server.noteRequestIn != nil {
 				server.noteRequestIn()
 			}
 			time.Sleep(time.Until(server.admit(time.Now())))
-			return nil
-		}}.Ready()
+			return nil, nil
+		}
+		return workload.Turn{
+			Target: &workload.Target{Read: read}, Operations: operations,
+			Subject: func(workload.Step) (*traffic.Addressed, int) { return nil, 0 },
+		}.Ready()
 	}, nil
 }
 
