@@ -18,7 +18,7 @@ func (w *Workload) IsDrained() bool { return w.loadedTo == units.Forever && len(
 // WindowTimes returns the time at which each player of the open window is held.
 func (w *Workload) WindowTimes() (times []units.Time) {
 	for _, m := range w.window.members {
-		times = append(times, m.heldAt)
+		times = append(times, m.At)
 	}
 	return times
 }
