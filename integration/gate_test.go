@@ -152,7 +152,13 @@ func TestChangesOnCassandra(t *testing.T) {
 				Name: "full-scan", Before: cqlLedger,
 				After: replaced(cqlLedger, playerKey, "PRIMARY KEY ((id), player)", byPlayer,
 					byPlayer+" ALLOW FILTERING"),
-				Fails:  metrics("check.scans", "check.full_scans", "examined.rows_per_read"),
+				Fails:  metrics("check.scans", "check.full_scans"),
+				Passes: metrics("read.rows_per_read"),
+			},
+			{
+				Name: "filter-on-a-value", Before: cqlLedger,
+				After:  replaced(cqlLedger, playerKey, "PRIMARY KEY (id)", byPlayer, byPlayer+" ALLOW FILTERING"),
+				Fails:  metrics("check.full_scans", "examined.rows_per_read"),
 				Passes: metrics("read.rows_per_read"),
 			},
 			{

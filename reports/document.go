@@ -70,7 +70,7 @@ func Summary(r *result.Result) Document {
 	for _, s := range Sections(r) {
 		blocks = append(blocks, Block{Lines: []string{s.Caption}, Table: s.Table, OnlyOnPage: s.OnlyOnPage})
 	}
-	if said := storeTable(all.where(isOnServer)); len(said.Rows) > 0 {
+	if said := storeTable(all.where(isOnServer)); said.hasFigures() {
 		blocks = append(blocks, Block{Lines: []string{storeCaption}, Table: said})
 	}
 	var cases []string

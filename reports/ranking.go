@@ -45,6 +45,10 @@ func savingClause(all variants, rows string) string {
 	if len(sound) == 0 {
 		return ""
 	}
+	// Cassandra does not count the partitions that a scan passes over, so a scan may seem cheap.
+	if keyed := sound.where(func(v *result.Variant) bool { return !scansEverything(v) }); len(keyed) > 0 {
+		sound = keyed
+	}
 	best := cheapest(sound)
 	dearest := slices.MaxFunc(ranked, byRows)
 	least, most := readCost(best), readCost(dearest)
@@ -71,6 +75,9 @@ func cheapest(sound variants) *result.Variant {
 
 // reservations ends a clause of praise with the first way in which another design on the same store did clearly better.
 func reservations(praised *result.Variant, sound variants) string {
+	if scansEverything(praised) {
+		return ", though one of its statements looks through every player's rows"
+	}
 	rivals := sound.where(func(v *result.Variant) bool {
 		return designOf(v) != designOf(praised) && v.Store == praised.Store
 	})

@@ -104,3 +104,17 @@ func TestNoHeadlinePraisesVariantsWhoseRequestsFailed(t *testing.T) {
 		}
 	}
 }
+
+func TestAFullScanIsNotPraisedForTheFewRowsThatTheServerCounts(t *testing.T) {
+	r := twoDesigns(func(_, sum *result.Variant) {
+		sum.Read.DocumentsExaminedPerRead = new(12.0)
+		sum.Check = &result.Check{Scans: 1, FullScans: 1}
+	})
+	if finding := reports.Finding(r); !strings.Contains(finding, "ledger examines 144") {
+		t.Error(finding)
+	}
+	r.Variants = r.Variants[1:]
+	if finding := reports.Finding(r); !strings.Contains(finding, "looks through every player's rows") {
+		t.Error(finding)
+	}
+}

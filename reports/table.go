@@ -12,6 +12,8 @@ type Table struct {
 	Rows   [][]string
 }
 
+func (t Table) hasFigures() bool { return len(t.Rows) > 0 && len(t.Header) > 1 }
+
 type column struct {
 	heading string
 	cell    func(v *result.Variant) string
@@ -122,9 +124,7 @@ func Sections(r *result.Result) (sections []Section) {
 	} else {
 		sections = domainOf(r).sections(r)
 	}
-	return slices.DeleteFunc(sections, func(s Section) bool {
-		return len(s.Table.Rows) == 0 || len(s.Table.Header) == 1
-	})
+	return slices.DeleteFunc(sections, func(s Section) bool { return !s.Table.hasFigures() })
 }
 
 func costTable(all variants) Table {

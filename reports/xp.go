@@ -147,6 +147,9 @@ func (xpDomain) explain(e result.Example) string {
 		story = fmt.Sprintf("%s, was delivered again on %s, and counted twice.", grant, moment(e.DeliveredAt))
 	case result.Race:
 		story = grant + " and raced another write, which stored a sum without it."
+		if e.EventID == "" {
+			story = "Some of its grants raced other writes, which stored a sum without them."
+		}
 	case result.Drift:
 		story = grant + ", and with it the rounding in the stored row grew to a whole point."
 	case result.Unexplained:

@@ -61,6 +61,10 @@ func likelyCause(history []traffic.Delivery, mini string) result.Cause {
 func (w *Workload) inquire(
 	ctx context.Context, d *desk, v *variant, player int, mistake oracle.Mistake,
 ) (_ result.Example, err error) {
+	racesForReal := v.racesForReal()
+	if racesForReal {
+		v = v.withoutRaces()
+	}
 	example := result.Example{
 		Cause: result.StoreFault, Player: w.source.Name(player), Mini: mistake.Mini, Expected: mistake.Expected,
 		Actual: mistake.Actual,
@@ -74,11 +78,19 @@ func (w *Workload) inquire(
 	wrongAfter := func(deliveries int) bool {
 		return deliveries > 0 && excessAfter(deliveries, d.history[deliveries-1].At+1) != 0
 	}
-	if excessAfter(len(d.history), units.Forever) != mistake.Actual-mistake.Expected {
+	simulatedExcess := excessAfter(len(d.history), units.Forever)
+	if simulatedExcess != mistake.Actual-mistake.Expected {
 		if len(w.scenario.Faults) > 0 { // which no simulation can repeat
-			example.Cause = map[bool]result.Cause{
-				true: result.Retried, false: result.Missed,
-			}[mistake.Actual > mistake.Expected]
+			example.Cause = result.Missed
+			if mistake.Actual > mistake.Expected {
+				example.Cause = result.Retried
+			}
+		} else if racesForReal {
+			stored, readErr := d.account.Rollup(ctx)
+			if v.roller == nil && stored.Cut != xp.NoRollup().Cut { // so each write stores a sum that it has read
+				w.blameRealRace(&example, d.history, player, mistake.Expected+simulatedExcess-mistake.Actual)
+			}
+			err = cmp.Or(err, readErr)
 		}
 		return example, err
 	}

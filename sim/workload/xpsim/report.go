@@ -46,7 +46,7 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 			found, basis = &w.storeAudits[stored], result.Measured
 		}
 		simulated := &counts.Audit
-		if found.PlayersChecked == simulated.PlayersChecked && len(w.scenario.Faults) == 0 &&
+		if found.PlayersChecked == simulated.PlayersChecked && len(w.scenario.Faults) == 0 && !v.racesForReal() &&
 			found.Counters != simulated.Counters {
 			r.Notes = append(r.Notes, fmt.Sprintf(
 				"%s: the store's answers differ from the design's own in simulation, which loses %d XP and adds %d.",
