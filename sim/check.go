@@ -20,20 +20,20 @@ type Checked struct {
 // run fits in memory and on the disk.
 // It tries a design of the user's own on its real store, and says what the traffic will do to it.
 func Check(ctx context.Context, s *scenarios.Scenario, options Options) (checked Checked, err error) {
-	err = onSite(ctx, s, options, func(site *site) (err error) {
-		checked.Players = site.workload.Players()
-		checked.Deliveries = site.source.Size()
-		checked.Estimate, err = site.estimate(ctx, s, options.now)
-		reviewer, reviews := site.workload.(workload.Reviewer)
+	err = withEnv(ctx, s, options, func(env *runEnv) (err error) {
+		checked.Players = env.workload.Players()
+		checked.Deliveries = env.source.Size()
+		checked.Estimate, err = env.estimate(ctx)
+		reviewer, reviews := env.workload.(workload.Reviewer)
 		if err != nil || !reviews {
 			return err
 		}
-		if err := site.createStores(ctx, options.Progress.Note); err != nil {
+		if err := env.createStores(ctx); err != nil {
 			return err
 		}
-		site.attachStores()
-		return site.watching(ctx, func(ctx context.Context) (err error) {
-			if err = site.workload.Simulate(ctx, func(int64) {}); err == nil {
+		env.attachStores(env.workload)
+		return env.watchContainers(ctx, func(ctx context.Context) (err error) {
+			if err = env.workload.Simulate(ctx, func(int64) {}); err == nil {
 				checked.Reviews, err = reviewer.Check(ctx)
 			}
 			return err

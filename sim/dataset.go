@@ -39,8 +39,9 @@ type manifest struct {
 	Seconds  []float64        `json:"seconds"`
 }
 
-// made lists what decides a dataset's rows. The pace, the ages, the thresholds and how rows are asked for do not.
-func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[string]string, error) {
+// loadSettings lists what decides a dataset's rows. The pace, the ages, the thresholds and how rows are asked for do
+// not.
+func (e *runEnv) loadSettings(ctx context.Context, scenario *scenarios.Scenario) (map[string]string, error) {
 	var variants []scenarios.Variant
 	for _, v := range scenario.Variants {
 		if v.Store != scenarios.Memory {
@@ -59,7 +60,7 @@ func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[stri
 	var digestErr error
 	if scenario.Events != "" {
 		var digest uint64
-		digest, digestErr = s.workload.(*xpsim.Workload).Digest(ctx)
+		digest, digestErr = e.workload.(*xpsim.Workload).Digest(ctx)
 		made["event file"] = fmt.Sprintf("one whose events hash to %016x", digest)
 	}
 	return made, errors.Join(trafficErr, rulesErr, variantsErr, digestErr)
@@ -67,24 +68,24 @@ func (s *site) made(ctx context.Context, scenario *scenarios.Scenario) (map[stri
 
 // reopen connects to a kept dataset, and refuses one that would not give the result of a fresh load.
 func (r *run) reopen(ctx context.Context) (err error) {
-	for _, p := range r.places {
-		p.stays = true
-		if p.address.IsContainer() {
-			if p.cluster, err = docker.Find(ctx, p.spec); errors.Is(err, docker.ErrNotFound) {
-				return r.cannotReuse("%w, or it was not kept on %s", err, p.address)
+	for _, c := range r.servers() {
+		c.backend.stays = true
+		if c.backend.address.IsContainer() {
+			if c.cluster, err = docker.Find(ctx, c.spec); errors.Is(err, docker.ErrNotFound) {
+				return r.cannotReuse("%w, or it was not kept on %s", err, c.backend.address)
 			} else if err != nil {
 				return err
 			}
 		}
-		if err := p.connect(ctx); err != nil {
+		if err := c.connect(ctx); err != nil {
 			return err
 		}
 	}
 	if _, err := r.readManifest(ctx); err != nil {
 		return err
 	}
-	for _, p := range r.places {
-		if err := p.server.Reopen(ctx, p.variants); err != nil {
+	for _, c := range r.servers() {
+		if err := c.server.Reopen(ctx, c.backend.variants); err != nil {
 			return err
 		}
 	}
@@ -97,12 +98,12 @@ func (r *run) cannotReuse(format string, args ...any) error {
 
 func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
 	var texts []string
-	for _, p := range r.places {
-		text, err := p.server.Manifest(ctx, p.variants[0].Namespace)
+	for _, c := range r.servers() {
+		text, err := c.server.Manifest(ctx, c.backend.variants[0].Namespace)
 		if err != nil {
 			return m, fmt.Errorf("reading the manifest of %s: %w", r.Reuse, err)
 		} else if text == "" {
-			return m, r.cannotReuse("%s has no such dataset", p.address)
+			return m, r.cannotReuse("%s has no such dataset", c.backend.address)
 		}
 		texts = append(texts, text)
 	}
@@ -154,9 +155,9 @@ func (r *run) bookmark(ctx context.Context) error {
 
 func (r *run) writeManifest(ctx context.Context, m manifest) error {
 	text, err := json.Marshal(m)
-	for _, p := range r.places {
+	for _, c := range r.servers() {
 		if err == nil {
-			err = p.server.SaveManifest(ctx, string(text))
+			err = c.server.SaveManifest(ctx, string(text))
 		}
 	}
 	if err != nil {
@@ -168,7 +169,8 @@ func (r *run) writeManifest(ctx context.Context, m manifest) error {
 // keep leaves the rows where they are, and says so in the result.
 func (r *run) keep() {
 	r.result.Dataset = &result.Dataset{Name: r.dataset, Reused: r.Reuse != ""}
-	for _, p := range r.places {
-		p.stays, r.result.Dataset.Remove = true, append(r.result.Dataset.Remove, p.howToRemove()...)
+	for _, c := range r.servers() {
+		c.backend.stays = true
+		r.result.Dataset.Remove = append(r.result.Dataset.Remove, c.howToRemove()...)
 	}
 }

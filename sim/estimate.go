@@ -50,40 +50,38 @@ func (e Estimate) String() string {
 
 // estimate refuses a run that will not fit in memory or on the disk.
 // For one with faults it writes the script, which says how long that lasts.
-func (s *site) estimate(
-	ctx context.Context, scenario *scenarios.Scenario, now func() time.Time,
-) (need Estimate, err error) {
+func (e *runEnv) estimate(ctx context.Context) (need Estimate, err error) {
 	usable := usableMemory(memlimit.FromCgroup)
-	if err := requireMemory(s.memoryNeeded(0), usable); err != nil { // before a sample can be killed for it
+	if err := requireMemory(e.memoryNeeded(0), usable); err != nil { // before a sample can be killed for it
 		return need, err
 	}
-	if estimator, has := s.workload.(workload.Estimator); has && estimator.Need(0).ScratchBytes > 0 {
-		if err := requireSpace(s.scratch, "this run", estimator.Need(0).ScratchBytes); err != nil {
+	if estimator, has := e.workload.(workload.Estimator); has && estimator.Need(0).ScratchBytes > 0 {
+		if err := requireSpace(e.scratch, "this run", estimator.Need(0).ScratchBytes); err != nil {
 			return need, err
 		}
 	}
-	if need, err = s.estimateServers(ctx, scenario); err != nil {
+	if need, err = e.estimateServers(ctx); err != nil {
 		return need, err
 	}
-	if m := scenario.Measure; len(scenario.Faults) > 0 {
-		if s.script, err = fault.NewScript(ctx, s.source, int(m.ReadsPerWrite), float64(m.Rate)); err != nil {
+	if m := e.scenario.Measure; len(e.scenario.Faults) > 0 {
+		if e.script, err = fault.NewScript(ctx, e.source, int(m.ReadsPerWrite), float64(m.Rate)); err != nil {
 			return need, err
 		}
-		need.Time += s.script.Lasts()
+		need.Time += e.script.Lasts()
 	}
-	for _, p := range s.places {
-		if s.script == nil {
-			need.Time += scenario.Measure.Duration.Std() * time.Duration(len(p.variants)*len(s.workload.Ages()))
+	for _, b := range e.backends {
+		if e.script == nil {
+			need.Time += e.scenario.Measure.Duration.Std() * time.Duration(len(b.variants)*len(e.workload.Ages()))
 		}
-		if search := scenario.Saturation; search != nil {
-			need.Time += trialLength(*search) * time.Duration(len(p.variants)*usualTrials)
+		if search := e.scenario.Saturation; search != nil {
+			need.Time += trialLength(*search) * time.Duration(len(b.variants)*usualTrials)
 		}
-		if !p.address.IsServer() {
-			embedded, err := s.estimateEmbedded(ctx, p, now)
+		if !b.address.IsServer() {
+			embedded, err := e.estimateEmbedded(ctx, b)
 			if err != nil {
 				return need, err
 			}
-			if err := requireMemory(s.memoryNeeded(embedded.DiskBytes), usable); err != nil {
+			if err := requireMemory(e.memoryNeeded(embedded.DiskBytes), usable); err != nil {
 				return need, err
 			}
 			need.DiskBytes += embedded.DiskBytes
@@ -94,19 +92,19 @@ func (s *site) estimate(
 }
 
 // estimateServers goes by the rule that sizes a run. It knows nothing of a running cluster's disks.
-func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario) (need Estimate, _ error) {
-	entries := s.source.Size()
-	weeks := slices.Max(s.workload.Ages())
-	for _, v := range scenario.Variants {
-		spent, bytes := scenarios.EntryCost(scenario, v)
+func (e *runEnv) estimateServers(ctx context.Context) (need Estimate, _ error) {
+	entries := e.source.Size()
+	weeks := slices.Max(e.workload.Ages())
+	for _, v := range e.scenario.Variants {
+		spent, bytes := scenarios.EntryCost(e.scenario, v)
 		need.Time += spent * time.Duration(entries)
 		if v.Store.IsContainer() {
 			need.DiskBytes += bytes * entries
 		}
 	}
 	nodes := 0
-	for _, p := range s.places {
-		nodes += p.spec.Nodes
+	for _, server := range e.servers() {
+		nodes += server.spec.Nodes
 	}
 	if nodes == 0 {
 		return need, nil
@@ -126,42 +124,42 @@ func (s *site) estimateServers(ctx context.Context, scenario *scenarios.Scenario
 	return need, nil
 }
 
-func (s *site) estimateEmbedded(ctx context.Context, p *place, now func() time.Time) (need Estimate, err error) {
-	logs := int64(len(p.variants)) * logBytes
-	if err := requireSpace(s.dir, "even the smallest run", 2*logs); err != nil {
+func (e *runEnv) estimateEmbedded(ctx context.Context, b *backend) (need Estimate, err error) {
+	logs := int64(len(b.variants)) * logBytes
+	if err := requireSpace(e.dir, "even the smallest run", 2*logs); err != nil {
 		return need, err
 	}
-	if ruled, has := s.workload.(workload.Estimator); has {
-		rough := ruled.Need(len(p.variants))
+	if ruled, has := e.workload.(workload.Estimator); has {
+		rough := ruled.Need(len(b.variants))
 		need = Estimate{DiskBytes: rough.DiskBytes + rough.ScratchBytes, Time: rough.Time}
-	} else if sampler, has := s.workload.(workload.Sampler); has {
-		if need, err = s.sampleEmbedded(ctx, sampler, p, now); err != nil {
+	} else if sampler, has := e.workload.(workload.Sampler); has {
+		if need, err = e.sampleEmbedded(ctx, sampler, b); err != nil {
 			return need, err
 		}
 	}
 	need.DiskBytes += logs
-	if err := requireSpace(s.dir, "this run", need.DiskBytes); err != nil {
+	if err := requireSpace(e.dir, "this run", need.DiskBytes); err != nil {
 		return need, fmt.Errorf("%w, play fewer players or weeks, or use --store memory", err)
 	}
-	if usage, err := disk.Usage(s.dir); err == nil && usage.Fstype == "tmpfs" {
-		s.notes = append(s.notes,
+	if usage, err := disk.Usage(e.dir); err == nil && usage.Fstype == "tmpfs" {
+		e.notes = append(e.notes,
 			"the scratch folder is in memory (tmpfs), so no read touched a disk; choose another with --scratch.")
 	}
 	return need, nil
 }
 
 // sampleEmbedded really writes a sample of the players.
-func (s *site) sampleEmbedded(
-	ctx context.Context, sampler workload.Sampler, p *place, now func() time.Time,
+func (e *runEnv) sampleEmbedded(
+	ctx context.Context, sampler workload.Sampler, b *backend,
 ) (Estimate, error) {
-	dir := filepath.Join(s.dir, "sample")
-	group, err := embedded.CreateGroup(dir, p.variants)
+	dir := filepath.Join(e.dir, "sample")
+	group, err := embedded.CreateGroup(dir, b.variants)
 	if err != nil {
 		return Estimate{}, err
 	}
-	began := now()
-	scale, err := sampler.LoadSample(ctx, workload.Backend{Database: group, Stored: p.stored})
-	oneLoad := float64(now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
+	began := e.now()
+	scale, err := sampler.LoadSample(ctx, workload.Backend{Database: group, Stored: b.stored})
+	oneLoad := float64(e.now().Sub(began)) * scale / float64(runtime.GOMAXPROCS(0))
 	need := Estimate{
 		DiskBytes: int64(float64(group.BulkBytes()) * scale * diskMargin),
 		Time:      time.Duration(oneLoad * passesOverTraffic),

@@ -8,7 +8,7 @@ import (
 	"grind/sim/traffic"
 )
 
-func (s *site) importEvents(
+func (e *runEnv) importEvents(
 	ctx context.Context, scenario *scenarios.Scenario, options Options,
 ) (traffic.Source, error) {
 	paths := scenario.EventFiles()
@@ -16,11 +16,11 @@ func (s *site) importEvents(
 	if err != nil {
 		return nil, err
 	}
-	if err := requireSpace(s.dir, "sorting "+eventfile.Describe(paths), 2*size); err != nil {
+	if err := requireSpace(e.dir, "sorting "+eventfile.Describe(paths), 2*size); err != nil {
 		return nil, err
 	}
 	reading := eventfile.Options{
-		Scratch: s.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
+		Scratch: e.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
 		Headings: scenario.Columns,
 	}
 	if len(scenario.Traffic.Fields) > 0 {
@@ -30,7 +30,7 @@ func (s *site) importEvents(
 	if err != nil {
 		return nil, err
 	}
-	s.notes = spool.Notes
-	s.closers = append(s.closers, spool.Close)
+	e.notes = spool.Notes
+	e.closers = append(e.closers, spool.Close)
 	return spool, nil
 }

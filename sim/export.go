@@ -20,17 +20,17 @@ func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir s
 		Rate: int64(m.Rate), Shape: m.Shape, Duration: m.Duration,
 		RequestsEach: int64(1 + m.ReadsPerWrite), FewestUsers: 4 * int64(m.Workers),
 	}
-	return plan, onSite(ctx, s, options, func(site *site) error {
-		return k6.Write(dir, plan, pace, site.source.Size(), func(delivery func([]api.Request) error) error {
+	return plan, withEnv(ctx, s, options, func(env *runEnv) error {
+		return k6.Write(dir, plan, pace, env.source.Size(), func(delivery func([]api.Request) error) error {
 			var requests []api.Request
 			recorder := api.NewRecorder(options.Prefix, func(r api.Request) error {
 				requests = append(requests, r)
 				return nil
 			})
 			reads := 0
-			site.workload.Attach(workload.Backend{Service: recorder, Stored: []int{0}})
-			target := site.workload.Target(0)
-			return site.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
+			env.workload.Attach(workload.Backend{Service: recorder, Stored: []int{0}})
+			target := env.workload.Target(0)
+			return env.source.Stream(ctx, nil, func(d traffic.Addressed, _ string) error {
 				requests = requests[:0]
 				if err := target.Deliver(ctx, &d); err != nil {
 					return err

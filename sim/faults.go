@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"grind/reports/result"
 	"grind/scenarios/config"
 	"grind/service/store"
-	"grind/service/store/mongo"
 	"grind/sim/fault"
 	"grind/sim/progress"
 )
@@ -17,15 +15,15 @@ import (
 // A cluster that has just healed may still hold an election, or drop a connection.
 const auditAttempts, auditPause = 30, 2 * time.Second
 
-// playThroughFaults takes the place of loading and timing. All the variants are on one place.
+// playThroughFaults takes the place of loading and timing. All the variants are on one backend.
 func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error {
-	p := r.places[0]
+	b := r.backends[0]
 	stage := &fault.Stage{
-		Script: script, Faults: r.scenario.Faults, Target: fault.Target{Cluster: p.cluster, Proxies: p.proxies},
+		Script: script, Faults: r.scenario.Faults, Target: fault.Target{Cluster: b.cluster(), Proxies: b.proxies},
 	}
 	stage.Start, _ = r.source.Span()
-	if set, is := p.server.(*mongo.Server); is {
-		stage.Target.StepDown = set.StepDown
+	if elector, is := b.handle().Database.(store.Elector); is {
+		stage.Target.StepDown = elector.StepDown
 	}
 	for i := range r.stored {
 		stage.Variants = append(stage.Variants, fault.Variant{Target: r.workload.Target(i)})
@@ -56,36 +54,14 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 	})
 }
 
-// expectFaults has the place put proxies in front of its server, if any fault needs them.
-func (p *place) expectFaults(faults []config.Fault) {
+// expectFaults has the backend put proxies in front of its server, if any fault needs them.
+func (b *backend) expectFaults(faults []config.Fault) {
 	if slices.ContainsFunc(faults, func(f config.Fault) bool { return f.Do.HitsConnections() }) {
-		p.proxies = fault.NewProxies(func(address string) (string, error) {
-			if p.cluster == nil {
+		b.proxies = fault.NewProxies(func(address string) (string, error) {
+			if b.cluster() == nil {
 				return address, nil
 			}
-			return p.cluster.Route(address)
+			return b.cluster().Route(address)
 		})
 	}
-}
-
-// reachBothDatacenters opens the variants' keyspaces for each of their other users. The audit hears from both
-// datacenters, and so sees what players will once hints have been handed over.
-func (p *place) reachBothDatacenters(ctx context.Context) (err error) {
-	open := func(datacenter int, consistency func(store.Variant) string) store.Database {
-		variants := slices.Clone(p.variants)
-		for i := range variants {
-			variants[i].Consistency = consistency(variants[i])
-		}
-		server, failure := p.reach(ctx, p.spec.Datacenters()[datacenter])
-		if failure == nil {
-			p.others = append(p.others, server)
-			failure = server.Reopen(ctx, variants)
-		}
-		err = cmp.Or(err, failure)
-		return server
-	}
-	p.across.Remote = open(1, func(v store.Variant) string { return v.Consistency })
-	p.across.ForJobs = open(0, func(v store.Variant) string { return cmp.Or(v.JobConsistency, v.Consistency) })
-	p.across.ForAudit = open(0, func(store.Variant) string { return "EACH_QUORUM" })
-	return err
 }

@@ -21,9 +21,9 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 	if err != nil {
 		return err
 	}
-	return onSite(ctx, s, options, func(site *site) error {
-		err := site.source.Stream(ctx, nil, func(d traffic.Addressed, eventName string) error {
-			switch source := site.source.(type) {
+	return withEnv(ctx, s, options, func(env *runEnv) error {
+		err := env.source.Stream(ctx, nil, func(d traffic.Addressed, eventName string) error {
+			switch source := env.source.(type) {
 			case *traffic.Leaderboards:
 				return writer.Write(eventfile.SubmissionLine{
 					Submission: source.Submission(d.Player, &d.Event), DeliveredAt: d.At,
@@ -37,7 +37,7 @@ func Generate(ctx context.Context, s *scenarios.Scenario, options Options, out i
 				return writer.Write(eventfile.NewActionLine(source.Name(d.Player),
 					source.Action(source.Name(d.Player), &d.Event), d.Delivery))
 			}
-			return writer.Write(eventfile.NewGrantLine(site.source.Name(d.Player), eventName, d.Delivery))
+			return writer.Write(eventfile.NewGrantLine(env.source.Name(d.Player), eventName, d.Delivery))
 		})
 		if err != nil {
 			return err

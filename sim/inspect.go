@@ -74,14 +74,14 @@ func per(total *int64, count int64) *float64 {
 }
 
 // noteStorage notes the data that a store's timing will run against.
-func (r *run) noteStorage(ctx context.Context, p *place, age int, byVariant []workload.Rows) error {
-	if p.address.IsService() {
+func (r *run) noteStorage(ctx context.Context, b *backend, age int, byVariant []workload.Rows) error {
+	if b.address.IsService() {
 		return nil
 	}
-	footprints, err := p.database.Footprints(ctx)
+	footprints, err := b.handle().Database.Footprints(ctx)
 	for slot, f := range footprints {
-		rows := byVariant[p.stored[slot]]
-		r.on(p)[slot].Ages[age].Storage = &result.Storage{
+		rows := byVariant[b.stored[slot]]
+		r.variantsOn(b)[slot].Ages[age].Storage = &result.Storage{
 			Rows: rows.All, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows.All),
 			LargestPartitionRows: rows.LargestPartition, LargestPartitionBytes: f.LargestPartitionBytes,
 			ShareOfRAM: per(f.LocalBytes, r.result.Hardware.MemoryBytes), Flushed: f.Flushed,
@@ -102,8 +102,8 @@ func (r *run) poolRows(ctx context.Context, age int) error {
 				all[0][stored].Add(rows.All, rows.LargestPartition)
 			}
 		}
-		for i := 0; i < len(r.places) && err == nil; i++ {
-			err = r.noteStorage(ctx, r.places[i], age, all[0])
+		for i := 0; i < len(r.backends) && err == nil; i++ {
+			err = r.noteStorage(ctx, r.backends[i], age, all[0])
 		}
 		return err
 	})

@@ -16,19 +16,19 @@ const (
 )
 
 // memoryNeeded is a rule of thumb. embeddedDiskBytes is what the embedded store will hold, of which it caches a part.
-func (s *site) memoryNeeded(embeddedDiskBytes int64) int64 {
+func (e *runEnv) memoryNeeded(embeddedDiskBytes int64) int64 {
 	var caches int64
-	for _, p := range s.places {
-		if !p.address.IsServer() {
-			caches += embedded.CacheBytes(p.variants)
+	for _, b := range e.backends {
+		if !b.address.IsServer() {
+			caches += embedded.CacheBytes(b.variants)
 		}
 	}
 	need := processBytes + min(caches, embeddedDiskBytes)
-	if ruled, has := s.workload.(workload.Estimator); has {
+	if ruled, has := e.workload.(workload.Estimator); has {
 		return need + ruled.Need(0).MemoryBytes
 	}
-	deliveries := s.source.Size()
-	heldAtOnce := busiestPlayerTimes * int64(workload.Workers()) * deliveries / int64(max(s.workload.Players(), 1))
+	deliveries := e.source.Size()
+	heldAtOnce := busiestPlayerTimes * int64(workload.Workers()) * deliveries / int64(max(e.workload.Players(), 1))
 	return need + historyBytesPerDelivery*min(heldAtOnce, deliveries)
 }
 

@@ -58,6 +58,8 @@ func checkOptions(s *scenarios.Scenario, options Options) error {
 		return input.Errorf("--reuse takes the name that a run with --keep printed, such as grind_20270102_k3vq7zpa2m")
 	case options.keeps() && (domains.Of(s).Lacks[config.Keeping] != "" || on(store.Address.IsService)):
 		return input.Errorf("--keep and --reuse are for the XP designs on a database")
+	case options.keeps() && len(s.Faults) > 0:
+		return input.Errorf("--keep and --reuse are not for a scenario with faults, which loads nothing beforehand")
 	case options.AuditOnly &&
 		(len(s.Variants) != 1 || !on(store.Address.IsService) || domains.Of(s).Lacks[config.Audit] != ""):
 		return input.Errorf("an audit by itself is for one grind serve; a design of your own is audited by grind run")

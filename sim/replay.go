@@ -19,17 +19,17 @@ func Replay(
 	if domains.Of(s).Lacks[config.Replay] != "" || s.Store.IsService() {
 		return input.Errorf("replay is for the XP designs, on a database or in memory")
 	}
-	return onSite(ctx, s, options, func(site *site) error {
-		if err := site.createStores(ctx, options.Progress.Note); err != nil {
+	return withEnv(ctx, s, options, func(env *runEnv) error {
+		if err := env.createStores(ctx); err != nil {
 			return err
 		}
-		site.attachStores()
+		env.attachStores(env.workload)
 		if until == nil {
 			// Jobs after the last delivery change no answer, so there is no need to stop there.
 			until = new(units.Forever - 1)
 		}
-		return site.watching(ctx, func(ctx context.Context) error {
-			return site.workload.(*xpsim.Workload).Replay(ctx, *until, show)
+		return env.watchContainers(ctx, func(ctx context.Context) error {
+			return env.workload.(*xpsim.Workload).Replay(ctx, *until, show)
 		})
 	})
 }

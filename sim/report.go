@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
@@ -14,7 +15,8 @@ import (
 	"grind/sim/workload"
 )
 
-func newResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
+// NewResult returns a result that names a scenario's variants, and has no figures yet.
+func NewResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
 	text, err := json.Marshal(s)
 	r := &result.Result{
 		Format: result.Format, Name: s.Name, Seed: s.Seed, StartedAt: now, Scenario: text, Versions: versions(),
@@ -32,36 +34,51 @@ func newResult(s *scenarios.Scenario, now time.Time) (*result.Result, error) {
 	return r, err
 }
 
-// report adds what the workload has found to the result, which on the leader is what all the workers have.
-func (r *run) report(ctx context.Context, s *site) error {
-	if r.team == nil {
-		return r.workload.Report(ctx, r.result)
+// collect adds what has been found to the result, even if the run has failed. It returns the first error.
+func (r *run) collect(ctx context.Context, failure error) error {
+	r.noteRetries()
+	switch {
+	case r.team == nil:
+		return cmp.Or(failure, r.workload.Report(ctx, r.result))
+	case failure != nil: // one worker's part is no result
+		return failure
 	}
+	if err := r.poolRetries(ctx); err != nil {
+		return err
+	}
+	return r.poolFindings(ctx)
+}
+
+// poolFindings has the leader report what all the workers have found.
+func (r *run) poolFindings(ctx context.Context) error {
 	var findings bytes.Buffer
 	if err := r.workload.(workload.Divisible).Send(gob.NewEncoder(&findings)); err != nil {
 		return err
 	}
 	return gather(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
-		whole := &site{dataset: s.dataset, places: s.places}
-		alone := r.Options
-		alone.member = member{}
-		err := whole.openWorkload(ctx, r.scenario, alone)
+		whole, err := r.newWorkload(0, 1)
 		if err != nil {
 			return err
 		}
-		whole.attachStores()
+		r.attachStores(whole)
 		for i, sent := range all {
-			if err := whole.workload.(workload.Divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)),
-				traffic.Divide(whole.source, i, len(all))); err != nil {
+			share := traffic.Divide(whole.Traffic(), i, len(all))
+			if err := whole.(workload.Divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)), share); err != nil {
 				return err
 			}
 		}
-		return whole.workload.Report(ctx, r.result)
+		return whole.Report(ctx, r.result)
 	})
 }
 
-func (r *run) conclude(partial bool) error {
-	r.result.Partial = partial
+// conclude completes the result and judges its thresholds. After a failure the result is marked partial.
+func (r *run) conclude(ctx context.Context, failure error) (*result.Result, error) {
+	if failure == nil && r.keeps() {
+		r.keep()
+	} else if failure != nil && ctx.Err() == nil {
+		r.result.Notes = append(r.result.Notes, "the run stopped: "+failure.Error())
+	}
+	r.result.Partial = failure != nil
 	r.result.Seconds = r.Clock.Now().Sub(r.result.StartedAt).Seconds()
 	if r.scenario.Events == "" {
 		r.result.Traffic = r.result.Traffic.WithEveryDelayLate()
@@ -73,5 +90,5 @@ func (r *run) conclude(partial bool) error {
 	}
 	thresholds, err := threshold.ParseAll(r.scenario.Thresholds)
 	r.result.Thresholds = threshold.Judge(r.result, r.Baseline, thresholds)
-	return err
+	return r.result, cmp.Or(failure, err)
 }

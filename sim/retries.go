@@ -15,12 +15,12 @@ func (r *run) untimed(ctx context.Context) context.Context {
 
 // noteRetries puts this worker's counts in the result.
 func (r *run) noteRetries() {
-	for i := 0; i < len(r.places) && len(r.stored) > 0; i++ {
-		p := r.places[i]
-		for _, v := range r.on(p) {
+	for i := 0; i < len(r.backends) && len(r.stored) > 0; i++ {
+		b := r.backends[i]
+		for _, v := range r.variantsOn(b) {
 			addRetries(v, r.retries.Of(v.Name))
-			if p.service != nil { // whose client knows nothing of variants
-				addRetries(v, r.retries.Of(p.service.Address()))
+			if service := b.handle().Service; service != nil { // whose client knows nothing of variants
+				addRetries(v, r.retries.Of(service.Address()))
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"grind/input"
 	"grind/reports/result"
@@ -14,28 +13,21 @@ import (
 	"grind/service/redelivery"
 	"grind/service/store"
 	"grind/sim/domains"
-	"grind/sim/fault"
 	"grind/sim/load"
 	"grind/sim/progress"
-	"grind/sim/traffic"
 	"grind/sim/workload"
 )
 
-// run is one scenario being played.
+// run is one scenario being played, and the result so far.
 type run struct {
-	Options
-	scenario *scenarios.Scenario
-	workload workload.Workload
-	source   traffic.Source
-	places   []*place
-	stored   []*result.Variant // those that are not on the memory store
-	dataset  string
-	services services
-	made     map[string]string // for the manifest of a dataset that is kept
-	result   *result.Result
-	script   *fault.Script // if there are faults
-	retries  redelivery.Log
-	loaded   bool // or at least begun to be
+	*runEnv
+	result *result.Result
+	stored []*result.Variant // those of the result that are not on the memory store
+
+	made    map[string]string // for the manifest of a dataset that is kept
+	retries redelivery.Log
+	// begunLoading is set once there may be figures to report.
+	begunLoading bool
 }
 
 // Run plays a scenario and judges its thresholds. If it is stopped once it has begun, it returns a result marked
@@ -49,170 +41,212 @@ func Run(ctx context.Context, s *scenarios.Scenario, options Options) (_ *result
 		defer clock.Close()
 		options.Clock = clock
 	}
-	var site *site
-	defer func() { err = options.leave(ctx, site, err) }()
-	if err := scenarios.Resolve(s); err != nil {
+	dataset := cmp.Or(options.Reuse, options.teamDataset, store.NewName(options.now()))
+	r := &run{runEnv: &runEnv{Options: options, scenario: s, dataset: dataset}}
+	defer func() { err = r.leave(ctx, err) }()
+
+	if err := r.begin(ctx); err != nil {
 		return nil, err
 	}
-	r := &run{
-		Options: options, scenario: s, dataset: cmp.Or(options.Reuse, options.dataset, store.NewName(options.now())),
+	if err := r.provision(ctx); err != nil {
+		if ctx.Err() == nil {
+			return nil, err
+		}
+		return r.conclude(ctx, err)
+	}
+	if len(s.Faults) > 0 { // under which a container may stop
+		err = r.play(ctx)
+	} else {
+		err = r.watchContainers(ctx, r.play)
+	}
+	if input.IsBad(err) && ctx.Err() == nil && !r.begunLoading {
+		return nil, err // a statement was refused, and there is nothing to report
+	}
+	return r.conclude(ctx, r.collect(ctx, err))
+}
+
+// begin checks the scenario and the options, fits the variants to any service, and starts the result.
+func (r *run) begin(ctx context.Context) (err error) {
+	if err := scenarios.Resolve(r.scenario); err != nil {
+		return err
 	}
 	if !r.AuditOnly {
 		r.Prefix = r.dataset + "/"
 	}
-	if r.services, err = reachServices(ctx, s, r.Prefix); err != nil {
-		return nil, err
+	if r.services, err = reachServices(ctx, r.scenario, r.Prefix); err != nil {
+		return err
 	}
-	if err := checkOptions(s, options); err != nil {
-		return nil, err
+	if err := checkOptions(r.scenario, r.Options); err != nil {
+		return err
 	}
-	if r.result, err = newResult(s, options.Clock.Now()); err != nil {
-		return nil, err
-	} else if r.team != nil {
+	if r.result, err = NewResult(r.scenario, r.Clock.Now()); err != nil {
+		return err
+	}
+	if r.team != nil {
 		r.result.Workers = &result.Workers{Count: int64(r.workers())}
 	}
-
-	if site, err = setUp(ctx, s, options, r.dataset); err == nil {
-		err = r.provision(ctx, site)
-	}
-	if err != nil && ctx.Err() == nil {
-		return nil, err
-	}
-	if err == nil {
-		if len(s.Faults) > 0 { // under which a container may stop
-			err = r.play(ctx)
-		} else {
-			err = site.watching(ctx, r.play)
-		}
-		// a statement was refused, and there is nothing to report
-		if input.IsBad(err) && ctx.Err() == nil && !r.loaded {
-			return nil, err
-		}
-		r.noteRetries()
-		if err == nil {
-			err = r.poolRetries(ctx)
-		}
-		if err == nil || r.team == nil { // a worker's part is no result
-			err = cmp.Or(err, r.report(ctx, site))
-		}
-	}
-	if err == nil && r.keeps() {
-		r.keep()
-	} else if err != nil && ctx.Err() == nil {
-		r.result.Notes = append(r.result.Notes, "the run stopped: "+err.Error())
-	}
-	return r.result, cmp.Or(err, r.conclude(err != nil))
+	return nil
 }
 
-// provision readies the stores, or refuses a run that will not fit.
-func (r *run) provision(ctx context.Context, s *site) (err error) {
-	r.workload = s.workload
-	r.source = s.source
-	r.places = s.places
-	s.notes = append(s.notes, r.services.notes...)
-	for _, p := range r.places {
-		p.service = r.services.clients[p.address]
+// provision readies the traffic and the stores, or refuses a run that will not fit.
+func (r *run) provision(ctx context.Context) (err error) {
+	defer func() { r.result.Notes = r.notes }()
+	if err := r.setUp(ctx); err != nil {
+		return err
 	}
 	if r.scenario.Chosen != "" {
 		r.Progress.Note(r.scenario.Chosen)
 	}
 	if r.keeps() {
-		if len(r.scenario.Faults) > 0 {
-			return input.Errorf("--keep and --reuse are not for a scenario with faults, which loads nothing beforehand")
-		} else if r.made, err = s.made(ctx, r.scenario); err != nil {
+		if r.made, err = r.loadSettings(ctx, r.scenario); err != nil {
 			return err
 		}
 	}
 	if r.Reuse != "" {
 		err = r.reopen(ctx)
-	} else if need, refusal := s.estimate(ctx, r.scenario, r.now); refusal != nil {
-		err = refusal
-	} else if len(s.places) > 0 && !r.AuditOnly {
-		r.Progress.Note(need.String())
-		err = r.createTogether(ctx, s)
+	} else {
+		err = r.createIfItFits(ctx)
 	}
-	r.result.Notes, r.script = s.notes, s.script
-	if err == nil {
-		s.attachStores()
+	if err != nil {
+		return err
 	}
-	return err
+	r.attachStores(r.workload)
+	return nil
 }
 
+func (r *run) createIfItFits(ctx context.Context) error {
+	need, err := r.estimate(ctx)
+	if err != nil || len(r.backends) == 0 {
+		return err
+	}
+	if !r.AuditOnly {
+		r.Progress.Note(need.String())
+	}
+	return r.createTogether(ctx)
+}
+
+// play is the run loop.
 func (r *run) play(ctx context.Context) error {
-	ages := r.workload.Ages()
-	simulated := []*result.Variant{}
+	r.describeVariants()
+	if err := r.simulate(ctx); err != nil || len(r.stored) == 0 {
+		return err
+	}
+	r.begunLoading = true
+	switch {
+	case len(r.scenario.Faults) > 0:
+		return r.playThroughFaults(ctx, r.script)
+	case r.AuditOnly:
+		return r.audit(ctx, nil)
+	}
+	if err := r.timeEachAge(ctx); err != nil {
+		return err
+	}
+	// The search comes before the drain, which runs every job and would leave a rollup nothing to read.
+	if r.scenario.Saturation != nil {
+		if err := r.saturate(ctx); err != nil {
+			return err
+		}
+	}
+	if r.keeps() { // a dataset that is kept is never drained
+		return r.audit(ctx, r.bookmark)
+	}
+	return r.audit(ctx, r.drain)
+}
+
+// describeVariants gives each variant of the result its ages, and says how its store holds it.
+func (r *run) describeVariants() {
 	for i := range r.result.Variants {
 		v := &r.result.Variants[i]
-		for _, weeks := range ages {
+		for _, weeks := range r.workload.Ages() {
 			v.Ages = append(v.Ages, result.Age{Weeks: weeks})
 		}
-		if v.Loaded.Basis == result.Simulated {
-			simulated = append(simulated, v)
-		} else {
+		if v.Loaded.Basis != result.Simulated {
 			r.stored = append(r.stored, v)
 		}
 	}
-	for _, p := range r.places {
-		for slot, v := range r.on(p) {
-			v.Database = p.describe(slot,
-				r.scenario.Variants[slices.IndexFunc(r.scenario.Variants,
-					func(spec scenarios.Variant) bool { return spec.Name == v.Name })])
+	specs := storedVariants(r.scenario)
+	for _, b := range r.backends {
+		for slot, stored := range b.stored {
+			r.stored[stored].Database = b.describeVariant(slot, specs[stored])
+		}
+	}
+}
+
+func (r *run) simulate(ctx context.Context) error {
+	var simulated []*result.Variant
+	for i := range r.result.Variants {
+		if v := &r.result.Variants[i]; v.Loaded.Basis == result.Simulated {
+			simulated = append(simulated, v)
 		}
 	}
 	label := cmp.Or(domains.Of(r.scenario).SimulateLabel, "Simulating")
-	err := r.loading(ctx, simulated, label, func(advance progress.Advance) error {
+	return r.loading(ctx, simulated, label, func(advance progress.Advance) error {
 		return r.workload.Simulate(r.untimed(ctx), advance)
 	})
-	if err != nil || len(r.stored) == 0 {
-		return err
-	}
+}
 
-	r.loaded = true
-	if r.script != nil {
-		return r.playThroughFaults(ctx, r.script)
-	}
-	first, reach, finish := 0, r.backfill, r.workload.Drain
-	switch {
-	case r.AuditOnly:
-		first, finish = len(ages), context.Context.Err
-	case r.Reuse != "": // the rows are those of the final age
-		first = len(ages) - 1
-		reach = r.resume
-		finish = r.bookmark
-	case r.Keep: // a dataset that is kept is never drained
-		finish = r.bookmark
+// timeEachAge brings the stores to each age, and times the variants there. A reused dataset has only the last age.
+func (r *run) timeEachAge(ctx context.Context) error {
+	ages := r.workload.Ages()
+	first, reach := 0, r.backfill
+	if r.Reuse != "" {
+		first, reach = len(ages)-1, r.resume
 	}
 	for age := first; age < len(ages); age++ {
 		if err := reach(r.untimed(ctx), age); err != nil {
 			return err
 		}
-		err = r.Progress.Step(fmt.Sprintf("Timing at week %.3g", ages[age]), r.operations()*int64(len(r.stored)),
-			func(advance progress.Advance) error {
-				return r.measure(ctx, age, advance)
-			})
+		label := fmt.Sprintf("Timing at week %.3g", ages[age])
+		err := r.Progress.Step(label, r.operations()*int64(len(r.stored)), func(advance progress.Advance) error {
+			return r.measure(ctx, age, advance)
+		})
 		if err != nil {
 			return err
 		}
 	}
-	// Before the drain, which runs every job and would leave a rollup nothing to read.
-	if r.scenario.Saturation != nil && !r.AuditOnly {
-		if err := r.saturate(ctx); err != nil {
-			return err
-		}
-	}
+	return nil
+}
+
+// audit judges what the stores hold, after any last writes that finishWriting makes.
+func (r *run) audit(ctx context.Context, finishWriting func(context.Context) error) error {
+	ctx = r.untimed(ctx)
 	return r.Progress.Step("Auditing", int64(r.workload.Players()), func(advance progress.Advance) error {
-		if err := finish(r.untimed(ctx)); err != nil {
-			return err
-		} else if err := r.meet(ctx, "drained"); err != nil {
+		if finishWriting != nil {
+			if err := finishWriting(ctx); err != nil {
+				return err
+			}
+		}
+		if err := r.waitForTeam(ctx, "drained"); err != nil {
 			return err
 		}
-		return r.workload.Audit(r.untimed(ctx), advance)
+		return r.workload.Audit(ctx, advance)
 	})
 }
 
-// on returns the figures of a store's variants.
-func (r *run) on(p *place) (variants []*result.Variant) {
-	for _, i := range p.stored {
+// drain loads whatever the last window left.
+func (r *run) drain(ctx context.Context) error {
+	if err := r.closeWindow(ctx); err != nil {
+		return err
+	}
+	return r.workload.Drain(ctx)
+}
+
+// closeWindow has every worker finish its timed writes before any of them loads more. One worker may load rows that
+// another's players have just written to.
+func (r *run) closeWindow(ctx context.Context) error {
+	closer, is := r.workload.(workload.WindowCloser)
+	if !is || r.team == nil {
+		return nil
+	}
+	if err := closer.CloseWindow(ctx); err != nil {
+		return err
+	}
+	return r.waitForTeam(ctx, "window closed")
+}
+
+// variantsOn returns the figures of a backend's variants.
+func (r *run) variantsOn(b *backend) (variants []*result.Variant) {
+	for _, i := range b.stored {
 		variants = append(variants, r.stored[i])
 	}
 	return variants
@@ -220,6 +254,9 @@ func (r *run) on(p *place) (variants []*result.Variant) {
 
 // backfill loads each store to an age, and notes what the timing will run against.
 func (r *run) backfill(ctx context.Context, age int) error {
+	if err := r.closeWindow(ctx); err != nil {
+		return err
+	}
 	ages := r.workload.Ages()
 	windowPlayers := (r.operations() + int64(r.others)) / int64(r.workers())
 	if r.Keep && age == len(ages)-1 {
@@ -227,10 +264,10 @@ func (r *run) backfill(ctx context.Context, age int) error {
 	}
 	err := r.workload.Backfill(ctx, age, windowPlayers, func(i int, work func(progress.Advance) error) error {
 		label := fmt.Sprintf("Loading to week %.3g", ages[age])
-		if len(r.places) > 1 {
-			label += fmt.Sprintf(" (%d of %d)", i+1, len(r.places))
+		if len(r.backends) > 1 {
+			label += fmt.Sprintf(" (%d of %d)", i+1, len(r.backends))
 		}
-		return r.loading(ctx, r.on(r.places[i]), label, work)
+		return r.loading(ctx, r.variantsOn(r.backends[i]), label, work)
 	})
 	if err != nil {
 		return err
@@ -247,7 +284,7 @@ func (r *run) loading(
 		if err := work(advance); err != nil {
 			return err
 		}
-		return r.meet(ctx, label)
+		return r.waitForTeam(ctx, label)
 	})
 	spent := r.Clock.Now().Sub(began)
 	for _, v := range variants {

@@ -62,7 +62,9 @@ func (r *run) searchEach(ctx context.Context, subjects []traffic.Addressed, gues
 				run: r, Saturation: *r.scenario.Saturation, variant: r.stored[i], guests: guests, advance: advance,
 			}
 			s.writes = r.index * guestWritesAWorker
-			s.place = r.places[slices.IndexFunc(r.places, func(p *place) bool { return slices.Contains(p.stored, i) })]
+			s.backend = r.backends[slices.IndexFunc(r.backends, func(b *backend) bool {
+				return slices.Contains(b.stored, i)
+			})]
 			s.target, s.subjects = r.workload.Target(i), subjects
 			s.variant.Saturation, err = s.find(ctx)
 			return err
@@ -76,7 +78,7 @@ type search struct {
 	*run
 	config.Saturation
 	variant  *result.Variant
-	place    *place
+	backend  *backend
 	target   *workload.Target
 	subjects []traffic.Addressed // what its reads are about
 	guests   *traffic.Guests
@@ -182,7 +184,7 @@ func (s *search) try(
 		clock = wall.Relaxed(min(goal/100, time.Millisecond))
 	}
 	runtime.GC()
-	if err := s.meet(ctx, "trial"); err != nil {
+	if err := s.waitForTeam(ctx, "trial"); err != nil {
 		return result.Trial{}, err
 	}
 	before, beforeErr := s.cpu(ctx)
@@ -246,7 +248,7 @@ func (s *search) limit(rate float64, trials []result.Trial) result.Limit {
 	t := slices.MinFunc(failed, func(a, b result.Trial) int { return cmp.Compare(a.Offered, b.Offered) })
 	const busy = 0.75
 	switch cores := float64(runtime.GOMAXPROCS(0) * s.workers()); {
-	case !s.place.address.IsServer():
+	case !s.backend.address.IsServer():
 		return result.ByProcess
 	case t.Errors > 0:
 		return result.ByTarget
@@ -262,8 +264,8 @@ func (s *search) limit(rate float64, trials []result.Trial) result.Limit {
 type cpuSeconds struct{ generator, server float64 }
 
 func (s *search) cpu(ctx context.Context) (used cpuSeconds, err error) {
-	if s.place.cluster != nil {
-		used.server, err = s.place.cluster.CPUSeconds(ctx)
+	if cluster := s.backend.cluster(); cluster != nil {
+		used.server, err = cluster.CPUSeconds(ctx)
 	}
 	own, ownErr := (&process.Process{Pid: int32(os.Getpid())}).TimesWithContext(ctx)
 	if err = errors.Join(err, ownErr); err != nil {

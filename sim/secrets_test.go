@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-
-	"grind/sim"
 )
 
 func TestAWorkerGetsTheCredentialsThatAResultHides(t *testing.T) {
@@ -14,15 +12,13 @@ func TestAWorkerGetsTheCredentialsThatAResultHides(t *testing.T) {
 		"post: /, json: {", "post: '/?token=typed-2', json: {pin: 123456, password: typed-3, ")
 	must(t, err)
 	t.Setenv("GRIND_SECRET_TOKEN", "not-to-be-sent")
-	sent, err := sim.Sent(s)
-	must(t, err)
+	sent, carrier := asSent(t, s)
 	want, _ := json.Marshal(s.Variants[0].Spec)
 	if got, _ := json.Marshal(sent.Variants[0].Spec); string(got) != string(want) ||
 		strings.Count(string(got), "typed-") != 3 {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	saved, _ := json.Marshal(sent)
-	carrier, _ := sim.Secret(s)
 	if strings.Contains(string(saved), "typed-") || strings.Contains(string(saved), "123456") ||
 		strings.Contains(carrier, "not-to-be-sent") {
 		t.Error(string(saved), carrier)

@@ -2,24 +2,22 @@ package sim
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 
-	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/api"
 	"grind/service/store"
 	"grind/sim/domains"
 )
 
-// services is the clients of those that a run's variants are on.
+// services has a client for each `grind serve` that a run's variants are on.
 type services struct {
 	clients map[store.Address]*api.Client
 	notes   []string
 }
 
-// reachServices asks each for its design, and fits the scenario's variants to that.
+// reachServices asks each service for its design, and fits the scenario's variants to that.
 func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (services, error) {
 	found := services{clients: map[store.Address]*api.Client{}}
 	served := domains.Of(s).Served
@@ -46,19 +44,4 @@ func reachServices(ctx context.Context, s *scenarios.Scenario, prefix string) (s
 		}
 	}
 	return found, scenarios.Resolve(s)
-}
-
-func webSettings() map[string]string {
-	return map[string]string{
-		"client": "fasthttp " + store.ModuleVersion("github.com/valyala/fasthttp"), "retries": "none",
-	}
-}
-
-func describeService(client *api.Client) *result.Database {
-	described := &result.Database{
-		Version:  fmt.Sprintf("grind serve %s, over %s", client.Info.Version, client.Info.Store),
-		Settings: webSettings(),
-	}
-	described.Settings["simulation"] = fmt.Sprint(client.Info.Simulation)
-	return described
 }

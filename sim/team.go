@@ -10,9 +10,9 @@ import (
 	"grind/sim/wire"
 )
 
-// team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever
+// Team is the processes that share a run. Each plays the whole loop for a range of the players, and they meet wherever
 // one must not get ahead. The first, the leader, also makes the keyspaces, and its result is that of them all.
-type team interface {
+type Team interface {
 	// Barrier returns to every worker at once, when all have called it.
 	// The leader has lead turn their messages into the answer for all.
 	Barrier(ctx context.Context, about string, message []byte, lead func(all [][]byte) ([]byte, error)) ([]byte, error)
@@ -23,13 +23,30 @@ type team interface {
 	Dropped(err error)
 }
 
+// Worker is one process's part in a run that a team shares.
+type Worker struct {
+	Team Team
+	// Index, from 0, is its number among Count workers.
+	Index, Count int
+	// Dataset is the name that the team has in common.
+	Dataset string
+	// Files says where each file that a store's URL names is to be found.
+	Files map[string]string
+}
+
+// AsWorker returns options for playing one worker's share of a run.
+func (o Options) AsWorker(w Worker) Options {
+	o.member = member{team: w.Team, index: w.Index, others: w.Count - 1, teamDataset: w.Dataset, files: w.Files}
+	return o
+}
+
 // member is a process's part in a run. The zero value is alone in it.
 type member struct {
-	team          team // which is not embedded, or Options would offer its methods
+	team          Team // which is not embedded, or Options would offer its methods
 	index, others int
-	// dataset is the name that the team has in common, and files says where those that its URLs name now are.
-	dataset string
-	files   map[string]string
+	// teamDataset and files are as in Worker.
+	teamDataset string
+	files       map[string]string
 }
 
 func (m member) workers() int { return 1 + m.others }
@@ -89,8 +106,8 @@ func gather[Message any](
 	return err
 }
 
-// meet waits for the others.
-func (m member) meet(ctx context.Context, about string) error {
+// waitForTeam returns once every worker has come this far.
+func (m member) waitForTeam(ctx context.Context, about string) error {
 	return gather(ctx, m, about, true, func([]bool) error { return nil })
 }
 
@@ -118,46 +135,46 @@ func joinTallies(all []*load.Tally) *load.Tally {
 	return all[0]
 }
 
-// createTogether has the leader make the stores, and the others then open them.
-func (r *run) createTogether(ctx context.Context, s *site) error {
+// createTogether has the leader make the stores, and the other workers then open them.
+func (r *run) createTogether(ctx context.Context) error {
 	if r.team == nil {
-		return s.createStores(ctx, r.Progress.Note)
+		return r.createStores(ctx)
 	}
-	if r.leads() {
-		if err := r.team.Creating(); err != nil {
-			return err
-		} else if err := s.createStores(ctx, r.Progress.Note); err != nil {
+	if !r.leads() {
+		if err := r.waitForTeam(ctx, "stores"); err != nil {
 			return err
 		}
+		return r.createStores(ctx)
 	}
-	if err := r.meet(ctx, "stores"); err != nil || r.leads() {
+	if err := r.team.Creating(); err != nil {
 		return err
 	}
-	for _, p := range s.places {
-		p.joins = true
+	if err := r.createStores(ctx); err != nil {
+		return err
 	}
-	return s.createStores(ctx, r.Progress.Note)
+	return r.waitForTeam(ctx, "stores")
 }
 
-// leave closes the site, if there is one. After a run that went well only the leader drops the keyspaces, and otherwise
-// everyone does.
-func (m member) leave(ctx context.Context, s *site, err error) error {
-	if m.team != nil && err != nil && ctx.Err() == nil {
-		m.team.Fail(err)
+// leave cleans up after a run that ended with an error, or with none. After a run that went well only the leader drops
+// the namespaces, and otherwise every worker does.
+func (r *run) leave(ctx context.Context, failure error) error {
+	if r.team == nil {
+		return errors.Join(failure, r.close())
 	}
-	if s == nil {
-		return err
+	if failure != nil && ctx.Err() == nil {
+		r.team.Fail(failure)
 	}
-	drops := m.leads() || err != nil
-	for _, p := range s.places {
-		p.stays = p.stays || !m.leads() && err == nil
-		if !m.leads() && p.server == nil && !p.address.IsService() {
-			drops = false // not all of them
+	if !r.leads() && failure == nil {
+		for _, b := range r.backends {
+			b.stays = true
 		}
+		return r.close()
 	}
-	left := s.close()
-	if m.team != nil && drops {
-		m.team.Dropped(left)
+	unreached := slices.ContainsFunc(r.servers(), func(c *serverConnection) bool { return c.server == nil })
+	dropsAll := r.workload != nil && (r.leads() || !unreached)
+	left := r.close()
+	if dropsAll {
+		r.team.Dropped(left)
 	}
-	return errors.Join(err, left)
+	return errors.Join(failure, left)
 }

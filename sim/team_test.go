@@ -2,87 +2,44 @@ package sim_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/gob"
 	"encoding/json"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
-	"golang.org/x/sync/errgroup"
 
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/sim"
 	"grind/sim/load"
+	"grind/sim/workers/teamtest"
 	"grind/units"
 )
 
-// seat is a worker's place in a team of goroutines.
-type seat struct {
-	index    int
-	up, down []chan []byte
-	// reads takes, on the leader, every timed read of every worker.
-	reads *hdrhistogram.Histogram
-}
-
-func (*seat) Fail(error)      {}
-func (*seat) Creating() error { return nil }
-func (*seat) Dropped(error)   {}
-
-func (s *seat) Barrier(
-	ctx context.Context, about string, message []byte, lead func([][]byte) ([]byte, error),
-) ([]byte, error) {
-	receive := func(from chan []byte) []byte {
-		select {
-		case message := <-from:
-			return message
-		case <-ctx.Done():
-			return nil
-		}
-	}
-	s.up[s.index] <- message
-	if s.index == 0 {
-		var all [][]byte
-		for _, up := range s.up {
-			all = append(all, receive(up))
-			var sent load.Tally
-			if about == "played" && gob.NewDecoder(bytes.NewReader(all[len(all)-1])).Decode(&sent) == nil {
-				s.reads.Merge(sent.Kinds[load.Read].Latency)
-			}
-		}
-		answer, err := lead(all)
-		if err != nil {
-			return nil, err
-		}
-		for _, down := range s.down {
-			down <- answer
-		}
-	}
-	return receive(s.down[s.index]), ctx.Err()
-}
-
+// onWorkers returns the result of a team, and every timed read of every worker.
 func onWorkers(t *testing.T, s *scenarios.Scenario, workers int) (*result.Result, *hdrhistogram.Histogram) {
-	first := seat{reads: load.NewTally().Lateness}
-	for range workers {
-		first.up = append(first.up, make(chan []byte, 1))
-		first.down = append(first.down, make(chan []byte, 1))
-	}
-	results := make([]*result.Result, workers)
-	group, ctx := errgroup.WithContext(t.Context())
-	for i := range workers {
-		sent, err := sim.Sent(s)
-		must(t, err)
-		group.Go(func() (err error) {
-			results[i], err = sim.Run(ctx, sent,
-				sim.AsWorker(&seat{i, first.up, first.down, first.reads}, i, len(first.up), "grind_team"))
-			return err
-		})
-	}
-	must(t, group.Wait())
-	return results[0], first.reads
+	reads := load.NewTally().Lateness
+	r, err := teamtest.Team{Workers: workers, Overhear: func(about string, message []byte) {
+		var sent load.Tally
+		if about == "played" && gob.NewDecoder(bytes.NewReader(message)).Decode(&sent) == nil {
+			reads.Merge(sent.Kinds[load.Read].Latency)
+		}
+	}}.Run(t, s)
+	must(t, err)
+	return r, reads
+}
+
+// asSent returns a scenario as a worker reads it, and the text that carried it.
+func asSent(t *testing.T, s *scenarios.Scenario) (*scenarios.Scenario, string) {
+	assigned, err := teamtest.Assign(t, s, 1)
+	must(t, err)
+	sent, err := assigned.Unpack()
+	must(t, err)
+	return sent, asJSON(assigned)
 }
 
 func asJSON(figures ...any) string {
@@ -146,8 +103,7 @@ func TestEveryScenarioReachesAWorkerAsItIs(t *testing.T) {
 	for _, name := range slices.Concat(scenarios.BuiltinNames(), examples) {
 		s, err := scenarios.Load(name, scenarios.Overrides{})
 		must(t, err)
-		sent, err := sim.Sent(s)
-		must(t, err)
+		sent, _ := asSent(t, s)
 		must(t, scenarios.Resolve(sent))
 		if asJSON(s) != asJSON(sent) {
 			t.Errorf("%s\nbecame %s", asJSON(s), asJSON(sent))
@@ -160,10 +116,19 @@ func TestWorkersGetOnlyTheVariablesThatTheScenarioNames(t *testing.T) {
 	for password, sent := range map[string]bool{"typed": false, "${GRIND_PASSWORD}": true} {
 		s, err := scenarios.Load("xp-rollups", scenarios.Overrides{Store: "cql://player:" + password + "@127.0.0.1:1"})
 		must(t, err)
-		secret, err := sim.Secret(s)
-		must(t, err)
+		_, secret := asSent(t, s)
 		if strings.Contains(secret, "of-production") != sent {
 			t.Errorf("with %s: %s", password, secret)
+		}
+	}
+}
+
+func TestSimDoesNotDependOnKubernetes(t *testing.T) {
+	for importer, wanted := range map[string]bool{"grind/sim": false, "grind/sim/workers": true} {
+		packages, err := exec.CommandContext(t.Context(), "go", "list", "-deps", importer).Output()
+		must(t, err)
+		if bytes.Contains(packages, []byte("k8s.io/")) != wanted {
+			t.Errorf("%s: depending on k8s.io should be %t", importer, wanted)
 		}
 	}
 }

@@ -174,7 +174,7 @@ func (t *turns) play(ctx context.Context, p *turnPlayer, rounds []load.Turn) (_ 
 	})
 	defer sender.Close()
 	runtime.GC() // no variant pays for another's garbage
-	if err := t.meet(ctx, "turn"); err != nil {
+	if err := t.waitForTeam(ctx, "turn"); err != nil {
 		return rounds, began, err
 	}
 	began = sender.Start(scheduled[p.playedByAll].from)

@@ -102,7 +102,7 @@ func (w serversWorkload) NextRound(_ context.Context, operations, _ int) (load.R
 
 // chanTeam is one worker's place in a team of goroutines.
 type chanTeam struct {
-	team
+	Team
 	index    int
 	up, down []chan []byte
 }
@@ -139,7 +139,7 @@ func timeServers(t *testing.T, m config.Measure, processes int, servers ...*queu
 		runs := make([]*run, processes)
 		for seat.index = range runs {
 			r := &run{
-				scenario: &scenarios.Scenario{Measure: m}, workload: serversWorkload{servers: servers},
+				runEnv: &runEnv{scenario: &scenarios.Scenario{Measure: m}, workload: serversWorkload{servers: servers}},
 				result: &result.Result{},
 			}
 			r.Clock, runs[seat.index] = sleepClock{}, r

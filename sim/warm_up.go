@@ -20,10 +20,10 @@ var errWarmUpWrite = errors.New("a write of the warm-up was not acknowledged")
 
 // warmUp does, untimed, what only the first operations of an age would pay for.
 func (r *run) warmUp(ctx context.Context) error {
-	for _, p := range r.places {
-		r.warmReads(ctx, p)
+	for _, b := range r.backends {
+		r.warmReads(ctx, b)
 	}
-	if !slices.ContainsFunc(r.places, func(p *place) bool { return p.address.IsServer() }) {
+	if !slices.ContainsFunc(r.backends, func(b *backend) bool { return b.address.IsServer() }) {
 		return nil
 	}
 	// A server prepares each statement when it is first sent.
@@ -53,13 +53,13 @@ func (r *run) warmWrites(ctx context.Context, variant string, turn load.Turn) er
 // warmReads opens each variant's files with a few reads. On a server it repeats them for a while, to let a JVM compile
 // its read path, and to open the connections that the rate needs at a millisecond each.
 // They are of the same few players, so the rest stay cold.
-func (r *run) warmReads(ctx context.Context, p *place) {
+func (r *run) warmReads(ctx context.Context, b *backend) {
 	readers, lasts := 1, time.Duration(0)
-	if m := r.scenario.Measure; p.address.IsServer() {
+	if m := r.scenario.Measure; b.address.IsServer() {
 		readers = max(int(min(m.Rate/1000, m.Workers)), fewestWarmUpReaders)
 		lasts = min(m.Duration.Std()/2, longestWarmUp)
 	}
-	for _, stored := range p.stored {
+	for _, stored := range b.stored {
 		reads := r.workload.WarmUp(warmUpReads)(stored)
 		began := r.Clock.Now()
 		goesOn := func(op int) bool {

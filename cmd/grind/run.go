@@ -20,6 +20,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios"
 	"grind/sim"
+	"grind/sim/workers"
 )
 
 const widestProse = 110
@@ -48,7 +49,7 @@ func runCommand() *cobra.Command {
 	baseline := flags.set.String("baseline", "", "the `result` that thresholds mean by baseline")
 	metrics := flags.set.String("metrics", "",
 		"serve Prometheus metrics during the run at this `address`, such as :9464 (loopback, unless it names a host)")
-	workers := addWorkerFlags(flags.set)
+	pods := addWorkerFlags(flags.set)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		scenario, err := flags.load(args)
@@ -61,16 +62,16 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		play := sim.Run
-		switch onWorkers, err := workers.wanted(); {
+		switch onWorkers, err := pods.wanted(); {
 		case err != nil:
 			return err
 		case onWorkers && *metrics != "":
 			return input.Errorf("--metrics cannot go with --workers")
-		case workers.dryRun:
-			return sim.PrintWorkers(os.Stdout, scenario, options, workers.Pods)
+		case pods.dryRun:
+			return workers.Print(os.Stdout, scenario, options, pods.Pods)
 		case onWorkers:
 			play = func(ctx context.Context, s *scenarios.Scenario, options sim.Options) (*result.Result, error) {
-				return sim.RunOnWorkers(ctx, s, options, workers.Pods)
+				return workers.Run(ctx, s, options, pods.Pods)
 			}
 		case *metrics != "":
 			server, err := options.Progress.Serve(command.Context(), *metrics)

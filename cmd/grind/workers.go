@@ -9,7 +9,7 @@ import (
 
 	"grind/docker/kube"
 	"grind/input"
-	"grind/sim"
+	"grind/sim/workers"
 )
 
 type workerFlags struct {
@@ -58,7 +58,7 @@ func workerCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			options := simOptions("")
 			options.Progress.Terminal = false
-			return sim.Work(command.Context(), args[0], options)
+			return workers.Work(command.Context(), args[0], options)
 		},
 	}
 }

@@ -52,6 +52,12 @@ type Divisible interface {
 	Gather(from *gob.Decoder, share traffic.Share) error
 }
 
+// WindowCloser is a Workload whose timed writes may still be unfinished when the next load begins.
+type WindowCloser interface {
+	// CloseWindow finishes them. It does nothing if no window is open.
+	CloseWindow(ctx context.Context) error
+}
+
 // Estimator is a Workload that can say what it needs of this machine without a trial.
 type Estimator interface {
 	Need(embeddedVariants int) Need

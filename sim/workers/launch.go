@@ -1,4 +1,5 @@
-package sim
+// Package workers plays a run on Kubernetes, with the players and the rate divided among the pods of one Job.
+package workers
 
 import (
 	"cmp"
@@ -7,12 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"grind/docker/kube"
 	"grind/input"
@@ -21,13 +19,15 @@ import (
 	"grind/scenarios"
 	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim"
 	"grind/sim/domains"
+	"grind/sim/workers/assignment"
 )
 
 // mostWorkers keeps a meeting, at which the leader hears from each in turn, to about a second.
 const mostWorkers = 256
 
-func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error {
+func checkWorkers(s *scenarios.Scenario, options sim.Options, pods kube.Pods) error {
 	switch lack := domains.Of(s).Lacks[config.Workers]; {
 	case pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players):
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
@@ -37,7 +37,7 @@ func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error 
 		return input.Errorf("workers share one store: give --store a URL that their pods can reach, or memory")
 	case lack != "":
 		return input.Errorf("%s", lack)
-	case s.Events != "" || len(s.Faults) > 0 || options.keeps():
+	case s.Events != "" || len(s.Faults) > 0 || options.Keep || options.Reuse != "":
 		return input.Errorf("--workers cannot go with an event file, faults, --keep or --reuse")
 	case pods.Image == "":
 		return input.Errorf("--workers needs --worker-image: build one with docker/Dockerfile, " +
@@ -46,21 +46,23 @@ func checkWorkers(s *scenarios.Scenario, options Options, pods kube.Pods) error 
 	return nil
 }
 
-func jobFor(s *scenarios.Scenario, options Options, pods kube.Pods) (job kube.Job, dataset string, err error) {
+func jobFor(s *scenarios.Scenario, options sim.Options, pods kube.Pods) (job kube.Job, dataset string, err error) {
 	if err = scenarios.Resolve(s); err == nil {
 		err = checkWorkers(s, options, pods)
 	}
 	if err != nil {
 		return job, "", err
 	}
-	dataset = store.NewName(options.now())
+	dataset = store.NewName(time.Now())
 	job = kube.Job{Pods: pods, Name: strings.ReplaceAll(dataset, "_", "-")}
-	job.Files, err = assign(s, dataset, pods)
+	job.Files, err = assignment.Pack(s, assignment.Terms{
+		Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout,
+	})
 	return job, dataset, err
 }
 
-// PrintWorkers writes the manifests that RunOnWorkers would apply. It needs no cluster.
-func PrintWorkers(out io.Writer, s *scenarios.Scenario, options Options, pods kube.Pods) error {
+// Print writes the manifests that Run would apply. It needs no cluster.
+func Print(out io.Writer, s *scenarios.Scenario, options sim.Options, pods kube.Pods) error {
 	job, _, err := jobFor(s, options, pods)
 	if err != nil {
 		return err
@@ -68,11 +70,11 @@ func PrintWorkers(out io.Writer, s *scenarios.Scenario, options Options, pods ku
 	return job.Print(out)
 }
 
-// RunOnWorkers is Run on Kubernetes, with the players and the rate divided among the workers.
+// Run is sim.Run on Kubernetes, with the players and the rate divided among the workers.
 // This process never reaches the store.
 // If a worker fails or is lost once they have begun, the result is partial and has no figures.
-func RunOnWorkers(
-	ctx context.Context, s *scenarios.Scenario, options Options, pods kube.Pods,
+func Run(
+	ctx context.Context, s *scenarios.Scenario, options sim.Options, pods kube.Pods,
 ) (_ *result.Result, err error) {
 	job, dataset, err := jobFor(s, options, pods)
 	if err != nil {
@@ -90,11 +92,11 @@ func RunOnWorkers(
 					"with %s", dataset))
 		}
 		if left != nil {
-			err = errors.Join(err, fmt.Errorf("%w: %w", ErrLeftBehind, left))
+			err = errors.Join(err, fmt.Errorf("%w: %w", sim.ErrLeftBehind, left))
 		}
 	}()
 	options.Progress.Note(fmt.Sprintf("Starting %d workers, as the Job %s.", pods.Workers, job.Name))
-	began := options.now()
+	began := time.Now()
 	if err := launch.Start(ctx); err != nil {
 		return nil, err
 	}
@@ -108,9 +110,9 @@ func RunOnWorkers(
 	case !begun || input.IsBad(err):
 		return nil, err
 	default:
-		found, _ = newResult(s, began) // the scenario has been encoded before
+		found, _ = sim.NewResult(s, began) // the scenario has been encoded before
 		found.Partial = true
-		found.Seconds = options.now().Sub(began).Seconds()
+		found.Seconds = time.Now().Sub(began).Seconds()
 		found.Workers = &result.Workers{Count: int64(pods.Workers)}
 		if ctx.Err() == nil {
 			found.Notes = []string{"the run is invalid: " + err.Error()}
@@ -119,52 +121,4 @@ func RunOnWorkers(
 	thresholds, parseErr := threshold.ParseAll(s.Thresholds)
 	found.Workers.Image, found.Thresholds = pods.Image, threshold.Judge(found, options.Baseline, thresholds)
 	return found, cmp.Or(err, parseErr)
-}
-
-// Work is what each pod of that Job does, in the folder that holds its Secret.
-func Work(ctx context.Context, job string, options Options) error {
-	a, err := readAssignment()
-	if err != nil {
-		return err
-	}
-	worker, err := kube.Join(ctx, job, a.Workers)
-	if err != nil {
-		return err
-	}
-	options.member = member{team: worker, others: a.Workers - 1, dataset: a.Dataset, files: a.Files}
-	options.index = worker.Index()
-	if options.leads() {
-		options.Progress.Out = io.MultiWriter(cmp.Or(options.Progress.Out, io.Discard), worker)
-	}
-	s, err := a.scenario()
-	if err == nil {
-		err = options.start(ctx, 2*a.StartTimeout) // should whoever launched the Job be gone too
-	}
-	if err != nil {
-		return options.leave(ctx, nil, err)
-	}
-	found, err := Run(ctx, s, options)
-	if found == nil || found.Partial {
-		return err
-	} else if err != nil { // only the clean-up has failed, which is no reason to lose the result
-		options.Progress.Note(err.Error())
-	}
-	_, err = worker.Barrier(ctx, "result", nil, func([][]byte) ([]byte, error) { return json.Marshal(found) })
-	return err
-}
-
-// start waits for the others, and refuses a team of different builds: a node does not pull a tag that it already has.
-func (m member) start(ctx context.Context, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	program, err := os.ReadFile("/proc/self/exe")
-	if err != nil {
-		return err
-	}
-	return gather(ctx, m, "start", xxh3.Hash(program), func(builds []uint64) error {
-		if len(slices.Compact(builds)) > 1 {
-			return input.Errorf("the workers have different builds of grind: push the image under a new tag")
-		}
-		return nil
-	})
 }

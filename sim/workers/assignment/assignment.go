@@ -1,4 +1,5 @@
-package sim
+// Package assignment packs a scenario, with its credentials and files, for the workers that will play it.
+package assignment
 
 import (
 	"bytes"
@@ -6,25 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"grind/docker/kube"
 	"grind/input"
 	"grind/scenarios"
 	"grind/service/api"
 	"grind/service/custom"
 	"grind/service/store"
+	"grind/sim"
+	"grind/sim/domains"
 )
 
-const assignmentFile = "assignment.json"
+const fileName = "assignment.json"
 
-// assignment is all that a worker needs. It travels in a Secret.
-type assignment struct {
-	Version, Dataset string
-	Workers          int
-	StartTimeout     time.Duration
+// Assignment is all that a worker needs. It travels in a Secret.
+type Assignment struct {
+	Version string
+	Terms
 	// Scenario is as a result has it, without credentials. They are in the rest.
 	Scenario  json.RawMessage
 	Chosen    string
@@ -37,10 +39,17 @@ type assignment struct {
 	Files map[string]string
 }
 
-// assign returns the files of the Secret.
-func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[string][]byte, err error) {
-	a := assignment{
-		Version: Version, Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout, Chosen: s.Chosen,
+// Terms is what the workers have in common besides the scenario.
+type Terms struct {
+	Dataset      string
+	Workers      int
+	StartTimeout time.Duration
+}
+
+// Pack returns the files of the Secret, by their names.
+func Pack(s *scenarios.Scenario, terms Terms) (files map[string][]byte, err error) {
+	a := Assignment{
+		Version: sim.Version, Terms: terms, Chosen: s.Chosen,
 		AnyDesign: s.AnyDesign, Store: string(s.Store),
 		Env: map[string]string{}, Files: map[string]string{},
 	}
@@ -55,7 +64,7 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 		}
 		a.Stores = append(a.Stores, string(v.Store))
 		a.Specs = append(a.Specs, spec)
-		if v.Store.IsService() && !v.IsSet() {
+		if v.Store.IsService() && domains.Of(s).Served != nil {
 			a.Env[api.TokenVariable] = os.Getenv(api.TokenVariable)
 		}
 		u, _ := v.Store.URL() // which has been checked, unless it is the memory store
@@ -72,26 +81,30 @@ func assign(s *scenarios.Scenario, dataset string, pods kube.Pods) (files map[st
 	for _, name := range custom.Variables(fmt.Sprintf("%s %s %s", a.Store, a.Stores, a.Specs)) {
 		a.Env[name] = os.Getenv(name)
 	}
-	files[assignmentFile], err = json.Marshal(a)
+	files[fileName], err = json.Marshal(a)
 	return files, err
 }
 
-func readAssignment() (a assignment, err error) {
-	text, err := os.ReadFile(assignmentFile)
+// Read finds the assignment in the folder that holds the Secret's files.
+func Read(dir string) (a Assignment, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, fileName))
 	if err != nil {
 		return a, input.Errorf("a worker runs only in the Job that grind run --workers makes: %w", err)
 	}
 	err = json.Unmarshal(text, &a)
+	for path, name := range a.Files {
+		a.Files[path] = filepath.Join(dir, name)
+	}
 	return a, err
 }
 
-// scenario sets the variables that it names. It refuses to be anything but exactly what was sent.
-func (a assignment) scenario() (*scenarios.Scenario, error) {
+// Unpack returns the scenario, and sets the variables that it names. It refuses anything but exactly what was sent.
+func (a Assignment) Unpack() (*scenarios.Scenario, error) {
 	s, err := scenarios.FromJSON(a.Scenario)
-	if again, _ := json.Marshal(s); a.Version != Version || err != nil || !bytes.Equal(again, a.Scenario) {
+	if again, _ := json.Marshal(s); a.Version != sim.Version || err != nil || !bytes.Equal(again, a.Scenario) {
 		return nil, errors.Join(
 			input.Errorf("the image has grind %s, which does not read this scenario as %s does: build it again, "+
-				"under a new tag", Version, a.Version), err,
+				"under a new tag", sim.Version, a.Version), err,
 		)
 	}
 	for i := range s.Variants {
@@ -105,4 +118,9 @@ func (a assignment) scenario() (*scenarios.Scenario, error) {
 	s.Chosen = a.Chosen
 	s.AnyDesign = a.AnyDesign
 	return s, err
+}
+
+// Worker returns the part of one worker of a team.
+func (a Assignment) Worker(team sim.Team, index int) sim.Worker {
+	return sim.Worker{Team: team, Index: index, Count: a.Workers, Dataset: a.Dataset, Files: a.Files}
 }
