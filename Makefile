@@ -4,7 +4,7 @@ LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build test test-all test-servers test-faults lint dist fuzz bench bench-go bench-servers bench-shapes bench-million bench-service bench-gate
+.PHONY: build test test-all test-servers test-race test-faults lint dist fuzz bench bench-go bench-servers bench-shapes bench-million bench-service bench-gate
 
 build:
 	go build -o bin/grind ./cmd/grind
@@ -17,8 +17,17 @@ test:
 test-all:
 	$(MAKE) -j 2 test test-servers NICE=nice
 
+# One package at a time, since each starts servers of its own.
+SERVER_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build databases' .)))
 test-servers:
-	go test -tags databases -count 1 -timeout 30m ./integration
+	go test -tags databases -count 1 -p 1 -timeout 30m $(SERVER_PACKAGES)
+
+# Needs a C compiler. These are the packages whose goroutines share state. The walk of the table of features takes every
+# domain through the run loop, faults and workers.
+RACE_PACKAGES = ./sim/load ./sim/fault ./sim/progress ./sim/workload ./service/api ./service/redelivery \
+	./service/store/web ./service/store/embedded ./sim/support
+test-race:
+	CGO_ENABLED=1 go test -race -short -timeout 15m $(RACE_FLAGS) $(RACE_PACKAGES)
 
 test-faults:
 	go test -tags databases -count 1 -timeout 2h -v -run SurviveFaults ./integration -schedules 50
