@@ -14,6 +14,7 @@ import (
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim/traffic"
 	"grind/sim/workload/xpsim"
 )
@@ -45,7 +46,7 @@ func (e *runEnv) loadSettings(ctx context.Context, scenario *scenarios.Scenario)
 	var variants []scenarios.Variant
 	for _, v := range scenario.Variants {
 		if v.Store != scenarios.Memory {
-			v.Name, v.Store, v.Options = "", store.Address(v.Store.Protocol()), v.Shaping()
+			v.Name, v.Store, v.Options = "", store.Address(drivers.Of(v.Store).Protocol), v.Shaping()
 			variants = append(variants, v)
 		}
 	}
