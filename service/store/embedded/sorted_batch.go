@@ -2,22 +2,19 @@ package embedded
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"grind/service/leaderboard"
 	"grind/service/profile"
 )
 
-// fileBytes is how much a batch gathers before it writes a file. Submissions by id get larger ones, because each file
-// of those spans every key, and so is one more layer for every read of the log.
-func (d destination) fileBytes() int {
-	if d.variant == everyLedger && !d.plays {
-		return 200 << 20
-	}
-	return 32 << 20
-}
+
+// pileBytes is how much a batch gathers for one destination before it sorts it and writes it out.
+const pileBytes = 32 << 20
 
 // sortedBatch takes rows in any order, and writes them out a sorted file at a time. It implements the batches of
 // leaderboards and of profiles.
@@ -25,6 +22,11 @@ type sortedBatch struct {
 	group   *Group
 	layouts *layouts
 	piles   map[destination]*pile
+	// pileBytes is a field so that a test can fill many piles.
+	pileBytes int
+	// submissions has the full piles of submissions by id. Each spans every key, so as a file of its own it would be
+	// one more layer for every read of the log.
+	submissions sortedRuns
 }
 
 // destination is a tree. The log's two kinds of key each get files of their own, so that a scan of one never looks
@@ -49,7 +51,7 @@ func (g *Group) NewBoardBatch(context.Context) leaderboard.Batch { return g.newS
 func (g *Group) NewProfileBatch(context.Context) profile.Batch { return g.newSortedBatch() }
 
 func (g *Group) newSortedBatch() *sortedBatch {
-	return &sortedBatch{group: g, layouts: newLayouts(), piles: map[destination]*pile{}}
+	return &sortedBatch{group: g, layouts: newLayouts(), piles: map[destination]*pile{}, pileBytes: pileBytes}
 }
 
 func (b *sortedBatch) add(to destination, appendKey, appendValue func([]byte) []byte) error {
@@ -64,39 +66,76 @@ func (b *sortedBatch) add(to destination, appendKey, appendValue func([]byte) []
 	p.bytes = appendValue(p.bytes)
 	row.end = uint32(len(p.bytes))
 	p.rows = append(p.rows, row)
-	if len(p.bytes) >= to.fileBytes() {
-		return b.write(to, p)
+	switch {
+	case len(p.bytes) < b.pileBytes:
+		return nil
+	case to == destination{variant: everyLedger}:
+		return b.submissions.add(b.group.dir, p.drain())
 	}
-	return nil
+	return b.write(to, p.drain())
 }
 
-func (b *sortedBatch) write(to destination, p *pile) error {
-	if len(p.rows) == 0 {
+// drain yields the keys and values in order, and leaves the pile empty.
+func (p *pile) drain() iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		key := func(row span) []byte { return p.bytes[row.key:row.value] }
+		slices.SortFunc(p.rows, func(x, y span) int { return bytes.Compare(key(x), key(y)) })
+		for _, row := range p.rows {
+			if !yield(key(row), p.bytes[row.value:row.end]) {
+				break
+			}
+		}
+		p.bytes = p.bytes[:0]
+		p.rows = p.rows[:0]
+	}
+}
+
+
+
+// write makes files of sorted rows. They may overlap all other files, so they are a layer by themselves.
+func (b *sortedBatch) write(to destination, rows iter.Seq2[[]byte, []byte]) (err error) {
+	var file *table
+	var fileBytes int
+	into := layer{variant: to.variant}
+	for key, value := range rows {
+		if fileBytes >= b.pileBytes {
+			if err := b.group.finish(file, into); err != nil {
+				return err
+			}
+			file, fileBytes = nil, 0
+		}
+		if file == nil {
+			file, err = b.group.newTable(to.variant)
+			if err != nil {
+				return err
+			}
+			into.slice = cmp.Or(into.slice, file.number)
+		}
+		if len(value) == 0 {
+			err = file.Delete(key)
+		} else {
+			err = file.Set(key, value)
+		}
+		if err != nil {
+			break
+		}
+		fileBytes += len(key) + len(value)
+	}
+	if file == nil {
 		return nil
 	}
-	key := func(row span) []byte { return p.bytes[row.key:row.value] }
-	slices.SortFunc(p.rows, func(x, y span) int { return bytes.Compare(key(x), key(y)) })
-	t, err := b.group.newTable(to.variant)
-	if err != nil {
-		return err
-	}
-	for i := 0; i < len(p.rows) && err == nil; i++ {
-		if row := p.rows[i]; row.value == row.end {
-			err = t.Delete(key(row))
-		} else {
-			err = t.Set(key(row), p.bytes[row.value:row.end])
-		}
-	}
-	p.bytes, p.rows = p.bytes[:0], p.rows[:0]
-	// It may overlap the other files, so it is a layer by itself.
-	return errors.Join(err, b.group.finish(t, layer{slice: t.number, variant: to.variant}))
+	return errors.Join(err, b.group.finish(file, into))
 }
 
 func (b *sortedBatch) Close() (err error) {
 	for to, p := range b.piles {
-		err = errors.Join(err, b.write(to, p))
+		if to == (destination{variant: everyLedger}) && !b.submissions.isEmpty() {
+			err = errors.Join(err, b.submissions.add(b.group.dir, p.drain()), b.write(to, b.submissions.merged()))
+		} else {
+			err = errors.Join(err, b.write(to, p.drain()))
+		}
 	}
-	return err
+	return errors.Join(err, b.submissions.close())
 }
 
 func (b *sortedBatch) AddSubmission(s leaderboard.Submission) error {
