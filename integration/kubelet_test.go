@@ -127,8 +127,14 @@ func (k *kubernetes) container(t *testing.T, pod gjson.Result, name string) *exe
 		"KUBERNETES_SERVICE_PORT=" + k.port,
 		"-e", "JOB_COMPLETION_INDEX=" + pod.Get(`metadata.annotations.batch\.kubernetes\.io/job-completion-index`).Str,
 	}
-	for i, mount := range c.Get("volumeMounts").Array() {
-		args = append(args, "-v", fmt.Sprintf("%s/%s/%d:%s:ro", k.dir, name, i, mount.Get("mountPath")))
+	given := 0 // the Secret, and then the service account
+	for _, mount := range c.Get("volumeMounts").Array() {
+		if pod.Get(fmt.Sprintf("spec.volumes.#(name==%q).emptyDir", mount.Get("name").Str)).Exists() {
+			args = append(args, "--tmpfs", mount.Get("mountPath").Str+":mode=777")
+			continue
+		}
+		args = append(args, "-v", fmt.Sprintf("%s/%s/%d:%s:ro", k.dir, name, given, mount.Get("mountPath")))
+		given++
 	}
 	args = append(args, c.Get("image").Str)
 	for _, word := range c.Get("command").Array() {

@@ -117,8 +117,8 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 
 	want, rows := ranking(bests), int64(0)
 	for _, p := range tables.Partitions() {
-		if p.Table == kind.Tables[0] {
-			rows += p.Live
+		if p.Table() == kind.Tables[0] {
+			rows += p.Live()
 		}
 	}
 	if kind.Name != "by-track" && rows != int64(len(want)) {

@@ -12,14 +12,14 @@ import (
 type Share struct {
 	Source
 	// First is the number that the first of them has in the whole.
-	First   int
-	players int
+	First           int
+	players, shares int
 }
 
 // Divide returns one of so many shares, which differ in size by a player at most.
 func Divide(whole Source, index, shares int) Share {
 	first := index * whole.Players() / shares
-	return Share{whole, first, (index+1)*whole.Players()/shares - first}
+	return Share{whole, first, (index+1)*whole.Players()/shares - first, shares}
 }
 
 // AsShare takes a source that may be the whole.
@@ -44,10 +44,8 @@ func (s Share) Name(player int) string {
 	return s.Source.Name(s.First + player)
 }
 
-// Size implements Source.
-func (s Share) Size() int64 {
-	return int64(float64(s.Source.Size()) * float64(s.players) / float64(s.Population()))
-}
+// Size implements Source. It is the same for every share, so that all workers time the same stretch of the traffic.
+func (s Share) Size() int64 { return s.Source.Size() / int64(s.shares) }
 
 // History implements Source.
 func (s Share) History(player int, until units.Time, buffer []Delivery) ([]Delivery, error) {

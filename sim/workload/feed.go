@@ -113,7 +113,8 @@ func (f *Feed) IsCounted(id [16]byte, at units.Time, age int) bool {
 	if end := f.AgeEnds[age]; at >= end || at < end.Add(-units.Day) {
 		return false
 	}
-	aDay := float64(f.Source.Size()) * float64(units.Day) / float64(f.End.Sub(f.Start))
+	whole := traffic.AsShare(f.Source).Source // so that workers count the reads that one process would
+	aDay := float64(whole.Size()) * float64(units.Day) / float64(f.End.Sub(f.Start))
 	// a generated id begins with well-mixed bits
 	return float64(binary.BigEndian.Uint32(id[:]))/(1<<32) < countedReads/aDay
 }

@@ -1,13 +1,12 @@
 package memory
 
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"encoding/binary"
 	"iter"
 	"math"
-
-	"github.com/google/uuid"
-	"github.com/tidwall/btree"
+	"strings"
 
 	"grind/service/leaderboard"
 )
@@ -18,79 +17,65 @@ type Boards struct {
 	// Tombstones counts those that scans have met.
 	Tombstones int64
 
-	keys       [leaderboard.TableCount]keyShape
-	partitions map[partitionKey]*Partition
-	inOrder    []*Partition
-	operation  int64
-	period     int
+	tables         [leaderboard.TableCount]boardTable
+	players, modes nameTable
+	inOrder        []*Partition
+	operation      uint32
+	period         int
+	scanned        leaderboard.Row // lent to each scan's visitor
 }
 
-// keyShape says which of the fields that may be in either part of a key are in the partition's.
-type keyShape struct{ mode, player, scored bool }
+// boardTable is one table's partitions.
+type boardTable struct {
+	// Whether the partition's key has the mode and the player, and whether the order has the score and the id.
+	byMode, byPlayer, hasScore, hasID bool
 
-type partitionKey struct {
+	boards map[leaderboard.Board]*boardPartitions
+	latest *boardPartitions // which the next request nearly always wants again
+}
+
+// boardPartitions is the partitions that one table has for one board, or for one track.
+type boardPartitions struct {
+	store *Boards
 	table leaderboard.Table
-	leaderboard.Board
-	player string
-	tier   int64
+	board leaderboard.Board
+	byKey map[partitionKey]*Partition
 }
 
-// Partition is rows that lie together.
+// partitionKey is the number of a player's name, or else a tier: no table is partitioned by both.
+type partitionKey int64
+
+// Partition is rows that lie together. A board may have one for each of a million players.
 type Partition struct {
-	Table leaderboard.Table
-	Name  leaderboard.Row // with only the fields of the partition's key
-	Live  int64
-	// Operations counts those that have touched it, in each of two periods.
-	Operations [2]int64
-
-	cells         *btree.BTreeG[cell]
-	lastOperation int64
+	cells         cellList
+	owner         *boardPartitions
+	key           partitionKey
+	live, dead    uint32
+	operations    [2]uint32
+	lastOperation uint32
 	changed       bool
-}
-
-type cell struct {
-	score, value     int64
-	player, mode     string
-	id               uuid.UUID
-	deleted, changed bool
-}
-
-func (a cell) before(b cell) bool {
-	switch {
-	case a.score != b.score:
-		return a.score > b.score
-	case a.player != b.player:
-		return a.player < b.player
-	case a.mode != b.mode:
-		return a.mode < b.mode
-	}
-	return bytes.Compare(a.id[:], b.id[:]) < 0
-}
-
-func (a *cell) fill(row *leaderboard.Row) {
-	row.Score = a.score
-	row.Value = a.value
-	row.Player = a.player
-	row.Mode = a.mode
-	row.ID = a.id
 }
 
 // NewBoards returns empty tables.
 func NewBoards() *Boards {
-	b := &Boards{partitions: map[partitionKey]*Partition{}}
+	b := &Boards{players: newNameTable(), modes: newNameTable()}
 	for table := range leaderboard.TableCount {
 		layout := table.Layout()
-		b.keys[table] = keyShape{
-			mode:   leaderboard.Has(layout.Partition, leaderboard.ModeField),
-			player: leaderboard.Has(layout.Partition, leaderboard.PlayerField),
-			scored: leaderboard.Has(layout.Order, leaderboard.ScoreField),
+		b.tables[table] = boardTable{
+			byMode:   leaderboard.Has(layout.Partition, leaderboard.ModeField),
+			byPlayer: leaderboard.Has(layout.Partition, leaderboard.PlayerField),
+			hasScore: leaderboard.Has(layout.Order, leaderboard.ScoreField),
+			hasID:    leaderboard.Has(layout.Order, leaderboard.IDField),
 		}
 	}
 	return b
 }
 
 // Begin starts an operation, which counts once in each partition that it touches, under the period 0 or 1.
-func (b *Boards) Begin(period int) { b.operation, b.period = b.operation+1, period }
+func (b *Boards) Begin(period int) {
+	b.operation++
+	b.period = period
+}
 
 // Pause counts no request as an operation's until the next Begin.
 func (b *Boards) Pause() { b.period = paused }
@@ -100,46 +85,113 @@ const paused = -1
 func (b *Boards) touch(p *Partition) {
 	if p.lastOperation != b.operation && b.period != paused {
 		p.lastOperation = b.operation
-		p.Operations[b.period]++
+		p.operations[b.period]++
 	}
+}
+
+// partitionsOf returns nil for a board that has no row in the table.
+func (t *boardTable) partitionsOf(board leaderboard.Board) *boardPartitions {
+	if t.latest == nil || t.latest.board != board {
+		t.latest = t.boards[board]
+	}
+	return t.latest
+}
+
+func (t *boardTable) keyOf(player nameNumber, tier int64) partitionKey {
+	if t.byPlayer {
+		return partitionKey(player)
+	}
+	return partitionKey(tier)
 }
 
 // Put implements leaderboard.Tables.
 func (b *Boards) Put(_ context.Context, table leaderboard.Table, row leaderboard.Row) error {
-	b.set(table, &row, false)
+	b.set(table, &row, changedFlag)
 	return nil
 }
 
 // Delete implements leaderboard.Tables.
 func (b *Boards) Delete(_ context.Context, table leaderboard.Table, row leaderboard.Row) error {
-	b.set(table, &row, true)
+	b.set(table, &row, changedFlag|deletedFlag)
 	return nil
 }
 
-func (b *Boards) set(table leaderboard.Table, row *leaderboard.Row, deleted bool) {
-	key := partitionKey{table: table, Board: row.Board, tier: row.Tier}
-	if !b.keys[table].mode {
-		key.Mode = ""
+func (b *Boards) set(table leaderboard.Table, row *leaderboard.Row, flags uint32) {
+	t := &b.tables[table]
+	c := cell{score: row.Score, player: b.players.add(row.Player), modeAndFlags: flags}
+	board := row.Board
+	if !t.byMode {
+		board.Mode = ""
+		c.modeAndFlags |= uint32(b.modes.add(row.Mode)) << flagBits
 	}
-	if b.keys[table].player {
-		key.player = row.Player
+	if t.hasID {
+		c.payload = [2]uint64{binary.BigEndian.Uint64(row.ID[:]), binary.BigEndian.Uint64(row.ID[8:])}
+	} else {
+		c.payload[0] = uint64(row.Value)
 	}
-	p := b.partitions[key]
-	if p == nil {
-		p = &Partition{
-			Table: table, Name: leaderboard.Row{Board: key.Board, Player: key.player, Tier: key.tier},
-			cells: btree.NewBTreeGOptions(cell.before, btree.Options{NoLocks: true}),
-		}
-		b.partitions[key], b.inOrder = p, append(b.inOrder, p)
-	}
+
+	p := b.openPartition(table, board, t.keyOf(c.player, row.Tier))
 	b.touch(p)
-	old, existed := p.cells.Set(cell{row.Score, row.Value, row.Player, row.Mode, row.ID, deleted, true})
-	if existed && !old.deleted {
-		p.Live--
-	}
 	p.changed = true
-	if !deleted {
-		p.Live++
+	old, existed := p.cells.set(c, func(other *cell) int { return b.compareTied(t, other, &c) })
+	if existed {
+		*p.counterOf(&old)--
+	}
+	*p.counterOf(&c)++
+}
+
+func (p *Partition) counterOf(c *cell) *uint32 {
+	if c.isDeleted() {
+		return &p.dead
+	}
+	return &p.live
+}
+
+// openPartition makes the partition if it is not there.
+func (b *Boards) openPartition(table leaderboard.Table, board leaderboard.Board, key partitionKey) *Partition {
+	t := &b.tables[table]
+	owner := t.partitionsOf(board)
+	if owner == nil {
+		if t.boards == nil {
+			t.boards = map[leaderboard.Board]*boardPartitions{}
+		}
+		owner = &boardPartitions{b, table, board, map[partitionKey]*Partition{}}
+		t.boards[board] = owner
+	}
+	p := owner.byKey[key]
+	if p == nil {
+		p = &Partition{owner: owner, key: key}
+		owner.byKey[key] = p
+		b.inOrder = append(b.inOrder, p)
+	}
+	return p
+}
+
+// compareTied orders two cells that have the same score.
+func (b *Boards) compareTied(t *boardTable, x, y *cell) int {
+	switch {
+	case x.player != y.player:
+		return strings.Compare(b.players.names[x.player], b.players.names[y.player])
+	case x.mode() != y.mode():
+		return strings.Compare(b.modes.names[x.mode()], b.modes.names[y.mode()])
+	case t.hasID:
+		return cmp.Or(cmp.Compare(x.payload[0], y.payload[0]), cmp.Compare(x.payload[1], y.payload[1]))
+	}
+	return 0
+}
+
+// fill sets the fields of a row that a cell holds.
+func (b *Boards) fill(row *leaderboard.Row, t *boardTable, c *cell) {
+	row.Score = c.score
+	row.Player = b.players.names[c.player]
+	if !t.byMode {
+		row.Mode = b.modes.names[c.mode()]
+	}
+	if t.hasID {
+		binary.BigEndian.PutUint64(row.ID[:], c.payload[0])
+		binary.BigEndian.PutUint64(row.ID[8:], c.payload[1])
+	} else {
+		row.Value = int64(c.payload[0])
 	}
 }
 
@@ -147,71 +199,111 @@ func (b *Boards) set(table leaderboard.Table, row *leaderboard.Row, deleted bool
 func (b *Boards) Scan(
 	_ context.Context, table leaderboard.Table, query leaderboard.Query, visit func(*leaderboard.Row) bool,
 ) error {
-	tiers, left, wanted := query.Tiers, query.Limit, true
+	t := &b.tables[table]
+	owner := t.partitionsOf(query.Board)
+	player, known := b.players.find(query.Player)
+	if owner == nil || !known {
+		return nil
+	}
+	tiers := query.Tiers
 	if tiers == nil {
 		tiers = []int64{0}
 	}
-	if !b.keys[table].scored {
+	if !t.hasScore {
 		query.Low, query.High = 0, math.MaxInt64
 	}
-	var row leaderboard.Row
-	for i := 0; i < len(tiers) && wanted; i++ {
-		p := b.partitions[partitionKey{table, query.Board, query.Player, tiers[i]}]
-		if p == nil {
-			continue
+	b.scanned = leaderboard.Row{Board: query.Board}
+	for _, tier := range tiers {
+		if p := owner.byKey[t.keyOf(player, tier)]; p != nil && !b.scanPartition(t, p, &query, visit) {
+			break
 		}
-		b.touch(p)
-		p.cells.Ascend(cell{score: query.High}, func(c cell) bool {
-			switch {
-			case c.score < query.Low:
-				return false
-			case c.deleted:
-				b.Tombstones++
-				return true
-			}
-			c.fill(&row)
-			left--
-			wanted = visit(&row) && left != 0
-			return wanted
-		})
 	}
 	return nil
+}
+
+// scanPartition counts the query's limit down, and reports whether more rows are wanted.
+func (b *Boards) scanPartition(
+	t *boardTable, p *Partition, query *leaderboard.Query, visit func(*leaderboard.Row) bool,
+) bool {
+	b.touch(p)
+	firstLeaf, skip := p.cells.seek(query.High)
+	for _, f := range p.cells[firstLeaf:] {
+		for i := skip; i < len(f.cells); i++ {
+			c := &f.cells[i]
+			if c.score < query.Low {
+				return true
+			}
+			if c.isDeleted() {
+				b.Tombstones++
+				continue
+			}
+			b.fill(&b.scanned, t, c)
+			query.Limit--
+			if !visit(&b.scanned) || query.Limit == 0 {
+				return false
+			}
+		}
+		skip = 0
+	}
+	return true
 }
 
 // Partitions returns them all, oldest first.
 func (b *Boards) Partitions() []*Partition { return b.inOrder }
 
-// Dead is how many tombstones the partition holds.
-func (p *Partition) Dead() int64 { return int64(p.cells.Len()) - p.Live }
+// Table is the one that the partition is in.
+func (p *Partition) Table() leaderboard.Table { return p.owner.table }
 
-// Rows returns the live ones, in order.
+// Name returns a row with only the fields of the partition's key.
+func (p *Partition) Name() leaderboard.Row {
+	b := p.owner.store
+	if b.tables[p.Table()].byPlayer {
+		return leaderboard.Row{Board: p.owner.board, Player: b.players.names[p.key]}
+	}
+	return leaderboard.Row{Board: p.owner.board, Tier: int64(p.key)}
+}
+
+// Live is how many rows the partition holds.
+func (p *Partition) Live() int64 { return int64(p.live) }
+
+// Dead is how many tombstones the partition holds.
+func (p *Partition) Dead() int64 { return int64(p.dead) }
+
+// Operations counts those that have touched the partition in the period 0 or 1.
+func (p *Partition) Operations(period int) int64 { return int64(p.operations[period]) }
+
+// Rows lends the live ones, in order.
 func (p *Partition) Rows() iter.Seq[*leaderboard.Row] {
 	return func(yield func(*leaderboard.Row) bool) {
-		row := p.Name
-		p.cells.Scan(func(c cell) bool {
-			c.fill(&row)
-			return c.deleted || yield(&row)
-		})
+		b := p.owner.store
+		row := p.Name()
+		for c := range p.cells.all() {
+			b.fill(&row, &b.tables[p.Table()], c)
+			if !c.isDeleted() && !yield(&row) {
+				return
+			}
+		}
 	}
 }
 
 // TakeChanges passes on each row that has been put or deleted since the last call, partition by partition.
-func (b *Boards) TakeChanges(take func(table leaderboard.Table, row leaderboard.Row, deleted bool) error) (err error) {
+func (b *Boards) TakeChanges(take func(table leaderboard.Table, row leaderboard.Row, deleted bool) error) error {
 	for _, p := range b.inOrder {
 		if !p.changed {
 			continue
 		}
 		p.changed = false
-		row := p.Name
-		p.cells.WalkMut(func(cells []cell) bool { // which lends the tree's own memory
-			for i := 0; i < len(cells) && err == nil; i++ {
-				if c := &cells[i]; c.changed {
-					c.fill(&row)
-					c.changed, err = false, take(p.Table, row, c.deleted)
-				}
+		row := p.Name()
+		for c := range p.cells.all() {
+			if !c.isChanged() {
+				continue
 			}
-			return err == nil
-		})
+			c.modeAndFlags &^= changedFlag
+			b.fill(&row, &b.tables[p.Table()], c)
+			if err := take(p.Table(), row, c.isDeleted()); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+	return nil
 }

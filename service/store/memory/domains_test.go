@@ -28,8 +28,8 @@ func TestAScanCountsOnlyTheTombstonesInItsWay(t *testing.T) {
 	}
 	_ = boards.Scan(t.Context(), leaderboard.Boards, leaderboard.Query{High: 8, Limit: 3},
 		func(*leaderboard.Row) bool { return true })
-	if p := boards.Partitions()[0]; boards.Tombstones != 2 || p.Live != 5 || p.Dead() != 5 {
+	if p := boards.Partitions()[0]; boards.Tombstones != 2 || p.Live() != 5 || p.Dead() != 5 {
 		t.Errorf("met %d tombstones among %d live and %d dead rows; want 2 (7 and 5), 5 and 5", boards.Tombstones,
-			p.Live, p.Dead())
+			p.Live(), p.Dead())
 	}
 }

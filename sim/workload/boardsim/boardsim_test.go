@@ -71,7 +71,9 @@ func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 			Players: new(units.Count(200)), Designs: []string{"best-safe"},
 		})
 		must(t, err)
-		w, ignore := boardsim.New(s), func(int64) {}
+		w, err := boardsim.New(workload.Setup{Scenario: s, Source: boardsim.Domain().Generate(s)})
+		must(t, err)
+		ignore := func(int64) {}
 		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.StoreSpec(0)})
 		must(t, err)
 		fault.Database = group

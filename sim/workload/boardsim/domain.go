@@ -34,7 +34,7 @@ func Domain() workload.Domain {
 		Generate: func(s *config.Scenario) traffic.Source {
 			return traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
 		},
-		New: func(setup workload.Setup) (workload.Workload, error) { return New(setup.Scenario), nil },
+		New: func(setup workload.Setup) (workload.Workload, error) { return New(setup) },
 	}
 }
 

@@ -2,116 +2,99 @@ package boardsim
 
 import (
 	"context"
-	"slices"
 
 	"grind/service/leaderboard"
 	"grind/service/meter"
 	"grind/service/store/memory"
-	"grind/sim/progress"
 	"grind/sim/workload"
 	"grind/units"
 )
 
-const everyMode = -1
-
-// part is boards that share no partition with any others: one mode of a track, or everyMode.
-type part struct {
-	variant     *variant
-	slot        int // the variant's number among those being played
-	track, mode int
-}
-
-func (p part) has(play *play) bool { return p.mode == everyMode || int(play.mode) == p.mode }
-
-// eachPart plays some variants' boards, the largest first. It counts the work as so many steps.
-func (w *Workload) eachPart(
-	ctx context.Context, variants []*variant, steps int, advance progress.Advance,
-	do func(ctx context.Context, worker int, p *playback) error,
-) error {
-	var parts []part
-	var plays int64
-	for track := range w.plays {
-		for slot, v := range variants {
-			plays += int64(len(w.plays[track]))
-			if v.wholeTracks {
-				parts = append(parts, part{v, slot, track, everyMode})
-			}
-			for mode := 0; mode < w.source.Modes() && !v.wholeTracks; mode++ {
-				parts = append(parts, part{v, slot, track, mode})
-			}
-		}
-	}
-	done := progress.ShareOf(plays, steps, advance)
-	return workload.OneByOne(ctx, workload.Workers(), len(parts), func(ctx context.Context, worker, i int) error {
-		p := &playback{Workload: w, part: parts[i], pending: w.plays[parts[i].track], rows: memory.NewBoards()}
-		p.tables = p.rows
-		err := do(ctx, worker, p)
-		done(p.writes.Count)
-		return err
-	})
-}
+// The periods in which operations are counted.
+const (
+	ordinaryDays = iota
+	launchDay
+	periods
+)
 
 // playback runs a part's deliveries through its design, on the memory store. It implements boardReader.
 type playback struct {
 	*Workload
 	part
-	pending []play
-	rows    *memory.Boards
-	tables  leaderboard.Tables // the rows, perhaps through the meter
-	meter   *leaderboard.Meter
+	playedTo units.Time
+	rows     *memory.Boards
+	tables   leaderboard.Tables // the rows, perhaps through the meter
+	meter    *leaderboard.Meter
 
-	writes workload.Costs
-	// operations counts deliveries, with a race as one: on ordinary days, and on launch day.
-	operations [2]int64
+	writeCosts workload.Costs
+	// operations counts deliveries, with a race as one.
+	operations [periods]int64
+}
+
+func (w *Workload) newPlayback(of part) *playback {
+	rows := memory.NewBoards()
+	return &playback{Workload: w, part: of, playedTo: units.Beginning, rows: rows, tables: rows}
 }
 
 func (p *playback) countCosts() {
 	p.meter = leaderboard.NewMeter(p.rows)
-	p.tables, p.meter.Usage = p.meter, &p.writes.Usage
+	p.meter.Usage = &p.writeCosts.Usage
+	p.tables = p.meter
 }
 
-// advance plays everything before until.
+// advance plays everything before until. Boards that share a partition share no row, so it takes them one by one.
 func (p *playback) advance(ctx context.Context, until units.Time) error {
-	for len(p.pending) > 0 && p.pending[0].at < until {
-		together := p.pending[:p.overlapping(p.pending)]
-		p.pending = p.pending[len(together):]
-		if !p.has(&together[0]) {
-			continue
-		}
-		period := 0
-		if since := together[0].at.Sub(p.source.LaunchDay); since >= 0 && since < units.Day {
-			period = 1
-		}
-		p.rows.Begin(period)
-		p.writes.Count += int64(len(together))
-		p.operations[period]++
-		if p.operations[period]%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := p.submit(ctx, p.variant.kind.Design, p.tables, together); err != nil {
+	for board := p.first; board < p.end; board++ {
+		if err := p.advanceBoard(ctx, board, until); err != nil {
 			return err
 		}
 	}
+	p.playedTo = until
 	return nil
 }
 
-// lastDay returns the track's deliveries in the day before a moment.
-func (p *playback) lastDay(end units.Time) []play {
-	before := func(t units.Time) int {
-		n, _ := slices.BinarySearchFunc(p.plays[p.track], t, func(x play, t units.Time) int {
-			return int(min(max(x.at-t, -1), 1))
-		})
-		return n
+func (p *playback) advanceBoard(ctx context.Context, board int, until units.Time) error {
+	var together []play
+	for next, err := range p.plays.between(board, p.playedTo, until) {
+		if err != nil {
+			return err
+		}
+		together = append(together, next)
+		if n := p.racing(together); n < len(together) {
+			if err := p.perform(ctx, board, together[:n]); err != nil {
+				return err
+			}
+			together = append(together[:0], next)
+		}
 	}
-	return p.plays[p.track][before(end.Add(-units.Day)):before(end)]
+	if len(together) == 0 {
+		return nil
+	}
+	return p.perform(ctx, board, together)
 }
 
-// cost makes a read of the board of a play, and counts it.
-func (p *playback) cost(ctx context.Context, kind int, about *play, costs *workload.Costs) error {
+// perform is one operation: a play, or several that race.
+func (p *playback) perform(ctx context.Context, board int, together []play) error {
+	period := ordinaryDays
+	if at, launch := together[0].at, p.source.LaunchStart(); at >= launch && at.Sub(launch) < units.Day {
+		period = launchDay
+	}
+	p.rows.Begin(period)
+	p.writeCosts.Count += int64(len(together))
+	p.operations[period]++
+	if p.operations[period]%1024 == 0 && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return p.submit(ctx, p.variant.kind.Design, p.tables, board, together)
+}
+
+// countRead makes a read of a board for a player, and adds it to some costs.
+func (p *playback) countRead(ctx context.Context, kind, board int, player int32, costs *workload.Costs) error {
 	var usage meter.Usage
-	p.meter.Usage, p.rows.Tombstones = &usage, 0
-	err := readBoard(ctx, p, kind, p.boards[about.track][about.mode], p.names[about.player])
-	p.meter.Usage = &p.writes.Usage
+	p.meter.Usage = &usage
+	p.rows.Tombstones = 0
+	err := readBoard(ctx, p, kind, p.boards[board], p.names[player])
+	p.meter.Usage = &p.writeCosts.Usage
 	costs.Note(usage, p.rows.Tombstones)
 	return err
 }

@@ -3,13 +3,10 @@ package boardsim
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"slices"
-	"sync/atomic"
+	"encoding/binary"
 
 	"github.com/google/uuid"
 
-	"grind/service/leaderboard"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -17,137 +14,72 @@ import (
 
 // play is what a board needs of a delivery.
 type play struct {
-	id          uuid.UUID
-	at, time    units.Time
-	player      int32
-	score       int32 // a generated one is under a million
-	track, mode int16
+	id uuid.UUID
+	// at is when it was delivered, and time is when it was played.
+	at, time units.Time
+	score    int64
+	player   int32 // numbered among all the traffic's, even on a worker
+	repeat   bool
 }
 
-func (w *Workload) playOf(player int, d *traffic.Delivery) play {
-	o := w.source.Outcome(player, &d.Event)
-	return play{
-		id: d.ID, at: d.At, time: d.Time, player: int32(player), score: int32(o.Score), track: int16(o.Track),
-		mode: int16(o.Mode),
-	}
+// playOf also returns the number of the play's board. The player is numbered among all the traffic's.
+func (w *Workload) playOf(player int, d *traffic.Delivery) (_ play, board int) {
+	outcome := w.source.Outcome(player, &d.Event)
+	p := play{id: d.ID, at: d.At, time: d.Time, score: outcome.Score, player: int32(player), repeat: d.Repeat}
+	return p, outcome.Board
 }
 
-// comparePlays keeps together those that may race.
+// comparePlays is the order in which a board gets its plays. It keeps together those that may race.
 func comparePlays(a, b play) int {
 	if a.at != b.at {
 		return cmp.Compare(a.at, b.at)
 	}
-	return cmp.Or(cmp.Compare(a.player, b.player), cmp.Compare(a.track, b.track), cmp.Compare(a.mode, b.mode),
-		cmp.Compare(a.time, b.time), bytes.Compare(a.id[:], b.id[:]))
+	order := cmp.Or(cmp.Compare(a.player, b.player), cmp.Compare(a.time, b.time), bytes.Compare(a.id[:], b.id[:]))
+	switch {
+	case order != 0 || a.repeat == b.repeat:
+		return order
+	case a.repeat:
+		return 1
+	}
+	return -1
 }
 
-// overlapping returns how many plays, from the first, are handled at the same time.
-func (w *Workload) overlapping(plays []play) int {
-	n, first := 1, &plays[0]
-	for ; w.races() && n < min(len(plays), workload.MaxRacers); n++ {
-		if p := &plays[n]; p.at != first.at || p.player != first.player || p.track != first.track ||
-			p.mode != first.mode {
-			break
-		}
+// mayRace reports whether two plays of one board are handled at the same time.
+func (w *Workload) mayRace(a, b *play) bool { return w.races() && a.at == b.at && a.player == b.player }
+
+func (w *Workload) races() bool { return w.Scenario.Traffic.Races > 0 }
+
+// racing returns how many of a board's plays, from the first, are handled at the same time.
+func (w *Workload) racing(plays []play) int {
+	n := 1
+	for n < min(len(plays), workload.MaxRacers) && w.mayRace(&plays[0], &plays[n]) {
+		n++
 	}
 	return n
 }
 
-// logCensus is what the log of submissions costs, which is the same under every design.
-type logCensus struct{ plays, submission, writes workload.Costs }
+// playBytes is the length of an encoded play.
+const playBytes = 45
 
-// collect sorts every delivery under its track. It counts them first, so as to take no more memory than they need.
-func (w *Workload) collect(ctx context.Context) error {
-	w.names = make([]string, w.Players())
-	w.plays = make([][]play, w.source.Tracks())
-	counts := make([]atomic.Int64, len(w.plays))
-	arrivals := make([]*workload.Arrivals, workload.Workers())
-	logs := make([][]logCensus, workload.Workers())
-	for i := range arrivals {
-		arrivals[i] = workload.NewArrivals()
-		logs[i] = make([]logCensus, len(w.AgeEnds))
+func (p *play) appendTo(b []byte) []byte {
+	b = append(b, p.id[:]...)
+	b = binary.LittleEndian.AppendUint64(b, uint64(p.at))
+	b = binary.LittleEndian.AppendUint64(b, uint64(p.time))
+	b = binary.LittleEndian.AppendUint64(b, uint64(p.score))
+	b = binary.LittleEndian.AppendUint32(b, uint32(p.player))
+	if p.repeat {
+		return append(b, 1)
 	}
-	err := workload.EachHistory(ctx, len(arrivals), w.source, units.Forever,
-		func(_ context.Context, worker, player int, history []traffic.Delivery) error {
-			w.names[player] = w.source.Name(player)
-			arrivals[worker].Add(history)
-			w.countLog(logs[worker], player, history)
-			for i := range history {
-				counts[w.source.Outcome(player, &history[i].Event).Track].Add(1)
-			}
-			return nil
-		})
-	w.arrivals = workload.NewArrivals()
-	w.log = make([]logCensus, len(w.AgeEnds))
-	for i := range arrivals {
-		w.arrivals.Merge(arrivals[i])
-		for age, part := range logs[i] {
-			w.log[age].plays.Merge(part.plays)
-			w.log[age].submission.Merge(part.submission)
-			w.log[age].writes.Merge(part.writes)
-		}
-	}
-	if err != nil {
-		return err
-	}
-
-	for track := range w.plays {
-		w.plays[track] = make([]play, counts[track].Load())
-	}
-	err = workload.EachHistory(ctx, workload.Workers(), w.source, units.Forever,
-		func(_ context.Context, _, player int, history []traffic.Delivery) error {
-			for i := range history {
-				p := w.playOf(player, &history[i])
-				w.plays[p.track][counts[p.track].Add(-1)] = p
-			}
-			return nil
-		})
-	if err != nil {
-		return err
-	}
-	return workload.OneByOne(ctx, workload.Workers(), len(w.plays), func(_ context.Context, _, track int) error {
-		slices.SortFunc(w.plays[track], comparePlays)
-		return nil
-	})
+	return append(b, 0)
 }
 
-// submit hands a board the plays that overlap, which take turns at their requests.
-func (w *Workload) submit(
-	ctx context.Context, design leaderboard.Design, tables leaderboard.Tables, plays []play,
-) error {
-	score := func(p *play) leaderboard.Score {
-		return leaderboard.Score{
-			Board: w.boards[p.track][p.mode], Player: w.names[p.player], Points: int64(p.score), ID: p.id,
-		}
+func decodePlay(b []byte) play {
+	return play{
+		id:     uuid.UUID(b[:16]),
+		at:     units.Time(binary.LittleEndian.Uint64(b[16:])),
+		time:   units.Time(binary.LittleEndian.Uint64(b[24:])),
+		score:  int64(binary.LittleEndian.Uint64(b[32:])),
+		player: int32(binary.LittleEndian.Uint32(b[40:])),
+		repeat: b[44] == 1,
 	}
-	if len(plays) == 1 {
-		return design.Submit(ctx, tables, score(&plays[0]))
-	}
-	return workload.Race(plays[0].id, plays[0].at, len(plays), func(racer int, pause func() error) error {
-		return design.Submit(ctx, leaderboard.Gated{Tables: tables, Before: pause}, score(&plays[racer]))
-	})
-}
-
-// deliver makes a player's deliveries of one millisecond on a real store, where they race just as they do in memory.
-func (w *Workload) deliver(
-	ctx context.Context, v *variant, rows leaderboard.Store, player int, moment []traffic.Delivery,
-) error {
-	if len(moment) == 1 {
-		return v.service.Submit(ctx, w.source.Submission(player, &moment[0].Event))
-	}
-	plays := make([]play, len(moment))
-	for i := range moment {
-		if err := leaderboard.Record(ctx, rows, w.source.Submission(player, &moment[i].Event)); err != nil {
-			return err
-		}
-		plays[i] = w.playOf(player, &moment[i])
-	}
-	for slices.SortFunc(plays, comparePlays); len(plays) > 0; {
-		n := w.overlapping(plays)
-		if err := w.submit(ctx, v.kind.Design, rows, plays[:n]); err != nil {
-			return err
-		}
-		plays = plays[n:]
-	}
-	return nil
 }

@@ -1,35 +1,45 @@
 // Package boardsim is the leaderboard workload: it joins plays of tracks, the leaderboard designs and the oracle.
 //
 // Players meet on boards, so the work goes one board at a time, or one track where that is a design's partition.
-// To sort the deliveries that way it holds them all in memory, at 48 bytes each.
+// The deliveries are first sorted by board, in a scratch file unless they are few. Memory then holds the largest board
+// or track, and a few small ones beside it.
 package boardsim
 
 import (
 	"context"
-	"math"
-	"time"
+	"fmt"
+	"sync"
 
 	"grind/scenarios/config"
 	"grind/service/leaderboard"
 	"grind/service/store"
-	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
 
-// Workload is one scenario.
+// Workload is one scenario. Its Feed has only this worker's players.
 type Workload struct {
 	*workload.Feed
-	source   *traffic.Leaderboards
-	boards   [][]leaderboard.Board // by track and mode
+	source   traffic.Plays       // with every worker's players
+	boards   []leaderboard.Board // by number
 	variants []*variant
 	stored   []*variant
 
+	worker, workers int
+	// firstPlayer is the number in source of the Feed's player 0.
+	firstPlayer int
+
+	scratch      string // the folder for the plays, if they take more bytes than mostInMemory
+	mostInMemory int64
+	sampledSizes func() []boardSize
+	restoreHeap  func()
+
 	// What Simulate finds.
-	names    []string
-	plays    [][]play // by track, in order of delivery
+	names    []string    // by player
+	sizes    []boardSize // by board
+	plays    *playFile
 	arrivals *workload.Arrivals
-	log      []logCensus // by age
+	log      []logCosts // by age
 }
 
 type variant struct {
@@ -37,33 +47,63 @@ type variant struct {
 	kind leaderboard.Kind
 	// wholeTracks is set if its boards share partitions.
 	wholeTracks bool
+	// onlyAppends is set if all that it stores is a row for each play.
+	onlyAppends bool
 
-	ages                []ageCensus
-	simulated, measured *audit
-	service             leaderboard.Service // nil on the memory store
+	ages      []ageStats
+	simulated *audit
+	// These are nil on the memory store.
+	measured *audit
+	service  leaderboard.Service
 }
 
-// New prepares a resolved scenario. Nothing is played yet.
-func New(s *config.Scenario) *Workload {
-	source := traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
+// New prepares a workload, which must be closed. Nothing is played yet.
+func New(setup workload.Setup) (*Workload, error) {
+	source, isPlays := setup.Source.(traffic.Plays)
+	if !isPlays {
+		return nil, fmt.Errorf("leaderboards cannot play traffic of the type %T", setup.Source)
+	}
+	setup.Source = source
+	share := setup.Share()
 	w := &Workload{
-		Feed: workload.NewFeed(s, source), source: source, boards: make([][]leaderboard.Board, source.Tracks()),
+		Feed: workload.NewFeed(setup.Scenario, share), source: source,
+		worker: setup.Worker, workers: max(setup.Workers, 1), firstPlayer: traffic.AsShare(share).First,
+		scratch: setup.Scratch, mostInMemory: mostBytesInMemory, restoreHeap: func() {},
+		arrivals: workload.NewArrivals(),
 	}
 	w.Load = w.load
-	for track := range w.boards {
-		for mode := range source.Modes() {
-			w.boards[track] = append(w.boards[track], source.Board(track, mode))
-		}
+	w.sampledSizes = sync.OnceValue(w.sampleSizes)
+	w.log = make([]logCosts, len(w.AgeEnds))
+	for board := range source.Boards() {
+		w.boards = append(w.boards, source.BoardAt(board))
 	}
-	for _, spec := range s.Variants {
-		v := &variant{Variant: spec, kind: leaderboard.KindCalled(spec.Design), ages: make([]ageCensus, len(w.AgeEnds))}
-		v.wholeTracks = !leaderboard.Has(v.kind.Tables[0].Layout().Partition, leaderboard.ModeField)
+	for _, spec := range setup.Scenario.Variants {
+		v := newVariant(spec, len(w.AgeEnds))
 		w.variants = append(w.variants, v)
 		if spec.Store != store.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
-	return w
+	return w, nil
+}
+
+func newVariant(spec config.Variant, ages int) *variant {
+	kind := leaderboard.KindCalled(spec.Design)
+	layout := kind.Tables[0].Layout()
+	return &variant{
+		Variant: spec, kind: kind, ages: make([]ageStats, ages), simulated: newAudit(),
+		wholeTracks: !leaderboard.Has(layout.Partition, leaderboard.ModeField),
+		onlyAppends: len(kind.Tables) == 1 && leaderboard.Has(layout.Order, leaderboard.IDField),
+	}
+}
+
+// Close removes the file of plays.
+func (w *Workload) Close() error {
+	w.restoreHeap()
+	if w.plays == nil {
+		return nil
+	}
+	return w.plays.close()
 }
 
 // StoreSpec says what a stored variant asks of its store.
@@ -71,85 +111,20 @@ func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Tables: w.stored[stored].kind.Tables}
 }
 
-// Need counts on the two largest parts of the work being in memory at once.
-func (w *Workload) Need(embedded int) workload.Need {
-	mostPopular := func(n int) float64 { return 1 / max(math.Log(float64(n))+0.58, 1) } // by Zipf's law
-	track := mostPopular(w.source.Tracks() - 1)
-	deliveries := w.source.Size()
-	board := track * mostPopular(w.source.Modes())
-	recounting := 0.07 * board * float64(w.Players()) // nanoseconds, for the bands of the largest board
-	return workload.Need{
-		MemoryBytes: int64(float64(deliveries) * (100 + 300*track + 1200*board)),
-		DiskBytes:   deliveries * (150 + 60*int64(embedded)),
-		Time:        time.Duration(float64(deliveries) * (7000*float64(embedded) + recounting)),
-	}
-}
-
-// Attach gives some stored variants their store.
-func (w *Workload) Attach(p workload.Backend) {
-	for slot, t := range w.Join(p) {
-		v := w.stored[p.Stored[slot]]
-		t.Read = func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error) {
-			return nil, w.read(ctx, v.service, about, n)
+// Attach gives some stored variants their store or their service.
+func (w *Workload) Attach(backend workload.Backend) {
+	for slot, t := range w.Join(backend) {
+		v := w.stored[backend.Stored[slot]]
+		var rows leaderboard.Store
+		if backend.Service != nil {
+			v.service = backend.Service.Boards()
+		} else {
+			rows = backend.Database.Boards(slot)
+			v.service = leaderboard.NewService(v.kind.Design, rows)
 		}
-		if p.Service != nil {
-			v.service = p.Service.Boards()
-			t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
-				return workload.Send(moment, w.races(), func(d traffic.Delivery) error {
-					return v.service.Submit(ctx, w.source.Submission(player, &d.Event))
-				})
-			}
-			continue
-		}
-		rows := p.Database.Boards(slot)
-		v.service = leaderboard.NewService(v.kind.Design, rows)
-		t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
-			return w.deliver(ctx, v, rows, player, moment)
-		}
+		w.attachReads(t, v)
+		w.attachWrites(t, v, rows)
 	}
-}
-
-func (w *Workload) races() bool { return w.Scenario.Traffic.Races > 0 }
-
-// The kinds of read, of which a run makes equal numbers.
-const (
-	readTop = iota
-	readRank
-	readAround
-	readPlays
-	readSubmission
-	kindsOfRead
-)
-
-// boardReader is a design on some tables, or a service.
-type boardReader interface {
-	Page(ctx context.Context, board leaderboard.Board, skip, limit int) ([]leaderboard.Entry, error)
-	Around(ctx context.Context, board leaderboard.Board, player string, reach int) ([]leaderboard.Entry, error)
-}
-
-func readBoard(ctx context.Context, from boardReader, kind int, board leaderboard.Board, player string) (err error) {
-	switch kind {
-	case readTop:
-		_, err = from.Page(ctx, board, 0, leaderboard.Top)
-	case readRank:
-		_, err = from.Around(ctx, board, player, 0)
-	default:
-		_, err = from.Around(ctx, board, player, leaderboard.Reach)
-	}
-	return err
-}
-
-func (w *Workload) read(ctx context.Context, from leaderboard.Service, about *traffic.Addressed, n int) (err error) {
-	switch player, kind := w.source.Name(about.Player), n%kindsOfRead; kind {
-	case readPlays:
-		_, err = from.Plays(ctx, player)
-	case readSubmission:
-		_, _, err = from.Submission(ctx, about.ID)
-	default:
-		o := w.source.Outcome(about.Player, &about.Event)
-		err = readBoard(ctx, from, kind, w.boards[o.Track][o.Mode], player)
-	}
-	return err
 }
 
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
