@@ -46,7 +46,7 @@ func TestBestSafeStaysCheapInAnyOrderOfArrival(t *testing.T) {
 		}
 		var stored int64
 		for _, partition := range tables.Partitions() {
-			stored += partition.Live + partition.Dead()
+			stored += partition.Live() + partition.Dead()
 		}
 		t.Logf("%s: the last submission read %d rows, and %d are stored", name, metered.Usage.RowsRead, stored)
 		if stored > rowsEach*submissions {

@@ -26,7 +26,7 @@ type outcome struct {
 }
 
 func (o outcome) String() string {
-	text, _ := json.Marshal(o)
+	text, _ := json.Marshal(o.Result)
 	return string(text)
 }
 
