@@ -93,6 +93,9 @@ func (ownDomain) explain(e result.Example) string {
 	case result.BehindCut:
 		text += fmt.Sprintf("That is what it comes to without the %s that arrived after the job had passed, "+
 			"such as %s and came %s later.", events, event, late)
+	case result.UnsafeJob:
+		text += fmt.Sprintf("That is what it comes to if a visit of the job that was cut short, or made twice, "+
+			"left its work %s: %s, such as %s.", e.Detail, events, event)
 	case result.MissedBucket:
 		text += fmt.Sprintf("That is what it comes to without the %s %s, as if the read missed a bucket.", events,
 			e.Detail)

@@ -19,7 +19,12 @@ type serviceConnection struct {
 	client  *api.Client
 }
 
-func (c *serviceConnection) open(context.Context, func(string)) error { return nil }
+func (c *serviceConnection) open(context.Context, func(string)) error {
+	if c.client != nil && c.backend.proxies != nil {
+		c.client.DialThrough(c.backend.proxies)
+	}
+	return nil
+}
 
 func (c *serviceConnection) handle() workload.Backend { return workload.Backend{Service: c.client} }
 
@@ -47,10 +52,14 @@ type webConnection struct {
 
 func (c *webConnection) open(context.Context, func(string)) error {
 	u, err := c.backend.address.URL()
-	if err == nil {
-		c.host = web.NewHost(u)
+	if err != nil {
+		return err
 	}
-	return err
+	c.host = web.NewHost(u)
+	if c.backend.proxies != nil {
+		c.host.DialThrough(c.backend.proxies)
+	}
+	return nil
 }
 
 func (c *webConnection) handle() workload.Backend { return workload.Backend{Web: c.host} }

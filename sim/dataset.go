@@ -12,19 +12,14 @@ import (
 	"grind/docker"
 	"grind/input"
 	"grind/reports/result"
-	"grind/scenarios"
 	"grind/service/store"
 	"grind/service/store/drivers"
 	"grind/sim/traffic"
-	"grind/sim/workload/xpsim"
+	"grind/sim/workload"
 )
 
-const (
-	// manifestFormat changes with the manifest's layout, and with the rows that a scenario leaves on a server.
-	manifestFormat = 1
-	// A kept dataset holds back players for several runs, but no more than a manifest of a few megabytes can list.
-	reserveRuns, mostInReserve = 10, 200_000
-)
+// manifestFormat changes with the manifest's layout, and with the rows that a scenario leaves on a server.
+const manifestFormat = 1
 
 var datasetName = regexp.MustCompile(`^grind_\d{8}_[a-z2-7]{10}$`)
 
@@ -35,36 +30,55 @@ type manifest struct {
 	Made map[string]string `json:"made"`
 	// Writing is set while a run makes timed writes. If it stays set, nobody knows which of them landed.
 	Writing  bool             `json:"writing"`
-	Bookmark xpsim.Bookmark   `json:"bookmark"`
+	Bookmark json.RawMessage  `json:"bookmark"`
 	Storage  []result.Storage `json:"storage"`
 	Seconds  []float64        `json:"seconds"`
 }
 
 // loadSettings lists what decides a dataset's rows. The pace, the ages, the thresholds and how rows are asked for do
-// not.
-func (e *runEnv) loadSettings(ctx context.Context, scenario *scenarios.Scenario) (map[string]string, error) {
-	var variants []scenarios.Variant
-	for _, v := range scenario.Variants {
-		if v.Store != scenarios.Memory {
-			v.Name, v.Store, v.Options = "", store.Address(drivers.Of(v.Store).Protocol), v.Shaping()
-			variants = append(variants, v)
+// not. The texts are compared with those of datasets that earlier releases kept, so their spelling must not change.
+func (e *runEnv) loadSettings(ctx context.Context) (map[string]string, error) {
+	shaping := *e.scenario
+	shaping.Variants = storedVariants(e.scenario)
+	for i := range shaping.Variants {
+		v := &shaping.Variants[i]
+		v.Name, v.Store, v.Options = "", store.Address(drivers.Of(v.Store).Protocol), v.Shaping()
+		v.ReadFrom = ""
+		v.Cache = ""
+		v.BuildIndex = false
+		v.Settle = 0
+	}
+	text, err := json.Marshal(shaping) // which has no other domain's settings, and no secret
+	if err != nil {
+		return nil, err
+	}
+	var settings map[string]json.RawMessage
+	if err := json.Unmarshal(text, &settings); err != nil {
+		return nil, err
+	}
+	made := map[string]string{"traffic generator": fmt.Sprint(traffic.Version), "event file": "none"}
+	for key, value := range settings {
+		if !slices.Contains(keysThatShapeNoRow(), key) {
+			made[key] = string(value)
 		}
 	}
-	trafficText, trafficErr := json.Marshal(scenario.Traffic)
-	rules, rulesErr := json.Marshal(scenario.XP)
-	variantsText, variantsErr := json.Marshal(variants)
-	made := map[string]string{
-		"seed": fmt.Sprint(scenario.Seed), "traffic generator": fmt.Sprint(traffic.Version),
-		"traffic": string(trafficText),
-		"xp":      string(rules), "variants": string(variantsText), "event file": "none",
-	}
-	var digestErr error
-	if scenario.Events != "" {
-		var digest uint64
-		digest, digestErr = e.workload.(*xpsim.Workload).Digest(ctx)
+	if e.scenario.Events != "" {
+		digest, err := workload.Digest(ctx, e.workload.Traffic())
+		if err != nil {
+			return nil, err
+		}
 		made["event file"] = fmt.Sprintf("one whose events hash to %016x", digest)
 	}
-	return made, errors.Join(trafficErr, rulesErr, variantsErr, digestErr)
+	return made, nil
+}
+
+// keysThatShapeNoRow are those of a scenario. What the keys of an event file decide is in its digest, and what store
+// and options decide is in the variants.
+func keysThatShapeNoRow() []string {
+	return []string{
+		"name", "description", "events", "date_order", "columns", "store", "options", "measure", "saturation",
+		"thresholds",
+	}
 }
 
 // reopen connects to a kept dataset, and refuses one that would not give the result of a fresh load.
@@ -89,6 +103,11 @@ func (r *run) reopen(ctx context.Context) (err error) {
 		if err := c.server.Reopen(ctx, c.backend.variants); err != nil {
 			return err
 		}
+		if cache := c.backend.cache; cache != nil { // which is never kept
+			if err := cache.start(ctx, r.Progress.Note); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -108,23 +127,22 @@ func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
 		}
 		texts = append(texts, text)
 	}
-	if err := json.Unmarshal([]byte(texts[0]), &m); err != nil || m.Format != manifestFormat {
-		return m, r.cannotReuse("its manifest is damaged, or from a newer grind")
+	if err := json.Unmarshal([]byte(texts[0]), &m); err != nil || m.Format != manifestFormat ||
+		len(m.Storage) != len(m.Seconds) {
+		return m, r.cannotReuse("%w", workload.ErrDamagedBookmark)
 	}
-	for _, key := range slices.Sorted(maps.Keys(r.made)) {
+	// The variants come first, since they decide the domain, and so which other settings there are.
+	for _, key := range append([]string{"variants"}, slices.Sorted(maps.Keys(r.made))...) {
 		if m.Made[key] != r.made[key] {
 			return m, r.cannotReuse("it was loaded with another %s setting:\n  then: %s\n  now:  %s", key, m.Made[key],
 				r.made[key])
 		}
 	}
-	// With fewer players, reads would come round to them too soon, and find them in the cache.
-	needed := (min(r.operations(), int64(r.workload.Players()), mostInReserve) + 1) / 2
-	switch unspent := int64(len(m.Bookmark.Unspent)); {
-	case m.Writing || len(slices.Compact(texts)) > 1:
+	if m.Writing || len(slices.Compact(texts)) > 1 {
 		return m, r.cannotReuse("another run is writing to it, or stopped while it was")
-	case unspent < needed:
-		return m, r.cannotReuse("this rate and duration need %d players whose next deliveries no run has written, "+
-			"and it has %d left", needed, unspent)
+	}
+	if err := r.workload.(workload.Keeper).CheckBookmark(m.Bookmark, r.operations()); err != nil {
+		return m, r.cannotReuse("%w", err)
 	}
 	return m, nil
 }
@@ -135,7 +153,9 @@ func (r *run) resume(ctx context.Context, age int) error {
 	if err != nil {
 		return err
 	}
-	r.workload.(*xpsim.Workload).Resume(m.Bookmark)
+	if err := r.workload.(workload.Keeper).Resume(ctx, m.Bookmark); err != nil {
+		return fmt.Errorf("reusing %s: %w", r.Reuse, err)
+	}
 	for i, v := range r.stored {
 		v.Ages[age].Storage = &m.Storage[i]
 		v.Loaded.Seconds = m.Seconds[i]
@@ -146,7 +166,11 @@ func (r *run) resume(ctx context.Context, age int) error {
 
 // bookmark records where the timed writes have left a dataset.
 func (r *run) bookmark(ctx context.Context) error {
-	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: r.workload.(*xpsim.Workload).Bookmark()}
+	mark, err := r.workload.(workload.Keeper).Bookmark(ctx)
+	if err != nil {
+		return err
+	}
+	m := manifest{Format: manifestFormat, Made: r.made, Bookmark: mark}
 	for _, v := range r.stored {
 		m.Storage = append(m.Storage, *v.Ages[len(v.Ages)-1].Storage)
 		m.Seconds = append(m.Seconds, v.Loaded.Seconds)

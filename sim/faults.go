@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios/config"
 	"grind/service/store"
@@ -46,8 +47,8 @@ func (r *run) playThroughFaults(ctx context.Context, script *fault.Script) error
 	}
 	return r.Progress.Step("Auditing", int64(r.workload.Players()), func(advance progress.Advance) error {
 		for attempt := 1; ; attempt++ {
-			if err := r.workload.Audit(ctx, advance); err == nil || attempt == auditAttempts ||
-				store.Pause(ctx, auditPause) != nil {
+			err := r.workload.Audit(r.untimed(ctx), advance)
+			if err == nil || input.IsBad(err) || attempt == auditAttempts || store.Pause(ctx, auditPause) != nil {
 				return err
 			}
 		}

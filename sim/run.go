@@ -24,8 +24,9 @@ type run struct {
 	result *result.Result
 	stored []*result.Variant // those of the result that are not on the memory store
 
-	made    map[string]string // for the manifest of a dataset that is kept
-	retries redelivery.Log
+	made     map[string]string // for the manifest of a dataset that is kept
+	reserved int64             // the operations that such a dataset's last window is opened for
+	retries  redelivery.Log
 	// begunLoading is set once there may be figures to report.
 	begunLoading bool
 }
@@ -98,7 +99,7 @@ func (r *run) provision(ctx context.Context) (err error) {
 		r.Progress.Note(r.scenario.Chosen)
 	}
 	if r.keeps() {
-		if r.made, err = r.loadSettings(ctx, r.scenario); err != nil {
+		if r.made, err = r.loadSettings(ctx); err != nil {
 			return err
 		}
 	}
@@ -110,8 +111,16 @@ func (r *run) provision(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if exporter, is := r.workload.(workload.Exporter); is && r.AuditOnly {
+		if err := exporter.SendExternally(ctx, r.Prefix); err != nil {
+			return err
+		}
+	}
 	r.attachStores(r.workload)
-	return nil
+	if r.Keep && r.Reuse == "" {
+		r.reserved, err = r.workload.(workload.Keeper).Reserve(r.operations())
+	}
+	return err
 }
 
 func (r *run) createIfItFits(ctx context.Context) error {
@@ -258,11 +267,11 @@ func (r *run) backfill(ctx context.Context, age int) error {
 		return err
 	}
 	ages := r.workload.Ages()
-	windowPlayers := (r.operations() + int64(r.others)) / int64(r.workers())
+	operations := (r.operations() + int64(r.others)) / int64(r.workers())
 	if r.Keep && age == len(ages)-1 {
-		windowPlayers = min(reserveRuns*windowPlayers, mostInReserve)
+		operations = r.reserved
 	}
-	err := r.workload.Backfill(ctx, age, windowPlayers, func(i int, work func(progress.Advance) error) error {
+	err := r.workload.Backfill(ctx, age, operations, func(i int, work func(progress.Advance) error) error {
 		label := fmt.Sprintf("Loading to week %.3g", ages[age])
 		if len(r.backends) > 1 {
 			label += fmt.Sprintf(" (%d of %d)", i+1, len(r.backends))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -18,6 +19,8 @@ import (
 	"grind/sim/k6"
 )
 
+const defaultService = "http://" + serve.DefaultListen
+
 // serviceFlags are those of the two commands between which something else loads a service.
 type serviceFlags struct {
 	*scenarioFlags
@@ -27,7 +30,8 @@ type serviceFlags struct {
 func addServiceFlags(command *cobra.Command) *serviceFlags {
 	f := &serviceFlags{scenarioFlags: addTrafficFlags(command)}
 	f.External = true
-	f.set.StringArrayVar(&f.stores, "store", []string{"http://" + serve.DefaultListen}, "the service's `URL`")
+	f.set.StringArrayVar(&f.stores, "store", nil,
+		"the service's `URL` (default: that of your own design, or else "+defaultService+")")
 	f.set.StringVar(&f.prefix, "prefix", "",
 		"put this `text` before the names of players and tracks, to keep them apart from others")
 	return f
@@ -36,18 +40,45 @@ func addServiceFlags(command *cobra.Command) *serviceFlags {
 func (f *serviceFlags) load(args []string) (*scenarios.Scenario, sim.Options, error) {
 	options := simOptions(f.scratch)
 	options.Prefix = f.prefix
+	if len(f.stores) == 0 {
+		f.stores = []string{f.defaultStore(args)}
+	}
 	if len(f.stores) != 1 || !store.Address(f.stores[0]).IsService() {
-		return nil, options, input.Errorf("--store must be the URL of one service, such as http://%s",
-			serve.DefaultListen)
+		return nil, options, input.Errorf("--store must be the URL of one service, such as %s", defaultService)
 	}
 	scenario, err := f.scenarioFlags.load(args)
 	return scenario, options, err
 }
 
+// defaultStore is the service that the scenario's own design is written for, if it has one.
+func (f *serviceFlags) defaultStore(args []string) string {
+	scenario, err := f.scenarioFlags.load(args)
+	if err != nil { // which loading it for the default service will report, if it still holds there
+		return defaultService
+	}
+	for _, v := range scenario.Variants {
+		if v.IsSet() && v.Store.IsService() {
+			return string(v.Store)
+		}
+	}
+	return defaultService
+}
+
+// whatK6Needs ends the sentence that comes before the command to run it.
+func whatK6Needs(plan *k6.Plan) string {
+	switch {
+	case plan.Served:
+		return "grind serve --simulation running"
+	case len(plan.Variables) > 0:
+		return fmt.Sprintf("%s running, and %s in the environment", plan.URL, strings.Join(plan.Variables, " and "))
+	}
+	return plan.URL + " running"
+}
+
 func exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "k6 [SCENARIO]",
-		Short:   "Write a script and its data, for stock k6 to play against grind serve",
+		Short:   "Write a script and its data, for stock k6 to play against grind serve or your own service",
 		Example: "  grind export k6 leaderboards && k6 run k6/script.js && grind audit leaderboards",
 	}
 	flags := addServiceFlags(command)
@@ -67,8 +98,8 @@ func exportCommand() *cobra.Command {
 			pace += fmt.Sprintf(", with any ramp and spikes in the first %s", m.Duration)
 		}
 		_, err = fmt.Printf("Wrote %s deliveries to %s, which take %s at %s. "+
-			"With grind serve --simulation running:\n  k6 run %s\n  %s\n",
-			humanize.Comma(plan.Deliveries), *dir, time.Duration(plan.Seconds)*time.Second, pace,
+			"With %s:\n  k6 run %s\n  %s\n",
+			humanize.Comma(plan.Deliveries), *dir, time.Duration(plan.Seconds)*time.Second, pace, whatK6Needs(plan),
 			shellescape.Quote(filepath.Join(*dir, k6.ScriptFile)), flags.repeat("audit", args, scenario.Seed, "rate"))
 		return err
 	}

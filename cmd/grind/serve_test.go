@@ -194,7 +194,7 @@ func TestStockK6PlaysAnExportAndTheAuditChecksWhatItWrote(t *testing.T) {
 		// And its own thresholds can fail.
 		data, _ := os.ReadFile(filepath.Join(dir, "deliveries.jsonl"))
 		_ = os.WriteFile(filepath.Join(dir, "deliveries.jsonl"),
-			[]byte(strings.Replace(string(data), `"score":`, `"score":-`, 1)), 0o600)
+			[]byte(strings.Replace(string(data), `"score\":`, `"score\":-`, 1)), 0o600)
 		if said := k6(99, dir); !strings.Contains(said, "checks, deliveries_acknowledged") {
 			t.Error(said)
 		}

@@ -61,6 +61,7 @@ const (
 	CutOff         Cause = "cut-off"
 	MissingNewest  Cause = "missing-newest"
 	MissingOldest  Cause = "missing-oldest"
+	UnsafeJob      Cause = "unsafe-job" // a visit of the job that crashed, or was made twice, miscounted
 	Rounding       Cause = "rounding"
 
 	WrongCounter Cause = "wrong-counter"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync/atomic"
 
@@ -54,18 +55,28 @@ type Design struct {
 	timeUUIDs atomic.Int64
 
 	dialect dialect
-	headers Headers
-	secrets []string // each value from the environment, and then its ${NAME}
+	spec    Spec
+	// environment gives the value of a ${NAME}.
+	environment func(name string) string
+	secrets     []string // each value from the environment, and then its ${NAME}
 }
 
 // Compile checks all that can be without a server. Its errors name their lines.
 func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Design, error) {
+	return compile(spec, language, fields, expect, os.Getenv)
+}
+
+func compile(
+	spec Spec, language Language, fields []Field, expect *Expect, environment func(name string) string,
+) (*Design, error) {
 	dialect, isKnown := dialects()[language]
 	if !isKnown {
 		return nil, input.Errorf("no store takes steps in the language %q", language)
 	}
-	d := &Design{Language: language, dialect: dialect, Fields: fields, Expect: expect, headers: spec.Headers}
-	faults := []error{d.compileSchema(spec.Schema)}
+	d := &Design{
+		Language: language, dialect: dialect, Fields: fields, Expect: expect, spec: spec, environment: environment,
+	}
+	invalid := []error{d.compileSchema(spec.Schema)}
 	for _, part := range []struct {
 		purpose Purpose
 		nodes   *Node
@@ -73,20 +84,20 @@ func Compile(spec Spec, language Language, fields []Field, expect *Expect) (*Des
 	}{{Write, spec.Write, &d.Write}, {Read, spec.Read, &d.Read}, {Job, spec.Job, &d.Job}} {
 		for _, n := range part.nodes.Each() {
 			s := &scope{Design: d, purpose: part.purpose, earlier: *part.steps}
-			faults = append(faults, s.compile(n))
+			invalid = append(invalid, s.compile(n))
 			*part.steps = append(*part.steps, s.step)
 		}
 	}
 	if len(d.Read) > 0 && !slices.ContainsFunc(d.Read, func(s *Step) bool { return s.answers }) {
-		faults = append(faults, spec.Read.Errorf("every step is a lookup, so the read has no answer"))
+		invalid = append(invalid, spec.Read.Errorf("every step is a lookup, so the read has no answer"))
 	}
-	if dialect.hasOwnClock && expect.Within > 0 && len(d.Read) > 0 && errors.Join(faults...) == nil &&
+	if dialect.hasOwnClock && expect.Within > 0 && len(d.Read) > 0 && errors.Join(invalid...) == nil &&
 		!d.readsByTheClock() {
-		faults = append(faults,
+		invalid = append(invalid,
 			spec.Read.Errorf("with expect.within, the read must send {since} or {now}: "+
 				"a service cannot know the traffic's time"))
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(invalid...); err != nil {
 		return nil, input.Errorf("%w", err)
 	}
 	return d, nil

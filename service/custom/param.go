@@ -2,7 +2,6 @@ package custom
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -147,7 +146,7 @@ func (s *scope) param(at *Node, name string) (int, error) {
 
 func (s *scope) find(at *Node, name string) (Param, error) {
 	if key := variable.FindStringSubmatch(name); key != nil {
-		value := os.Getenv(key[1])
+		value := s.environment(key[1])
 		if value == "" {
 			return Param{}, at.Errorf("this needs the environment variable %s, which is not set", key[1])
 		}

@@ -34,8 +34,8 @@ func (s *scope) compileRequest(rest *Node) (err error) {
 	if body := rest.Get("json"); body != nil && err == nil {
 		step.Body, err = s.template(body)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.headers)) {
-		value := s.headers[name]
+	for _, name := range slices.Sorted(maps.Keys(s.spec.Headers)) {
+		value := s.spec.Headers[name]
 		if !headerName.MatchString(name) {
 			return rest.Errorf("%q cannot be the name of a header", name)
 		}

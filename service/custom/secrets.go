@@ -11,7 +11,7 @@ import (
 // known returns the values from the environment, and the credentials that were typed.
 func (d *Design) known() secret.Values {
 	var h hider
-	h.headers(d.headers)
+	h.headers(d.spec.Headers)
 	for _, step := range slices.Concat(d.Schema, d.Write, d.Read, d.Job) {
 		h.step(step.Node)
 	}
@@ -28,12 +28,12 @@ func (d *Design) Redact(text string) string {
 
 // hideHeaderLines goes by a header's name, since a short value is not looked for in other text.
 func (d *Design) hideHeaderLines(text string) string {
-	shown := new(hider).headers(d.headers)
+	shown := new(hider).headers(d.spec.Headers)
 	lines := strings.Split(text, "\n")
 	for _, name := range slices.Sorted(maps.Keys(shown)) {
 		for i, line := range lines {
 			indent, _, found := strings.Cut(line, name+": ")
-			if found && strings.TrimSpace(indent) == "" && shown[name] != d.headers[name] {
+			if found && strings.TrimSpace(indent) == "" && shown[name] != d.spec.Headers[name] {
 				lines[i] = indent + name + ": " + shown[name]
 			}
 		}

@@ -26,9 +26,9 @@ type Target struct {
 
 // activeFaults counts the faults that are under way.
 type activeFaults struct {
-	all, crashes, doubles atomic.Int64
-	skew                  atomic.Int64 // milliseconds
-	nodes, clocks         sync.Mutex   // each takes one fault at a time
+	slowing, crashes, doubles atomic.Int64 // slowing counts those that can hold a request up
+	skew                      atomic.Int64 // milliseconds
+	nodes, clocks             sync.Mutex   // each takes one fault at a time
 }
 
 // injectAll notes each fault in done as it happens, and then waits for the cluster to be whole.
@@ -62,8 +62,10 @@ func (s *Stage) inject(ctx context.Context, f config.Fault, done *result.Fault) 
 		s.active.clocks.Lock()
 		defer s.active.clocks.Unlock()
 	}
-	s.active.all.Add(1)
-	defer s.active.all.Add(-1)
+	if f.Do != config.CrashJob && f.Do != config.DoubleJob && f.Do != config.Skew {
+		s.active.slowing.Add(1)
+		defer s.active.slowing.Add(-1)
+	}
 	began := s.elapsed()
 	undo, err := s.begin(ctx, f)
 	if err != nil {

@@ -1,9 +1,10 @@
 package fault
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,109 +18,161 @@ import (
 )
 
 const (
-	visitsAtOnce = 8
-	// A second copy of a job starts this long after the first, so that it comes upon work that is half done.
-	copyLag = 5 * time.Millisecond
+	visitsAtOnce  = 8
+	shortestVisit = time.Millisecond
+	// The second copy of a visit starts at one of a few lags after the first, to come upon work at any stage.
+	copyLags, copyLagStep = 4, 1500 * time.Microsecond
 )
 
-// job runs a design's, as a scheduler would, for the players on a work list. Whoever it fails stays on the list.
-type job struct {
-	*workload.Job // nil for a design that has none
-	stage         *Stage
-	target        *workload.Target
+// scheduler runs a design's job for the players on its work list. A player whose visit fails stays on the list.
+type scheduler struct {
+	job    *workload.Job // nil for a design that has none
+	target *workload.Target
+	stage  *Stage
+	work   workload.WorkList
+	// lastRun is the traffic's time at the latest run.
+	lastRun units.Time
 
-	mu       sync.Mutex
-	listed   map[int][]units.Time // the runs that have work for each player
-	failures atomic.Int64
-	// sent and landed count the attempts at writes that have begun, and ended.
-	sent, landed atomic.Int64
+	// attempted is set for each write once its first attempt has ended. awaited counts those that a run has waited for.
+	attempted []atomic.Bool
+	awaited   int
+	// visiting has the players whom a run is still busy with.
+	visiting sync.Map
+	// visitLength is about how long a whole visit takes, in nanoseconds.
+	visitLength       atomic.Int64
+	crashes, failures atomic.Int64
 }
 
-func newJob(s *Stage, target *workload.Target) *job {
-	return &job{Job: target.Job, target: target, stage: s, listed: map[int][]units.Time{}}
-}
-
-func (j *job) enlist(d *traffic.Addressed) {
-	if j.Job != nil {
-		j.list(d.Player, j.Due(d, j.stage.now()))
+func newScheduler(s *Stage, target *workload.Target) *scheduler {
+	return &scheduler{
+		job: target.Job, target: target, stage: s, lastRun: s.Script.deliveries[0].At,
+		attempted: make([]atomic.Bool, len(s.Script.deliveries)),
 	}
 }
 
-func (j *job) list(player int, due units.Time) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if !slices.Contains(j.listed[player], due) {
-		j.listed[player] = append(j.listed[player], due)
+func (s *scheduler) enlist(d *traffic.Addressed) {
+	if s.job != nil {
+		s.work.Add(d.Player, s.job.Due(d, s.stage.now()))
 	}
-}
-
-func (j *job) take(now units.Time) (players []int) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for _, player := range slices.Sorted(maps.Keys(j.listed)) {
-		before := len(j.listed[player])
-		j.listed[player] = slices.DeleteFunc(j.listed[player], func(due units.Time) bool { return due <= now })
-		if len(j.listed[player]) < before {
-			players = append(players, player)
-		}
-	}
-	return players
 }
 
 // run starts each run on time, even if the last is still going, and returns when all have ended.
-func (j *job) run(ctx context.Context) {
-	if j.Job == nil {
+func (s *scheduler) run(ctx context.Context) {
+	if s.job == nil {
 		return
 	}
 	var runs sync.WaitGroup
 	defer runs.Wait()
-	deliveries := j.stage.Script.deliveries
-	for now := deliveries[0].At.Next(j.Period); now <= deliveries[len(deliveries)-1].At; now = now.Next(j.Period) {
-		if j.stage.until(ctx, j.stage.Script.reaches(now)) != nil {
+	script, active := s.stage.Script, &s.stage.active
+	for now := s.lastRun.Next(s.job.Period); now <= script.end(); now = now.Next(s.job.Period) {
+		if s.stage.until(ctx, script.reaches(now)) != nil {
 			return
 		}
-		j.letWritesLand(ctx)
-		players := j.take(now)
-		crashes := j.stage.active.crashes.Load() > 0
-		runs.Go(func() { j.visitAll(ctx, players, now, crashes) })
-		if j.stage.active.doubles.Load() > 0 {
-			runs.Go(func() {
-				time.Sleep(copyLag)
-				j.visitAll(ctx, players, now, false)
-			})
+		s.letWritesLand(ctx, script.writesBefore(now))
+		crashes := active.crashes.Load() > 0
+		doubled := active.doubles.Load() > 0
+		s.lastRun = now
+		players := s.takeFreePlayers(now)
+		runs.Go(func() { s.visitAll(ctx, players, now, crashes, doubled) })
+	}
+}
+
+// letWritesLand waits for the first so many, unless a fault may be holding them up. The traffic's clock runs so fast
+// that a healthy write would be minutes late by it.
+func (s *scheduler) letWritesLand(ctx context.Context, writes int) {
+	for began := time.Now(); s.awaited < writes; s.awaited++ {
+		for !s.attempted[s.awaited].Load() && s.stage.active.slowing.Load() == 0 && time.Since(began) < attemptTimeout {
+			if store.Pause(ctx, time.Millisecond) != nil {
+				return
+			}
 		}
 	}
 }
 
-// letWritesLand waits for those in flight, unless a fault is under way. The traffic's clock runs so fast that a healthy
-// write would be minutes late by it.
-func (j *job) letWritesLand(ctx context.Context) {
-	const longest = 100 * time.Millisecond
-	for began, sent := time.Now(), j.sent.Load(); j.landed.Load() < sent && j.stage.active.all.Load() == 0 &&
-		time.Since(began) < longest; {
-		_ = store.Pause(ctx, time.Millisecond) // which is short enough to outlast an interrupt
+// takeFreePlayers leaves for a later run any player whom an earlier one has not finished with. Runs overlap only
+// because a period passes in seconds, and that must not do to a design what double-job does.
+func (s *scheduler) takeFreePlayers(now units.Time) (free []int) {
+	for _, player := range s.work.Take(now) {
+		if _, isBusy := s.visiting.LoadOrStore(player, true); isBusy {
+			s.work.Add(player, now)
+		} else {
+			free = append(free, player)
+		}
 	}
+	return free
 }
 
 // visitAll is one run. One that crashes does so half-way, with requests in flight.
-func (j *job) visitAll(ctx context.Context, players []int, now units.Time, crashes bool) {
-	ctx, crash := context.WithCancel(ctx)
+func (s *scheduler) visitAll(ctx context.Context, players []int, now units.Time, crashes, doubled bool) {
+	crashable, crash := context.WithCancel(ctx)
 	defer crash()
 	var visits errgroup.Group
 	visits.SetLimit(visitsAtOnce)
 	for i, player := range players {
-		if crashes && i == len(players)/2 {
-			crash()
-		}
 		visits.Go(func() error {
-			limited, cancel := context.WithTimeout(ctx, attemptTimeout)
-			defer cancel()
-			if ctx.Err() != nil || j.target.RecordedVisit(limited, player, now) != nil {
-				j.failures.Add(1)
-				j.list(player, now)
+			defer s.visiting.Delete(player)
+			var second sync.WaitGroup
+			defer second.Wait()
+			if doubled {
+				second.Go(func() {
+					time.Sleep(copyLagStep * time.Duration(i%copyLags))
+					s.visit(ctx, player, now)
+				})
 			}
+			s.visit(crashable, player, now)
 			return nil
 		})
+		if crashes && i == (len(players)-1)/2 {
+			_ = store.Pause(ctx, s.nextCrashDelay()) // an interrupt only brings the crash forward
+			crash()
+		}
 	}
 	_ = visits.Wait() // none fails
+}
+
+// nextCrashDelay is a different part of a visit's length each time, so that crashes come between any two of its steps.
+func (s *scheduler) nextCrashDelay() time.Duration {
+	_, part := math.Modf(float64(s.crashes.Add(1)) * math.Phi)
+	return time.Duration(part * float64(max(time.Duration(s.visitLength.Load()), shortestVisit)))
+}
+
+func (s *scheduler) visit(ctx context.Context, player int, now units.Time) {
+	err := ctx.Err()
+	if err == nil {
+		limited, cancel := context.WithTimeout(ctx, attemptTimeout)
+		defer cancel()
+		began := time.Now()
+		err = s.target.RecordedVisit(limited, player, now)
+		length := time.Since(began)
+		if err != nil { // it had further to go
+			length = min(2*length, attemptTimeout)
+		}
+		s.visitLength.Store(int64(length))
+	}
+	if err != nil {
+		s.failures.Add(1)
+		s.work.Add(player, now)
+	}
+}
+
+// finish follows the last acknowledgement. It makes the runs that still have work, as a run without faults does before
+// its audit, since a design may show an event only once its job has seen it.
+func (s *scheduler) finish(ctx context.Context) error {
+	for due := s.work.Earliest(); due != units.Forever; due = s.work.Earliest() {
+		s.lastRun = max(due, s.lastRun.Next(s.job.Period))
+		players := s.work.Take(s.lastRun)
+		err := workload.OneByOne(ctx, visitsAtOnce, len(players), func(ctx context.Context, _, i int) error {
+			return s.stage.persist(ctx, func(ctx context.Context) error {
+				err := s.target.RecordedVisit(ctx, players[i], s.lastRun)
+				if err != nil {
+					s.failures.Add(1)
+				}
+				return err
+			})
+		})
+		if err != nil || ctx.Err() != nil {
+			return fmt.Errorf("the job still fails: %w", cmp.Or(err, context.Cause(ctx)))
+		}
+	}
+	return nil
 }

@@ -11,8 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"grind/input"
 	"grind/reports/result"
 	"grind/scenarios/config"
+	"grind/service/redelivery"
 	"grind/service/store"
 	"grind/sim/load"
 	"grind/sim/progress"
@@ -28,6 +30,8 @@ const (
 	healingTime = 3 * time.Minute
 
 	redeliverers, redeliveryPause, redeliveryTimeout = 16, 250 * time.Millisecond, 10 * time.Second
+	// mostRefusals is how often a healthy store may call a request invalid before the play ends.
+	mostRefusals = 3
 	// headStart is for every variant to make its workers.
 	headStart = 250 * time.Millisecond
 	// readsTrail is how many deliveries back a read is about, so that it is of something that has been written.
@@ -98,9 +102,9 @@ func (s *Stage) now() units.Time {
 // player plays one variant. It is that one's load.Plan.
 type player struct {
 	*Variant
-	stage   *Stage
-	advance progress.Advance
-	job     *job
+	stage     *Stage
+	advance   progress.Advance
+	scheduler *scheduler
 
 	outcomes     []outcome
 	unanswered   chan int
@@ -118,7 +122,7 @@ func newPlayer(s *Stage, v *Variant, advance progress.Advance) *player {
 	v.Tally = load.NewTally()
 	writes := len(s.Script.deliveries)
 	return &player{
-		Variant: v, stage: s, advance: advance, job: newJob(s, v.Target),
+		Variant: v, stage: s, advance: advance, scheduler: newScheduler(s, v.Target),
 		outcomes: make([]outcome, s.Script.Len()), unanswered: make(chan int, writes),
 	}
 }
@@ -129,10 +133,18 @@ func (p *player) play(ctx context.Context) error {
 		return err
 	}
 	defer clock.Close()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	var helpers errgroup.Group
-	helpers.Go(func() error { p.job.run(ctx); return nil })
+	helpers.Go(func() error { p.scheduler.run(ctx); return nil })
 	for range redeliverers {
-		helpers.Go(func() error { return p.redeliver(ctx) })
+		helpers.Go(func() error {
+			err := p.redeliver(ctx)
+			if err != nil {
+				giveUp(err)
+			}
+			return err
+		})
 	}
 	// No operation waits for an earlier one, even if each takes all the time that it is given.
 	rate := p.stage.Script.rate
@@ -150,7 +162,13 @@ func (p *player) play(ctx context.Context) error {
 		}
 	}
 	close(p.unanswered)
-	return cmp.Or(helpers.Wait(), context.Cause(ctx))
+	if err := cmp.Or(helpers.Wait(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	if err := p.scheduler.finish(ctx); err != nil {
+		return fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return nil
 }
 
 func (p *player) Len() int { return p.stage.Script.Len() }
@@ -167,8 +185,12 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 	script := p.stage.Script
 	if write := op / script.perWrite; op%script.perWrite > 0 {
 		err = p.RecordedRead(ctx, &script.deliveries[max(write-readsTrail, 0)], op-write)
-	} else if err = p.deliver(ctx, &script.deliveries[write]); err != nil {
-		p.unanswered <- write
+	} else {
+		err = p.deliver(ctx, &script.deliveries[write])
+		p.scheduler.attempted[write].Store(true)
+		if err != nil {
+			p.unanswered <- write
+		}
 	}
 	if !errors.Is(ctx.Err(), context.Canceled) { // an interrupt is not the target's failure
 		p.outcomes[op] = outcome{p.stage.elapsed() - script.due(op), true, err != nil}
@@ -181,26 +203,39 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 }
 
 func (p *player) deliver(ctx context.Context, d *traffic.Addressed) error {
-	p.job.sent.Add(1)
-	defer p.job.landed.Add(1)
 	err := p.RecordedWrite(ctx, d, p.stage.now)
-	p.job.enlist(d) // even after a failure, which may have landed
+	p.scheduler.enlist(d) // even after a failure, which may have landed
 	return err
 }
 
 func (p *player) redeliver(ctx context.Context) error {
 	for write := range p.unanswered {
-		for ctx.Err() == nil {
-			limited, cancel := context.WithTimeout(ctx, redeliveryTimeout)
+		err := p.stage.persist(redelivery.AsRepeat(ctx), func(ctx context.Context) error {
 			p.redeliveries.Add(1)
-			err := p.deliver(limited, &p.stage.Script.deliveries[write])
-			cancel()
-			if err == nil {
-				break
-			} else if store.Pause(ctx, redeliveryPause) != nil {
-				return fmt.Errorf("%s: %w, and a write still fails: %w", p.Name, context.Cause(ctx), err)
-			}
+			return p.deliver(ctx, &p.stage.Script.deliveries[write])
+		})
+		if err != nil {
+			return fmt.Errorf("%s: a write still fails: %w", p.Name, err)
 		}
 	}
 	return nil
+}
+
+// persist makes attempts until one succeeds, the play is given up, or the store keeps refusing the request itself.
+func (s *Stage) persist(ctx context.Context, attempt func(context.Context) error) error {
+	for refusals := 0; ctx.Err() == nil; {
+		limited, cancel := context.WithTimeout(ctx, redeliveryTimeout)
+		err := attempt(limited)
+		cancel()
+		if input.IsBad(err) && s.active.slowing.Load() == 0 {
+			refusals++
+		}
+		if err == nil || refusals == mostRefusals {
+			return err
+		}
+		if store.Pause(ctx, redeliveryPause) != nil {
+			return fmt.Errorf("%w: %w", context.Cause(ctx), err)
+		}
+	}
+	return nil // whoever ended the play says why
 }

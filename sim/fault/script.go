@@ -12,7 +12,7 @@ import (
 	"grind/units"
 )
 
-// mostOperations bounds a variant's, each of which is remembered.
+// mostOperations bounds a variant's operations, each of which is remembered.
 const mostOperations = 2_000_000
 
 // Script is every delivery, each followed by its reads, at an even pace. That ties the traffic's time to real time.
@@ -50,13 +50,19 @@ func (s *Script) due(op int) time.Duration {
 // Lasts is how long it takes to play.
 func (s *Script) Lasts() time.Duration { return s.due(s.Len()) }
 
-// reaches is when the traffic comes to a moment of its own.
-func (s *Script) reaches(t units.Time) time.Duration {
-	return s.due(s.perWrite * sort.Search(len(s.deliveries), func(i int) bool { return s.deliveries[i].At >= t }))
-}
-
-// timeAt is the traffic's, a while after the start. It stands still at the end.
+// timeAt is the traffic's time, a while after the start. It stands still at the end.
 func (s *Script) timeAt(elapsed time.Duration) units.Time {
 	// A hair is added so that rounding never leaves the clock short of a moment that the traffic has reached.
 	return s.deliveries[min(int(max(elapsed.Seconds(), 0)*s.rate+1e-3)/s.perWrite, len(s.deliveries)-1)].At
 }
+
+// writesBefore counts the deliveries that arrive before a moment of the traffic's.
+func (s *Script) writesBefore(t units.Time) int {
+	return sort.Search(len(s.deliveries), func(i int) bool { return s.deliveries[i].At >= t })
+}
+
+// reaches is when the traffic comes to a moment of its own.
+func (s *Script) reaches(t units.Time) time.Duration { return s.due(s.perWrite * s.writesBefore(t)) }
+
+// end is when the last delivery arrives, by the traffic's clock.
+func (s *Script) end() units.Time { return s.deliveries[len(s.deliveries)-1].At }

@@ -20,7 +20,7 @@ const (
 // timeline files each operation under the moment that it was due.
 func (p *player) timeline(faults []result.Fault) *result.UnderFaults {
 	script := p.stage.Script
-	fared := &result.UnderFaults{Redeliveries: p.redeliveries.Load(), JobVisitsFailed: p.job.failures.Load()}
+	fared := &result.UnderFaults{Redeliveries: p.redeliveries.Load(), JobVisitsFailed: p.scheduler.failures.Load()}
 	width := int(math.Ceil(script.rate * math.Ceil(script.Lasts().Seconds()/mostPoints)))
 	for from := 0; from < len(p.outcomes); from += width {
 		point := result.Point{At: script.due(from).Seconds()}

@@ -1,4 +1,4 @@
-// Package k6 writes traffic out for stock k6 to play against the reference service. The script is the same every time,
+// Package k6 writes traffic out for stock k6 to play against a service. The script is the same every time,
 // and holds no word of the user's: all that varies is in two files of data.
 package k6
 
@@ -14,7 +14,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"grind/input"
-	"grind/service/api"
 )
 
 //go:embed script.js
@@ -34,6 +33,10 @@ const MostBytes = 512 << 20
 type Plan struct {
 	URL  string `json:"url"`
 	Rate int64  `json:"rate"` // requests a second, before any ramp or spike
+	// Served is set if the service is `grind serve`, which the script greets and may send a token.
+	Served bool `json:"served"`
+	// Variables is those that the requests take from k6's environment.
+	Variables []string `json:"variables,omitempty"`
 	// Write works these out.
 	Deliveries int64   `json:"deliveries"`
 	Stages     []Stage `json:"stages"`
@@ -44,7 +47,7 @@ type Plan struct {
 // Write makes the three files, of which none may exist. traffic passes on the requests of each delivery, of which about
 // so many are expected. If it fails, it leaves none of the files behind.
 func Write(
-	dir string, plan *Plan, pace Pace, expected int64, traffic func(delivery func([]api.Request) error) error,
+	dir string, plan *Plan, pace Pace, expected int64, traffic func(delivery func(Delivery) error) error,
 ) (err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return input.Errorf("--out: %w", err)
@@ -73,8 +76,8 @@ func Write(
 	const sample = 1000
 	data := bufio.NewWriter(files[deliveriesFile])
 	bytes := int64(0)
-	err = traffic(func(requests []api.Request) error {
-		line, err := json.Marshal(requests)
+	err = traffic(func(d Delivery) error {
+		line, err := json.Marshal(d)
 		plan.Deliveries++
 		bytes += int64(len(line))
 		if size := max(bytes, bytes/plan.Deliveries*expected); bytes > MostBytes ||

@@ -21,8 +21,8 @@ type Pace struct {
 	// The deliveries that are left after that go at the plain rate.
 	Shape    traffic.Shape
 	Duration units.Duration
-	// RequestsEach is how many requests one delivery makes: its write, and the reads after it.
-	RequestsEach int64
+	// RequestsEach is how many requests one delivery makes on average: its write, and the reads after it.
+	RequestsEach float64
 	FewestUsers  int64
 }
 
@@ -35,7 +35,7 @@ type Stage struct {
 
 func (s Stage) deliveries() float64 { return (s.From + s.To) / 2 * float64(s.Milliseconds) / 1000 }
 
-func (p Pace) deliveriesPerSecond() float64 { return float64(p.Rate) / float64(p.RequestsEach) }
+func (p Pace) deliveriesPerSecond() float64 { return float64(p.Rate) / p.RequestsEach }
 
 // shapedStages has a stage from each start or end of a spike to the next. There are none without a ramp or a spike.
 func (p Pace) shapedStages() []Stage {

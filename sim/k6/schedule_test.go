@@ -26,7 +26,7 @@ func TestTheStagesFollowTheRampAndTheSpikes(t *testing.T) {
 	for range 200 {
 		pace := Pace{
 			Rate: 1 + random.Int64N(2000), Duration: units.Duration(1000 + random.IntN(20_000)),
-			RequestsEach: 1 + random.Int64N(5),
+			RequestsEach: float64(1 + random.Int64N(5)),
 		}
 		if random.IntN(2) == 0 {
 			pace.Shape.Ramp = &traffic.Ramp{From: 2 * random.Float64(), To: 2 * random.Float64()}

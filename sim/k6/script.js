@@ -2,7 +2,10 @@
 // deliveries.jsonl is one write and the reads that follow it.
 //
 //   k6 run script.js                          the URL in plan.json
-//   k6 run -e GRIND_URL=http://... script.js  another; a token comes from GRIND_TOKEN
+//   k6 run -e GRIND_URL=http://... script.js  another
+//
+// No secret is in these files. The variables that plan.json lists come from the environment, as does the
+// GRIND_TOKEN of a `grind serve`.
 import { check, fail } from 'k6';
 import { SharedArray } from 'k6/data';
 import execution from 'k6/execution';
@@ -12,7 +15,7 @@ import { Counter } from 'k6/metrics';
 const plan = JSON.parse(open('./plan.json'));
 const deliveries = new SharedArray('deliveries', () => open('./deliveries.jsonl').split('\n').filter(Boolean));
 const base = (__ENV.GRIND_URL || plan.url).replace(/\/+$/, '');
-const token = __ENV.GRIND_TOKEN ? { Authorization: `Bearer ${__ENV.GRIND_TOKEN}` } : {};
+const token = plan.served && __ENV.GRIND_TOKEN ? { Authorization: `Bearer ${__ENV.GRIND_TOKEN}` } : {};
 const acknowledged = new Counter('deliveries_acknowledged');
 
 // k6 takes rates as whole numbers, so they are given in deliveries per 100,000 seconds.
@@ -33,6 +36,7 @@ export const options = {
       preAllocatedVUs: plan.users,
     },
   },
+  maxRedirects: 0, // as in grind, and so that no secret goes to another host
   discardResponseBodies: true,
   summaryTrendStats: ['med', 'p(95)', 'p(99)', 'max'],
   thresholds: {
@@ -45,12 +49,47 @@ export const options = {
 };
 
 export function setup() {
+  acknowledged.add(0); // k6 passes a threshold that has no samples
+  const unset = (plan.variables || []).filter((name) => !__ENV[name]);
+  if (unset.length > 0) {
+    fail(`the requests need these environment variables, which are not set: ${unset.join(', ')}`);
+  }
+  if (!plan.served) {
+    return { simulation: false };
+  }
   const answer = http.get(`${base}/v1/info`, { headers: token, responseType: 'text', tags: { name: 'info' } });
   if (answer.status !== 200) {
     fail(`${base} gave status ${answer.status}: is grind serve running there, and is GRIND_TOKEN set if it needs one?`);
   }
-  acknowledged.add(0); // k6 passes a threshold that has no samples
   return { simulation: answer.json('simulation') };
+}
+
+// A text is a string, or a list of strings with the name of a variable between each two.
+function fill(text, escape) {
+  return typeof text === 'string' ? text : text.map((part, i) => (i % 2 ? escape(__ENV[part]) : part)).join('');
+}
+
+const inJSON = (value) => JSON.stringify(value).slice(1, -1);
+
+// send reports whether the request succeeded.
+function send(request, service, outcome) {
+  const headers = Object.assign(request.body ? { 'Content-Type': 'application/json' } : {}, token);
+  for (const [name, value] of Object.entries(request.headers || {})) {
+    headers[name] = fill(value || '', String);
+  }
+  if (request.now && service.simulation) {
+    headers['Grind-Now'] = request.now;
+  }
+  const others = request.also_accepts || [];
+  const params = {
+    headers,
+    tags: { name: request.name },
+    responseCallback: http.expectedStatuses({ min: 200, max: 299 }, ...others),
+  };
+  const body = request.body ? fill(request.body, inJSON) : null;
+  const answer = http.request(request.method, base + fill(request.path, encodeURIComponent), body, params);
+  const succeeded = ({ status }) => (status >= 200 && status <= 299) || others.includes(status);
+  return check(answer, { [`${request.name} is ${outcome}`]: succeeded });
 }
 
 export default function (service) {
@@ -58,16 +97,11 @@ export default function (service) {
   if (line === undefined) {
     return; // the last second has room to spare
   }
-  for (const request of JSON.parse(line)) {
-    const params = { headers: Object.assign({ 'Content-Type': 'application/json' }, token), tags: { name: request.name } };
-    if (request.now && service.simulation) {
-      params.headers['Grind-Now'] = request.now;
-    }
-    const url = base + request.path;
-    if (request.body === undefined) {
-      check(http.get(url, params), { [`${request.name} is answered`]: (answer) => answer.status === 200 });
-    } else if (check(http.post(url, JSON.stringify(request.body), params), { [`${request.name} is acknowledged`]: (answer) => answer.status === 204 })) {
-      acknowledged.add(1);
-    }
+  const { write, reads = [] } = JSON.parse(line);
+  if (write.every((request) => send(request, service, 'acknowledged'))) {
+    acknowledged.add(1);
+  }
+  for (const request of reads) {
+    send(request, service, 'answered');
   }
 }

@@ -49,6 +49,12 @@ func (f *Feed) nextJob(from units.Time) units.Time {
 	return next
 }
 
+// IsTiming reports whether a window is open. None is under faults, or in an export.
+func (f *Feed) IsTiming() bool { return f.window != nil }
+
+// WindowStart is the first moment at which a player may be timed in the open window.
+func (f *Feed) WindowStart(player int) units.Time { return f.window.heldAt(player) }
+
 // Now is the last moment at which a player may be timed in the open window.
 func (f *Feed) Now(player int) units.Time {
 	start := f.window.heldAt(player)

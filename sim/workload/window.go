@@ -19,8 +19,8 @@ const mostHeld = 50_000
 // window is the last stretch of an age. Its writes are the stream's own next deliveries, so timing adds nothing to
 // the traffic and changes no answer. Its reads are about the deliveries that came just before.
 type window struct {
-	from, end units.Time
-	// heldAt is where a player's own begins, which is as long.
+	ageBegan, from, end units.Time
+	// heldAt is where a player's own window begins. Each is as long as this one.
 	heldAt func(player int) units.Time
 	// doneTo is, for each player with anything to do before the end, the time before which all is done.
 	doneTo map[int]units.Time
@@ -30,12 +30,16 @@ type window struct {
 	writable []traffic.Addressed
 	heldTo   units.Time
 	part     units.Duration
+	taken    int // from writable, so far
 
 	recent []traffic.Addressed
 	reads  int // so far
 }
 
-func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64) (*window, error) {
+func (win *window) isFinished(player int) bool { return win.doneTo[player] == units.Forever }
+
+// windowFor returns where a window must begin to have the writes for so many operations, and the length of its parts.
+func (f *Feed) windowFor(end units.Time, operations int64) (from units.Time, part units.Duration) {
 	const margin = 2 // for the quiet hours
 	writes := float64(f.Scenario.Measure.WritesAmong(int(operations)))
 	between := float64(f.End.Sub(f.Start)) / float64(f.Source.Size()+1)
@@ -43,9 +47,19 @@ func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64)
 	for _, period := range f.Periods { // a player's timed writes stop at their next job
 		length = min(length, period)
 	}
+	return end.Add(-length), min(length, 1+units.Duration(mostHeld*between))
+}
+
+// openWindow opens one that ends with an age, and has the writes for so many operations.
+func (f *Feed) openWindow(ctx context.Context, end units.Time, operations int64) (*window, error) {
+	from, part := f.windowFor(end, operations)
+	return f.openWindowFrom(ctx, from, end, part)
+}
+
+func (f *Feed) openWindowFrom(ctx context.Context, from, end units.Time, part units.Duration) (*window, error) {
 	win := &window{
-		from: end.Add(-length), end: end, heldTo: end.Add(-length),
-		part: min(length, 1+units.Duration(mostHeld*between)), doneTo: map[int]units.Time{},
+		ageBegan: max(f.Start, f.loadedTo), from: from, end: end, heldTo: from, part: part,
+		doneTo: map[int]units.Time{},
 	}
 	win.heldAt = f.HeldAt(win.from)
 
@@ -103,8 +117,8 @@ func (f *Feed) eachInWindow(
 	})
 }
 
-// holdNextPart ends a player's at their next job, or at their first two deliveries in one millisecond, which may race,
-// and are left until the timing is over.
+// holdNextPart fetches the next part of the window's deliveries. A player's stop at their next job, or at their first
+// two in one millisecond, which may race, and are left until the timing is over.
 func (f *Feed) holdNextPart(ctx context.Context, win *window) error {
 	var mu sync.Mutex
 	from := win.heldTo
@@ -154,6 +168,26 @@ func (f *Feed) CloseWindow(ctx context.Context) error {
 		})
 }
 
+// takeWrites returns up to wanted of the window's next deliveries, and marks them as done.
+func (f *Feed) takeWrites(ctx context.Context, win *window, wanted int) (writes []traffic.Addressed, _ error) {
+	for len(writes) < wanted && (len(win.writable) > 0 || win.heldTo < win.end) {
+		if len(win.writable) == 0 {
+			if err := f.holdNextPart(ctx, win); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		d := win.writable[0]
+		win.writable = win.writable[1:]
+		win.taken++
+		if !win.isFinished(d.Player) {
+			win.doneTo[d.Player] = d.At + 1
+			writes = append(writes, d)
+		}
+	}
+	return writes, nil
+}
+
 // NextRound plans so many operations of the open window, with up to so many writes.
 // Every variant must play every round, in order.
 func (f *Feed) NextRound(ctx context.Context, operations, wanted int) (load.Round, error) {
@@ -161,18 +195,12 @@ func (f *Feed) NextRound(ctx context.Context, operations, wanted int) (load.Roun
 	if len(win.recent) == 0 {
 		operations, wanted = 0, 0
 	}
-	for len(win.writable) < wanted && win.heldTo < win.end {
-		if err := f.holdNextPart(ctx, win); err != nil {
-			return nil, err
-		}
-	}
-	writes := win.writable[:min(wanted, len(win.writable))]
-	for _, d := range writes {
-		win.doneTo[d.Player] = d.At + 1
+	writes, err := f.takeWrites(ctx, win, wanted)
+	if err != nil {
+		return nil, err
 	}
 	firstRead := win.reads
-	win.writable = win.writable[len(writes):]
-	win.reads = win.reads + operations - len(writes)
+	win.reads += operations - len(writes)
 	return func(stored int) load.Turn { return win.turn(f.Targets[stored], operations, writes, firstRead) }, nil
 }
 

@@ -65,7 +65,17 @@ func (s *statement) body(args []custom.Value) []byte {
 	return s.step.Body.AppendJSON(make([]byte, 0, 256), args)
 }
 
-// Run takes a 404 to a GET for no rows, and a 409 to a redelivery for an acknowledgement.
+// alsoAccepts takes a 404 to a GET for no rows, and a 409 to a redelivery for an acknowledgement.
+func (s *statement) alsoAccepts(r *custom.Request) (statuses []int) {
+	if s.step.Verb == http.MethodGet {
+		statuses = append(statuses, http.StatusNotFound)
+	}
+	if r.Repeat {
+		statuses = append(statuses, http.StatusConflict)
+	}
+	return statuses
+}
+
 func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]custom.Value) error) error {
 	path := s.step.Path.Text(r.Args, escapeInURL)
 	body := s.body(r.Args)
@@ -82,8 +92,7 @@ func (s *statement) Run(ctx context.Context, r *custom.Request, visit func([]cus
 			r.Witness.Hear(fmt.Sprintf("%d %s", status, answer))
 		}
 		switch {
-		case status == http.StatusNotFound && s.step.Verb == http.MethodGet, status == http.StatusConflict && r.Repeat,
-			status == http.StatusNoContent:
+		case status == http.StatusNoContent, status/100 != 2 && slices.Contains(s.alsoAccepts(r), status):
 			return nil
 		case status/100 != 2:
 			err := fmt.Errorf("the service answers %s with %d: %.300q", s.step.Verb, status,

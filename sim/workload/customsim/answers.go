@@ -67,7 +67,7 @@ func (r referee) TruthBefore(_ context.Context, unit answers.Unit, before func(i
 	player := int(unit)
 	history, err := r.source.History(player, before(player), nil)
 	t := &playerTruth{workload: r.Workload, player: player, newest: units.Beginning}
-	t.truth = r.truth(r.variants[0], history, r.events(history))
+	t.truth = r.truthAt(r.variants[0], history, r.End)
 	for i := range history {
 		t.newest = max(t.newest, history[i].Time)
 	}

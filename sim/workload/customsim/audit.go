@@ -67,59 +67,88 @@ func pause(ctx context.Context, d units.Duration) error {
 	return store.Pause(ctx, d.Std())
 }
 
-// auditedAt is the end of the traffic, or just after a player's last delivery or job if that is later.
-func (w *Workload) auditedAt(v *variant, history []traffic.Delivery) units.Time {
-	moments := append(v.jobsDue(history), w.End-1)
-	if len(history) > 0 {
-		moments = append(moments, history[len(history)-1].At)
+func (w *Workload) beginAudits() {
+	for _, v := range w.variants {
+		v.audit = &findings{}
+		v.unjudged.Store(0)
 	}
-	return slices.Max(moments)
 }
 
-// truth is what the audit must find. It takes the event of each delivery.
-func (w *Workload) truth(v *variant, history []traffic.Delivery, events []*custom.Event) oracle.Own {
+// truthAt is what a read at some time must find, after some deliveries.
+func (w *Workload) truthAt(v *variant, history []traffic.Delivery, now units.Time) oracle.Own {
 	arrivals := make([]units.Time, len(history))
 	for i := range history {
 		arrivals[i] = history[i].At
 	}
-	return oracle.OwnTruthAt(w.auditedAt(v, history), v.design.Expect, w.source.Fields, events, arrivals)
+	return oracle.OwnTruthAt(now, v.design.Expect, w.source.Fields, w.events(history), arrivals)
 }
 
-func (w *Workload) beginAudits() {
-	for _, v := range w.variants {
-		v.audit = &findings{}
+// auditTruth is what the audit must find. It reads at the end of the traffic, or just after the player's last delivery
+// or job if that is later. A player whom a kept dataset holds back is read where they have stopped.
+func (w *Workload) auditTruth(v *variant, player int, history []traffic.Delivery) oracle.Own {
+	now := w.End - 1
+	if len(history) > 0 {
+		now = max(now, history[len(history)-1].At)
 	}
+	if v.played != nil {
+		return w.truthAt(v, v.played.history(player), max(now, v.played.lastMoment(player)))
+	}
+	now = slices.Max(append(v.Job.Runs(player, history), now))
+	until := w.AuditedTo(player)
+	return w.truthAt(v, traffic.Before(history, until), min(now, until-1))
 }
 
-// Audit waits for the slowest variant to settle, and then reads every player.
-func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
+// awaitSettling waits for the slowest variant.
+func (w *Workload) awaitSettling(ctx context.Context) error {
 	var settle units.Duration
 	for _, v := range w.variants {
 		settle = max(settle, v.Settle)
 	}
+	return pause(ctx, settle)
+}
+
+// Audit reads every player, once the stores have settled.
+func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	w.beginAudits()
-	if err := pause(ctx, settle); err != nil {
+	if err := w.awaitSettling(ctx); err != nil {
 		return err
 	}
 	return workload.EachHistory(ctx, w.Callers(), w.source, units.Forever,
 		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 			defer advance(1)
-			events := w.events(history)
-			var witness custom.Witness
 			for _, v := range w.variants {
-				truth := w.truth(v, history, events)
-				answer, err := w.read(custom.WithWitness(ctx, &witness), v, player, truth.Now, new(meter.Usage), false)
-				if err != nil {
-					return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
-				}
-				mistakes := truth.Judge(answer)
-				if len(mistakes) == 0 {
+				wrong, err := w.auditPlayer(ctx, v, player, history)
+				switch {
+				case err != nil:
+					return err
+				case wrong == nil:
 					v.audit.AddRight()
-					continue
+				default:
+					v.audit.AddSuspect(player, *wrong, countMistakes(v.design.Expect.Op, wrong.Mistakes))
 				}
-				wrong := wrongAnswer{mistakes, evidenceOf(v, truth, answer, &witness)}
-				v.audit.AddSuspect(player, wrong, countMistakes(answer.Op, mistakes))
 			}
 			return nil
 		})
+}
+
+// auditPlayer returns nil if the player's answer is right.
+func (w *Workload) auditPlayer(
+	ctx context.Context, v *variant, player int, history []traffic.Delivery,
+) (*wrongAnswer, error) {
+	var witness custom.Witness
+	truth := w.auditTruth(v, player, history)
+	answer, err := w.read(custom.WithWitness(ctx, &witness), v, player, truth.Now, new(meter.Usage), false)
+	if err != nil {
+		return nil, fmt.Errorf("auditing %s: reading player %s: %w", v.Name, w.source.Name(player), err)
+	}
+	mistakes := truth.Judge(answer)
+	if v.played != nil {
+		var unjudged int
+		mistakes, unjudged = excuseDoubt(truth, answer, mistakes)
+		v.unjudged.Add(int64(unjudged))
+	}
+	if len(mistakes) == 0 {
+		return nil, nil
+	}
+	return &wrongAnswer{mistakes, evidenceOf(v, truth, answer, &witness)}, nil
 }

@@ -24,10 +24,7 @@ func Domain() workload.Domain {
 			return err
 		},
 		Lacks: map[config.Feature]string{
-			config.Faults:  "are for the designs of xp and of leaderboards",
-			config.Keeping: "--keep and --reuse are for the XP designs on a database",
-			config.Replay:  "replay is for the XP designs",
-			config.Audit:   "a design of your own is audited by grind run",
+			config.Replay: "replay is for the XP designs",
 		},
 		EntryCost: entryCost,
 		Generate:  func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },

@@ -57,6 +57,10 @@ func (w *Workload) noteExpiry(r *result.Result, v *variant) {
 		note("the traffic is no longer than expect.within, %s, so the audit cannot show that old events stop counting.",
 			within)
 	}
+	if unjudged := v.unjudged.Load(); unjudged > 0 {
+		note("%d answers were not judged, since the faults left too many of their events with attempts on both sides "+
+			"of the edge of expect.within. Shorten the faults, or move them away from that edge.", unjudged)
+	}
 	if len(v.lifetimes) == 0 {
 		return
 	}
@@ -65,7 +69,7 @@ func (w *Workload) noteExpiry(r *result.Result, v *variant) {
 			"Play more weeks to see it.", longest)
 	}
 	switch {
-	case slices.Min(v.lifetimes) >= span:
+	case slices.Min(v.lifetimes) >= span || v.played != nil: // under faults no size is measured
 	case v.design.Language == custom.CQL:
 		note("Cassandra compacts by its own clock, so sizes include the rows that have expired, " +
 			"and reads step over them. " +

@@ -12,14 +12,15 @@ import (
 	"grind/units"
 )
 
-// grind cannot see inside a user's design, so it explains a wrong answer by finding a fault that would give exactly
-// that answer. One such match may be chance, so it goes by the faults that match the most answers.
+// grind cannot see inside a user's design, so it explains a wrong answer by finding a cause that would give exactly
+// that answer. One such match may be chance, so it goes by the causes that match the most answers.
 
 const mostExplained, mostExamples = 200, 3
 
 // causes are in the order that breaks a tie: those that are less often chance come first.
 var causes = []result.Cause{
-	result.ExpiredReceipt, result.Redelivery, result.LastArrival, result.Collision, result.BehindCut, result.Expired,
+	result.ExpiredReceipt, result.Redelivery, result.LastArrival, result.Collision, result.BehindCut, result.UnsafeJob,
+	result.Expired,
 	result.Outlived,
 	result.EmptyAnswer, result.NoCount, result.CutOff, result.LostWrite, result.MissedBucket, result.MissingNewest,
 	result.MissingOldest,
@@ -34,7 +35,7 @@ func (w *Workload) inquiries(v *variant) (all []*inquiry, _ error) {
 		if err != nil || len(all) >= mostExplained {
 			return all, err
 		}
-		truth := w.truth(v, history, w.events(history))
+		truth := w.auditTruth(v, s.Player, history)
 		for _, mistake := range s.Answer.Mistakes[:min(len(s.Answer.Mistakes), mostExplained)] {
 			q := newInquiry(s, truth, mistake)
 			q.investigate(v, page)

@@ -84,7 +84,7 @@ func (q *inquiry) tryWithout(cause result.Cause, detail string, isLost func(i in
 	})
 }
 
-// investigate tries each fault that the design can have. page is how many rows its answers seem to be cut off at, or 0.
+// investigate tries each cause that the design can have. page is how many rows its answers seem to be cut off at, or 0.
 func (q *inquiry) investigate(v *variant, page int) {
 	q.tryReply(page)
 	q.tryCounting(result.Redelivery, "", func(i int) int { return len(q.events[i].Arrivals) })
@@ -99,9 +99,12 @@ func (q *inquiry) investigate(v *variant, page int) {
 		}
 	}
 	q.tryCollisions()
+	if v.played != nil {
+		q.tryFaults(v)
+	}
 	if v.period > 0 {
 		q.tryWithout(result.BehindCut, "", func(i int) bool {
-			return q.events[i].Arrivals[0] >= q.events[i].Time.Add(v.design.Grace).Next(v.period)
+			return q.events[i].Arrivals[0] >= v.dueAt(q.events[i].Time, q.events[i].Time)
 		})
 	}
 	for _, kind := range v.design.Buckets() {

@@ -18,8 +18,8 @@ import (
 // followedDeliveries bounds the work of a check. It follows whole players, from the first.
 const followedDeliveries = 2_000_000
 
-// keyCensus is where a write's keys put the events.
-type keyCensus struct {
+// keyStats is where a write's keys put the events.
+type keyStats struct {
 	custom.TableWrite
 	params []custom.Param
 
@@ -33,12 +33,12 @@ type keyCensus struct {
 	deliveries, hottest int64
 }
 
-func (k *keyCensus) uses(args []int, test func(custom.Param) bool) bool {
+func (k *keyStats) uses(args []int, test func(custom.Param) bool) bool {
 	return slices.ContainsFunc(args, func(arg int) bool { return test(k.params[arg]) })
 }
 
 // unit is the key of what grows: a partition, or else a document.
-func (k *keyCensus) unit() []int {
+func (k *keyStats) unit() []int {
 	if k.Partition != nil {
 		return k.Partition
 	}
@@ -46,7 +46,7 @@ func (k *keyCensus) unit() []int {
 }
 
 // heatKey is the unit's key without its buckets, since all the traffic of a moment goes to the same one of those.
-func (k *keyCensus) heatKey() []int {
+func (k *keyStats) heatKey() []int {
 	return slices.DeleteFunc(slices.Clone(k.unit()), func(arg int) bool {
 		p := k.params[arg]
 		return p.MovesOn() && !p.IsEventID() && !p.IsEventTime()
@@ -55,8 +55,8 @@ func (k *keyCensus) heatKey() []int {
 
 func (w *Workload) followKeys(
 	ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite,
-) (*keyCensus, error) {
-	k := &keyCensus{TableWrite: write, params: step.Params, allPlayers: w.Players(), span: w.End.Sub(w.Start)}
+) (*keyStats, error) {
+	k := &keyStats{TableWrite: write, params: step.Params, allPlayers: w.Players(), span: w.End.Sub(w.Start)}
 	type size struct{ rows, bytes int64 }
 	sizes := map[uint64]size{}
 	latest := map[uint64]units.Time{}
@@ -111,12 +111,12 @@ func (w *Workload) followKeys(
 	return k, nil
 }
 
-func (k *keyCensus) warnings(expect *custom.Expect, weeks float64) []string {
+func (k *keyStats) warnings(expect *custom.Expect, weeks float64) []string {
 	return slices.DeleteFunc([]string{k.overwriting(expect), k.growth(weeks), k.crowding()},
 		func(w string) bool { return w == "" })
 }
 
-func (k *keyCensus) followed() string {
+func (k *keyStats) followed() string {
 	if k.players < k.allPlayers {
 		return fmt.Sprintf("%s events of the first %s players", humanize.Comma(k.events),
 			humanize.Comma(int64(k.players)))
@@ -124,7 +124,7 @@ func (k *keyCensus) followed() string {
 	return humanize.Comma(k.events) + " events"
 }
 
-func (k *keyCensus) overwriting(expect *custom.Expect) string {
+func (k *keyStats) overwriting(expect *custom.Expect) string {
 	key := slices.Concat(k.Partition, k.Key)
 	// A write that holds none of what is folded, such as one to an index of buckets, may overwrite itself at will.
 	holdsValue := slices.ContainsFunc(k.params, func(p custom.Param) bool {
@@ -147,22 +147,22 @@ func (k *keyCensus) overwriting(expect *custom.Expect) string {
 		k.followed())
 }
 
-func (k *keyCensus) grows() bool {
+func (k *keyStats) grows() bool {
 	return k.Fresh || k.Appends || k.uses(k.Key, custom.Param.MovesOn)
 }
 
-func (k *keyCensus) isBucketed() bool { return k.uses(k.unit(), custom.Param.MovesOn) }
+func (k *keyStats) isBucketed() bool { return k.uses(k.unit(), custom.Param.MovesOn) }
 
 // isShared reports whether many players write to one partition or document.
-func (k *keyCensus) isShared() bool {
+func (k *keyStats) isShared() bool {
 	return !k.uses(k.unit(), func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() })
 }
 
 // isKnown is false where the server decides which document a write goes to.
-func (k *keyCensus) isKnown() bool { return k.rows > 0 && (k.Partition != nil || !k.Fresh) }
+func (k *keyStats) isKnown() bool { return k.rows > 0 && (k.Partition != nil || !k.Fresh) }
 
 // largest is the size of the largest partition or document, once all the players have played.
-func (k *keyCensus) largest() (rows, bytes float64) {
+func (k *keyStats) largest() (rows, bytes float64) {
 	scale := 1.0
 	if k.grows() && k.isShared() { // every player adds to it
 		scale = float64(k.allPlayers) / float64(k.players)
@@ -174,7 +174,7 @@ func (k *keyCensus) largest() (rows, bytes float64) {
 }
 
 // hottestShare is that of all the players' deliveries which go to the busiest partition or document.
-func (k *keyCensus) hottestShare() float64 {
+func (k *keyStats) hottestShare() float64 {
 	share := float64(k.hottest) / float64(k.deliveries)
 	if k.isShared() {
 		return share
@@ -183,7 +183,7 @@ func (k *keyCensus) hottestShare() float64 {
 }
 
 // addTo keeps the worst figures of all a design's tables.
-func (k *keyCensus) addTo(checked *result.Check) {
+func (k *keyStats) addTo(checked *result.Check) {
 	if !k.isKnown() {
 		return
 	}
@@ -193,14 +193,14 @@ func (k *keyCensus) addTo(checked *result.Check) {
 	checked.HottestShare = result.MostOf(checked.HottestShare, new(k.hottestShare()))
 }
 
-func (k *keyCensus) unitName() string {
+func (k *keyStats) unitName() string {
 	if k.Partition == nil {
 		return "document"
 	}
 	return "partition"
 }
 
-func (k *keyCensus) crowding() string {
+func (k *keyStats) crowding() string {
 	const hot = 0.25
 	if !k.isKnown() || !k.isShared() || k.hottestShare() < hot {
 		return ""
@@ -210,7 +210,7 @@ func (k *keyCensus) crowding() string {
 		100*k.hottestShare(), k.unitName(), k.Table)
 }
 
-func (k *keyCensus) growth(weeks float64) string {
+func (k *keyStats) growth(weeks float64) string {
 	if k.Partition == nil && !k.Appends || k.rows == 0 {
 		return ""
 	}

@@ -69,11 +69,14 @@ func (w *Workload) playCounting(
 	ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool,
 ) error {
 	at := w.loadEnd.Add(-1 - v.lags.Of(player))
-	place := float64(xxh3.HashString(w.source.Name(player))>>32) / (1 << 32)
+	if w.isKept && w.age == len(w.AgeEnds)-1 { // whose window is never closed
+		at = min(at, w.heldAt(player)-1)
+	}
+	sampleOrder := float64(xxh3.HashString(w.source.Name(player))>>32) / (1 << 32)
 	if !loading && to == w.AgeEnds[w.age] && at >= w.heldAt(player) { // which timed writes may have passed
 		at = max(at, from)
 	}
-	if place*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 &&
+	if sampleOrder*float64(w.share.Population()) < countedPlayers && at >= from && at < to && len(history) > 0 &&
 		history[0].At < at {
 		var usage meter.Usage
 		if err := w.play(ctx, v, player, history, from, at, loading); err != nil {
@@ -82,9 +85,7 @@ func (w *Workload) playCounting(
 		if _, err := w.read(ctx, v, player, at, &usage, loading); err != nil {
 			return err
 		}
-		v.mu.Lock()
-		v.reads[w.age].Note(usage, 0)
-		v.mu.Unlock()
+		v.count(&v.reads[w.age], usage)
 		from = at
 	}
 	return w.play(ctx, v, player, history, from, to, loading)

@@ -12,6 +12,7 @@ import (
 	"grind/input"
 	"grind/service/custom"
 	"grind/service/meter"
+	"grind/service/redelivery"
 	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/sim/workload"
@@ -24,22 +25,22 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 	if err := w.survey(ctx, advance); err != nil {
 		return err
 	}
-	var faults []error
+	var refusals []error
 	for _, v := range w.variants {
 		calls := make([]custom.Call, len(w.samples))
 		for i := range calls {
 			calls[i] = *w.trialCall(v, "trial", w.samples[i])
 		}
 		err := v.design.Prepare(ctx, v.engine, calls)
-		if err == nil {
+		if err == nil && !w.isExternal {
 			_, err = w.try(ctx, v, "trial", 1)
 		}
 		if err == nil && w.Scenario.Saturation != nil {
 			err = v.admitsGuests(ctx, &calls[0])
 		}
-		faults = append(faults, err)
+		refusals = append(refusals, err)
 	}
-	return errors.Join(faults...)
+	return errors.Join(refusals...)
 }
 
 // survey finds when each account began, and some events to try the designs with: a usual one, and then one with the
@@ -58,6 +59,7 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 			mu.Lock()
 			defer mu.Unlock()
 			w.arrivals.Add(history)
+			w.noteRepeats(history)
 			w.since[player] = w.End - 1
 			for _, e := range events {
 				isAudited = isAudited || expect.Within == 0 || w.End.Sub(e.Time) <= expect.Within
@@ -93,6 +95,18 @@ func (w *Workload) survey(ctx context.Context, advance progress.Advance) error {
 	}
 	w.samples = []*custom.Event{w.usualEvent(), least, most}
 	return nil
+}
+
+// noteRepeats is for traffic that will be sent in no order.
+func (w *Workload) noteRepeats(history []traffic.Delivery) {
+	if len(w.Scenario.Faults) == 0 && !w.isExternal {
+		return
+	}
+	for i := range history {
+		if history[i].Repeat {
+			w.repeated[history[i].ID] = true
+		}
+	}
 }
 
 func (w *Workload) graces() (all []units.Duration) {
@@ -141,32 +155,33 @@ func (w *Workload) try(ctx context.Context, v *variant, name string, deliveries 
 	var usage meter.Usage
 	var err error
 	call := w.trialCall(v, name, w.samples[0])
-	answer := v.design.Expect.NewFold()
+	var answer *custom.Fold
 	for n := 0; n < deliveries && err == nil; n++ {
 		call.Repeat = n > 0
-		err = v.design.Run(ctx, v.design.Write, call, &usage, nil)
+		err = v.sendWrite(ctx, call, &usage)
 		call.Now = call.Now.Add(units.Second)
 	}
-	call.Event = nil
+	call.Event, call.Repeat = nil, false
 	if err == nil && v.period > 0 {
 		due := call.Now.Add(v.design.Grace).Next(v.period)
 		// A read that is judged must come while its event still counts.
 		if within := v.design.Expect.Within; name == "trial" || within == 0 ||
 			due.Sub(w.samples[0].Time) < within-units.Second {
 			call.Now = due
-			err = v.design.Run(ctx, v.design.Job, call, &usage, nil)
+			err = v.sendJob(ctx, call, &usage)
 		}
 	}
 	if err == nil && name != "trial" {
 		err = pause(ctx, v.Settle)
 	}
 	if err == nil {
-		err = v.design.Run(ctx, v.design.Read, call, &usage, answer)
+		answer, err = v.sendRead(ctx, call, &usage)
 	}
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return answer, err
-	case v.Backend.Web != nil && !input.IsBad(err) && usage.BytesRead == 0: // it may just not be there
+	case errors.As(err, new(*redelivery.Transient)), // the store is failing, or a service may just not be there
+		v.Store.IsService() && !input.IsBad(err) && usage.BytesRead == 0:
 		return nil, fmt.Errorf("trying %s on %s: %w", v.Name, v.Store, err)
 	}
 	return nil, input.Errorf("%w", err)
@@ -181,7 +196,7 @@ func (v *variant) admitsGuests(ctx context.Context, call *custom.Call) error {
 			return err
 		}
 		for _, write := range facts.Writes {
-			keys := keyCensus{params: step.Params}
+			keys := keyStats{params: step.Params}
 			if write.Overwrites && !write.Fresh && !keys.uses(slices.Concat(write.Partition, write.Key),
 				func(p custom.Param) bool { return p.IsPlayer() || p.IsEventID() }) {
 				return step.Errorf("the key of %s has neither the player nor the event's id, "+

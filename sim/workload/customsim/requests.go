@@ -42,7 +42,7 @@ func (v *variant) persist(ctx context.Context, usage *meter.Usage, attempt func(
 
 func (v *variant) sendWrite(ctx context.Context, call *custom.Call, usage *meter.Usage) error {
 	return v.persist(ctx, usage, func(ctx context.Context) error {
-		if v.Backend.Web != nil && redelivery.IsRepeat(ctx) {
+		if v.Store.IsService() && redelivery.IsRepeat(ctx) {
 			call.Repeat = true // so that a 409 acknowledges it
 		}
 		return v.design.Run(ctx, v.design.Write, call, usage, nil)
@@ -75,9 +75,7 @@ func (w *Workload) deliver(ctx context.Context, v *variant, player int, moment [
 		}
 		err := v.sendWrite(ctx, call, &usage)
 		if player >= 0 && err == nil {
-			v.mu.Lock()
-			defer v.mu.Unlock()
-			v.writes[w.age].Note(usage, 0)
+			v.count(&v.writes[w.age], usage)
 		}
 		return err
 	})
@@ -98,8 +96,6 @@ func (w *Workload) runJob(ctx context.Context, v *variant, player int, due units
 	if err := v.sendJob(ctx, call, &usage); err != nil {
 		return err
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.job.Note(usage, 0)
+	v.count(&v.job, usage)
 	return nil
 }

@@ -5,16 +5,16 @@ package customsim
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
 
 	"grind/scenarios/config"
 	"grind/service/custom"
-	"grind/service/meter"
 	"grind/service/store"
-	"grind/sim/answers"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -27,11 +27,15 @@ type Workload struct {
 	share    traffic.Share // of all the players
 	prefix   string
 	variants []*variant
-	age      int        // that is being loaded or timed
-	loadEnd  units.Time // just short of that
+	age      int        // the number of the age that is being loaded or timed
+	loadEnd  units.Time // just short of that age
 	heldAt   func(player int) units.Time
+	// isExternal is set if another tool sends the traffic, and isKept if the rows are being loaded to be kept.
+	isExternal, isKept bool
 
 	// What Simulate finds.
+	// repeated has the events that are delivered more than once, if deliveries keep no order.
+	repeated map[uuid.UUID]bool
 	arrivals *workload.Arrivals
 	since    []units.Time // when each player's account began
 	samples  []*custom.Event
@@ -55,6 +59,12 @@ type variant struct {
 	audit  *findings
 	// timedFor is how far into the open window its timed writes have come.
 	timedFor units.Duration
+	// clock is how far its writes and job have come, when no window is open.
+	clock units.Time
+
+	// played is nil unless there are faults. unjudged counts the answers that they have left in too much doubt.
+	played   *playLog
+	unjudged atomic.Int64
 }
 
 // New prepares a resolved scenario. Nothing is played yet. The prefix must be unique to the run.
@@ -62,6 +72,7 @@ func New(s *config.Scenario, source traffic.Source, prefix string) (*Workload, e
 	own := traffic.NewOwn(source, s.Traffic, s.Seed)
 	w := &Workload{Feed: workload.NewFeed(s, own), source: own, share: traffic.AsShare(source), prefix: prefix}
 	w.Load = w.load
+	w.repeated = map[uuid.UUID]bool{}
 	for _, t := range w.Targets {
 		design, err := s.OwnDesign(t.Variant)
 		if err != nil {
@@ -78,6 +89,10 @@ func New(s *config.Scenario, source traffic.Source, prefix string) (*Workload, e
 			w.Periods = append(w.Periods, *t.Period)
 			design.End = design.End.Add(v.period)
 		}
+		if len(s.Faults) > 0 {
+			v.played = newPlayLog()
+		}
+		w.bind(v)
 		w.variants = append(w.variants, v)
 	}
 	return w, nil
@@ -90,30 +105,19 @@ func (w *Workload) StoreSpec(stored int) store.Variant {
 
 // Attach gives some stored variants their store.
 func (w *Workload) Attach(p workload.Backend) {
-	for slot, t := range w.Join(p) {
+	for slot := range w.Join(p) {
 		v := w.variants[p.Stored[slot]]
 		v.engine = p.Web
 		v.prefix = fmt.Sprint(w.prefix, p.Stored[slot]+1, "_")
+		if w.isExternal { // and so the only variant
+			v.prefix = w.prefix
+		}
 		if p.Web == nil {
 			v.engine = p.Database.(store.Server).Own(slot)
 			v.prefix = "" // the scenario has been checked
 		}
 		if expirer, is := v.engine.(custom.Expirer); is {
 			v.lifetimes = expirer.Lifetimes()
-		}
-		t.DeliverMoment = func(ctx context.Context, player int, moment []traffic.Delivery) error {
-			w.noteTimedWrite(v, player, moment[0].At)
-			return w.deliver(ctx, v, player, moment, false)
-		}
-		t.CatchUp = func(ctx context.Context, player int, from, to units.Time) error {
-			history, err := w.source.History(player, to, nil)
-			return errors.Join(err, w.playCounting(ctx, v, player, history, from, to, false))
-		}
-		t.Lag = v.Settle.Std()
-		t.Read = func(ctx context.Context, about *traffic.Addressed, _ int) (answers.Answer, error) {
-			now := w.timedReadAt(v, about.Player)
-			fold, err := w.read(ctx, v, about.Player, now, new(meter.Usage), false)
-			return answer{fold, now}, err
 		}
 	}
 }
@@ -126,21 +130,11 @@ func (w *Workload) call(v *variant, player int, now units.Time) *custom.Call {
 	return call
 }
 
-// jobsDue returns when the job visits a player: at the first start of a period at which each delivery is behind the
-// cut.
-func (v *variant) jobsDue(history []traffic.Delivery) (due []units.Time) {
-	for i := 0; i < len(history) && v.period > 0; i++ {
-		due = append(due, max(history[i].At, history[i].Time.Add(v.design.Grace)).Next(v.period))
-	}
-	slices.Sort(due)
-	return slices.Compact(due)
-}
-
 // play makes a player's deliveries and runs their jobs, with from <= time < to. At one moment the job comes first.
 func (w *Workload) play(
 	ctx context.Context, v *variant, player int, history []traffic.Delivery, from, to units.Time, loading bool,
 ) error {
-	jobs := slices.DeleteFunc(v.jobsDue(history), func(due units.Time) bool { return due < from || due >= to })
+	jobs := slices.DeleteFunc(v.Job.Runs(player, history), func(due units.Time) bool { return due < from || due >= to })
 	for _, due := range append(jobs, to) {
 		for moment := range workload.Moments(traffic.Between(history, from, due)) {
 			if err := w.deliver(ctx, v, player, moment, loading); err != nil {

@@ -8,6 +8,7 @@ import (
 	"grind/service/profile"
 	"grind/sim/oracle"
 	"grind/sim/progress"
+	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -93,6 +94,7 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 		v.measured = &findings{}
 	}
 	return w.eachPlayer(ctx, w.Callers(), units.Forever, advance, func(ctx context.Context, _ int, p *played) error {
+		p.actions = p.actions[:len(traffic.Before(p.history, w.AuditedTo(p.player)))]
 		truth := w.truthOf(p)
 		for _, v := range w.stored {
 			if err := check(ctx, v.measured, v.primary, v.layout, p.name, truth); err != nil {

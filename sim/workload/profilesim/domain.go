@@ -33,8 +33,6 @@ func Domain() workload.Domain {
 		ResolveVariant: resolveVariant,
 		Nodes:          3, // the system modelled is a replica set
 		Lacks: map[config.Feature]string{
-			config.Faults:     "are for the designs of xp and of leaderboards",
-			config.Keeping:    "--keep and --reuse are for the XP designs on a database",
 			config.Workers:    "--workers is for XP and for designs of your own",
 			config.EventFiles: "is for the designs of xp, and your own",
 			config.Replay:     "replay is for the XP designs",

@@ -4,6 +4,7 @@ package profilesim
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -105,6 +106,12 @@ func (w *Workload) Attach(p workload.Backend) {
 func (w *Workload) Backfill(ctx context.Context, age int, operations int64, step progress.Steps) error {
 	w.age = age
 	return w.Feed.Backfill(ctx, age, operations, step)
+}
+
+// Resume implements workload.Keeper.
+func (w *Workload) Resume(ctx context.Context, bookmark json.RawMessage) error {
+	w.age = len(w.AgeEnds) - 1
+	return w.Feed.Resume(ctx, bookmark)
 }
 
 // act makes one delivery. The refusal of a full document is an answer, after which the item is never sent again.

@@ -2,35 +2,67 @@ package xpsim
 
 import (
 	"context"
-	"encoding/binary"
-	"maps"
-
-	"github.com/zeebo/xxh3"
+	"encoding/json"
+	"fmt"
+	"slices"
 
 	"grind/service/xp"
+	"grind/sim/workload"
 	"grind/units"
 )
 
-// Bookmark is where the last window stands in a dataset that is kept. Such a dataset is never drained: its held
-// players stay spread round the cycle, with their next deliveries unwritten, for a later run to time.
-type Bookmark struct {
+// mostInReserve is how many held players a manifest of a few megabytes can list.
+const mostInReserve = 200_000
+
+// bookmark is where the last window stands in a dataset that is kept. Its held players stay spread round the cycle,
+// with their next deliveries unwritten, for a later run to time.
+type bookmark struct {
 	HeldAt map[int]units.Time `json:"held_at"`
 	// Unspent is the held players whom no run has taken writes from, in their order in line.
 	Unspent []int `json:"unspent"`
 	Entries int64 `json:"entries"`
 }
 
-// Bookmark follows the last round of the final age.
-func (w *Workload) Bookmark() Bookmark {
-	mark := Bookmark{HeldAt: maps.Clone(w.heldAt), Entries: w.stored[0].Entries.Load()}
+// Reserve implements workload.Keeper. A window has a player for each operation.
+func (w *Workload) Reserve(operations int64) (int64, error) {
+	return min(workload.ReservedRuns*operations, mostInReserve), nil
+}
+
+// Bookmark implements workload.Keeper.
+func (w *Workload) Bookmark(context.Context) (json.RawMessage, error) {
+	mark := bookmark{HeldAt: w.heldAt, Entries: w.stored[0].Entries.Load()}
 	for _, m := range w.window.members[:w.window.nextWriter+1] {
 		mark.Unspent = append(mark.Unspent, m.Player)
 	}
-	return mark
+	return json.Marshal(mark)
 }
 
-// Resume takes the place of every Backfill. The window leaves the spent players out, whose reads would cost more.
-func (w *Workload) Resume(mark Bookmark) {
+func (w *Workload) readBookmark(text json.RawMessage) (mark bookmark, _ error) {
+	isStranger := func(player int) bool { return player < 0 || player >= w.Players() }
+	if json.Unmarshal(text, &mark) != nil || slices.ContainsFunc(mark.Unspent, isStranger) {
+		return mark, workload.ErrDamagedBookmark
+	}
+	return mark, nil
+}
+
+// CheckBookmark implements workload.Keeper.
+func (w *Workload) CheckBookmark(text json.RawMessage, operations int64) error {
+	mark, err := w.readBookmark(text)
+	// With fewer players, reads would come round to them too soon, and find them in the cache.
+	needed := (min(operations, int64(w.Players()), mostInReserve) + 1) / 2
+	if err == nil && int64(len(mark.Unspent)) < needed {
+		return fmt.Errorf("this rate and duration need %d players whose next deliveries no run has written, "+
+			"and it has %d left", needed, len(mark.Unspent))
+	}
+	return err
+}
+
+// Resume implements workload.Keeper. The window leaves the spent players out, whose reads would cost more.
+func (w *Workload) Resume(_ context.Context, text json.RawMessage) error {
+	mark, err := w.readBookmark(text)
+	if err != nil {
+		return err
+	}
 	w.loadedTo, w.heldAt = units.Forever, mark.HeldAt
 	w.window = &window{end: w.End, nextWriter: len(mark.Unspent) - 1}
 	for _, player := range mark.Unspent {
@@ -39,6 +71,7 @@ func (w *Workload) Resume(mark Bookmark) {
 	for _, v := range w.stored {
 		v.Entries.Store(mark.Entries)
 	}
+	return nil
 }
 
 // playOut returns the final answer of a player who is still held. The rest of their history is played in memory, and
@@ -58,24 +91,4 @@ func playOut(ctx context.Context, d *desk, v *variant, stoppedAt units.Time, sto
 		answer.Add(total.Mini, -total.XP)
 	}
 	return answer.Totals(), err
-}
-
-// Digest is a hash of every delivery, by which a kept dataset knows its event file again.
-func (w *Workload) Digest(ctx context.Context) (uint64, error) {
-	hash, d := xxh3.New(), newDesk(0)
-	var record []byte
-	for player := 0; player < w.Players() && ctx.Err() == nil; player++ {
-		if err := d.fetch(w.source, player, units.Forever); err != nil {
-			return 0, err
-		}
-		record = append(append(record[:0], w.source.Name(player)...), 0)
-		for _, delivery := range d.history {
-			record = append(append(append(record, delivery.ID[:]...), delivery.Mini...), 0)
-			for _, n := range [...]int64{delivery.Amount, int64(delivery.Time), int64(delivery.At)} {
-				record = binary.AppendVarint(record, n)
-			}
-		}
-		_, _ = hash.Write(record) // a hash never fails
-	}
-	return hash.Sum64(), ctx.Err()
 }
