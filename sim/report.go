@@ -55,7 +55,7 @@ func (r *run) poolFindings(ctx context.Context) error {
 	if err := r.workload.(workload.Divisible).Send(gob.NewEncoder(&findings)); err != nil {
 		return err
 	}
-	return gather(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
+	return gatherLong(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
 		whole, err := r.newWorkload(0, 1)
 		if err != nil {
 			return err

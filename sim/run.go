@@ -267,7 +267,7 @@ func (r *run) backfill(ctx context.Context, age int) error {
 		return err
 	}
 	ages := r.workload.Ages()
-	operations := (r.operations() + int64(r.others)) / int64(r.workers())
+	operations := r.operations() // of all the workers together
 	if r.Keep && age == len(ages)-1 {
 		operations = r.reserved
 	}

@@ -106,6 +106,36 @@ func gather[Message any](
 	return err
 }
 
+// pieceBytes is how much of a long message is sent at a time. A team may carry no more than a megabyte at once.
+const pieceBytes = 512 << 10
+
+// gatherLong is gather for bytes of any length.
+func gatherLong(ctx context.Context, m member, about string, mine []byte, lead func(all [][]byte) error) error {
+	type piece struct {
+		Bytes   []byte
+		HasMore bool
+	}
+	joined := make([][]byte, m.workers())
+	for anyHasMore := true; anyHasMore; {
+		n := min(len(mine), pieceBytes)
+		var err error
+		anyHasMore, err = pool(ctx, m, about, piece{mine[:n], n < len(mine)}, func(all []piece) (bool, error) {
+			for worker, p := range all {
+				joined[worker] = append(joined[worker], p.Bytes...)
+			}
+			if slices.ContainsFunc(all, func(p piece) bool { return p.HasMore }) {
+				return true, nil
+			}
+			return false, lead(joined)
+		})
+		if err != nil {
+			return err
+		}
+		mine = mine[n:]
+	}
+	return nil
+}
+
 // waitForTeam returns once every worker has come this far.
 func (m member) waitForTeam(ctx context.Context, about string) error {
 	return gather(ctx, m, about, true, func([]bool) error { return nil })

@@ -12,14 +12,14 @@ import (
 type Share struct {
 	Source
 	// First is the number that the first of them has in the whole.
-	First           int
-	players, shares int
+	First   int
+	players int
 }
 
 // Divide returns one of so many shares, which differ in size by a player at most.
 func Divide(whole Source, index, shares int) Share {
 	first := index * whole.Players() / shares
-	return Share{whole, first, (index+1)*whole.Players()/shares - first, shares}
+	return Share{whole, first, (index+1)*whole.Players()/shares - first}
 }
 
 // AsShare takes a source that may be the whole.
@@ -28,6 +28,14 @@ func AsShare(source Source) Share {
 		return share
 	}
 	return Divide(source, 0, 1)
+}
+
+// WholeSize is about how many deliveries all the shares of a source have together.
+func WholeSize(source Source) int64 {
+	if own, is := source.(*Own); is {
+		source = own.Source
+	}
+	return AsShare(source).Source.Size()
 }
 
 // Population is how many players the whole has.
@@ -44,8 +52,10 @@ func (s Share) Name(player int) string {
 	return s.Source.Name(s.First + player)
 }
 
-// Size implements Source. It is the same for every share, so that all workers time the same stretch of the traffic.
-func (s Share) Size() int64 { return s.Source.Size() / int64(s.shares) }
+// Size implements Source.
+func (s Share) Size() int64 {
+	return int64(float64(s.Source.Size()) * float64(s.players) / float64(s.Population()))
+}
 
 // History implements Source.
 func (s Share) History(player int, until units.Time, buffer []Delivery) ([]Delivery, error) {

@@ -39,10 +39,11 @@ type window struct {
 func (win *window) isFinished(player int) bool { return win.doneTo[player] == units.Forever }
 
 // windowFor returns where a window must begin to have the writes for so many operations, and the length of its parts.
+// The operations are those of all the workers together, so every worker has the window that one process would.
 func (f *Feed) windowFor(end units.Time, operations int64) (from units.Time, part units.Duration) {
 	const margin = 2 // for the quiet hours
 	writes := float64(f.Scenario.Measure.WritesAmong(int(operations)))
-	between := float64(f.End.Sub(f.Start)) / float64(f.Source.Size()+1)
+	between := float64(f.End.Sub(f.Start)) / float64(traffic.WholeSize(f.Source)+1)
 	length := units.Duration(min(margin*writes*between, float64(end.Sub(max(f.Start, f.loadedTo))/2)))
 	for _, period := range f.Periods { // a player's timed writes stop at their next job
 		length = min(length, period)

@@ -26,7 +26,7 @@ type outcome struct {
 }
 
 func (o outcome) String() string {
-	text, _ := json.Marshal(o.Result)
+	text, _ := json.Marshal(o)
 	return string(text)
 }
 
@@ -79,7 +79,7 @@ func playThrough(t *testing.T, s *scenarios.Scenario, team ...*boardsim.Workload
 	})
 	for age := range whole.Ages() {
 		each(func(w *boardsim.Workload) error { return w.CloseWindow(ctx) })
-		each(func(w *boardsim.Workload) error { return w.Backfill(ctx, age, 420/int64(len(team)), progress.Unshown) })
+		each(func(w *boardsim.Workload) error { return w.Backfill(ctx, age, 400, progress.Unshown) })
 	}
 	each(func(w *boardsim.Workload) error { return w.Drain(ctx) })
 	each(func(w *boardsim.Workload) error { return w.Audit(ctx, ignore) })

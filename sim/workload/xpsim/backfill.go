@@ -70,6 +70,9 @@ func (w *Workload) Backfill(ctx context.Context, age int, windowPlayers int64, s
 	for _, v := range w.stored {
 		cycle = max(cycle, v.cycle())
 	}
+	if w.Players() < w.population { // this worker's part of them
+		windowPlayers = (windowPlayers*int64(w.Players()) + int64(w.population-1)) / int64(w.population)
+	}
 	if w.scenario.Saturation != nil && end == w.End {
 		windowPlayers = max(windowPlayers, workload.MostReaders)
 	}
