@@ -21,8 +21,6 @@ import (
 	"grind/scenarios/config"
 	"grind/service/custom"
 	"grind/service/store"
-	"grind/sim/eventfile"
-	"grind/sim/traffic"
 	"grind/units"
 )
 
@@ -144,32 +142,6 @@ func FuzzScenario(f *testing.F) {
 			t.Fatal(err)
 		} else if _, err := scenarios.FromJSON(written); err != nil {
 			t.Fatalf("%s cannot be read again: %v", written, err)
-		}
-	})
-}
-
-func FuzzEventFile(f *testing.F) {
-	addFiles(f, "../docs/examples/*.csv")
-	f.Add("Export\n\nPlayer;Mini;Amount;Occurred At;Event ID\nZoë;Imp;1.300;25/01/2026 14:00;e1\n")
-	f.Add(
-		`{"event_id": "e1", "player": "Bo", "mini": "Imp", "amount": 3, "occurred_at": 1767621600, "delivered_at": "2026-01-05 14:00:01+01:00"}`,
-	)
-	f.Fuzz(func(t *testing.T, text string) {
-		spool, err := eventfile.Import(t.Context(), []string{saved(t, text)}, eventfile.Options{Scratch: t.TempDir()})
-		if refused(t, err) {
-			return
-		}
-		defer func() { _ = spool.Close() }()
-		deliveries := 0
-		for player := range spool.Players() {
-			history, err := spool.History(player, units.Forever, nil)
-			deliveries += len(history)
-			if err != nil || !slices.IsSortedFunc(history, traffic.CompareDeliveries) {
-				t.Fatal(history, err)
-			}
-		}
-		if int64(deliveries) != spool.Size() {
-			t.Fatal(deliveries, "deliveries of", spool.Size())
 		}
 	})
 }

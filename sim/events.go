@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"grind/scenarios"
+	"grind/sim/domains"
 	"grind/sim/eventfile"
 	"grind/sim/traffic"
 )
 
+// importEvents reads a scenario's event files into the scratch folder.
 func (e *runEnv) importEvents(
 	ctx context.Context, scenario *scenarios.Scenario, options Options,
 ) (traffic.Source, error) {
@@ -21,10 +23,7 @@ func (e *runEnv) importEvents(
 	}
 	reading := eventfile.Options{
 		Scratch: e.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
-		Headings: scenario.Columns,
-	}
-	if len(scenario.Traffic.Fields) > 0 {
-		reading.Own = scenario.Traffic.OwnFields()
+		Format: domains.Of(scenario).EventFormat(scenario), Headings: scenario.Columns,
 	}
 	spool, err := eventfile.Import(ctx, paths, reading)
 	if err != nil {

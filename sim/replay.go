@@ -2,34 +2,44 @@ package sim
 
 import (
 	"context"
+	"errors"
 
-	"grind/input"
 	"grind/scenarios"
-	"grind/scenarios/config"
-	"grind/sim/domains"
-	"grind/sim/workload/xpsim"
+	"grind/service/store"
+	"grind/sim/workload"
 	"grind/units"
 )
 
-// Replay feeds the deliveries up to and including until through the scenario's first variant, one by one, and
-// passes on what each player then sees. With until nil it goes on to the last delivery.
+// Replay feeds the deliveries up to and including until through the scenario's first variant, one by one, and returns
+// what that then shows. With until nil it goes on to the last delivery.
 func Replay(
-	ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time, show func(xpsim.View) error,
-) error {
-	if domains.Of(s).Lacks[config.Replay] != "" || s.Store.IsService() {
-		return input.Errorf("replay is for the XP designs, on a database or in memory")
+	ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time,
+) (replayed *workload.Replayed, err error) {
+	if err := scenarios.Resolve(s); err != nil {
+		return nil, err
 	}
-	return withEnv(ctx, s, options, func(env *runEnv) error {
-		if err := env.createStores(ctx); err != nil {
-			return err
-		}
-		env.attachStores(env.workload)
-		if until == nil {
-			// Jobs after the last delivery change no answer, so there is no need to stop there.
-			until = new(units.Forever - 1)
-		}
-		return env.watchContainers(ctx, func(ctx context.Context) error {
-			return env.workload.(*xpsim.Workload).Replay(ctx, *until, show)
-		})
+	end := units.Forever
+	if until != nil {
+		end = *until + 1
+	}
+	env := &runEnv{Options: options, scenario: s, dataset: store.NewName(options.now())}
+	defer func() { err = errors.Join(err, env.close()) }()
+	if env.services, err = reachServices(ctx, s, env.dataset+"/"); err != nil {
+		return nil, err
+	}
+	if err := env.setUp(ctx); err != nil {
+		return nil, err
+	}
+	for _, note := range env.notes {
+		options.Progress.Note(note)
+	}
+	if err := env.createStores(ctx); err != nil {
+		return nil, err
+	}
+	env.attachStores(env.workload)
+	err = env.watchContainers(ctx, func(ctx context.Context) (err error) {
+		replayed, err = env.workload.Replay(ctx, end)
+		return err
 	})
+	return replayed, err
 }

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
+	"slices"
+"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -14,93 +16,141 @@ import (
 	"grind/reports"
 	"grind/scenarios"
 	"grind/scenarios/config"
-	"grind/service/xp"
-	"grind/sim"
-	"grind/sim/workload/xpsim"
+	"grind/service/store"
+"grind/sim"
+	"grind/sim/workload"
 	"grind/units"
 )
 
+// replayFlags choose the one variant to replay: a design alone, or a variant of a scenario.
+type replayFlags struct {
+	scenarios.Overrides
+	scenario, design, variant string
+	period, grace             *units.Duration
+}
+
 func replayCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "replay FILE... --design D",
-		Short:   "Feed a small event file through a design, and print what each player would see",
-		Example: "  grind replay docs/examples/late-win.csv --design rollup",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "replay FILE... --design D",
+		Short: "Feed a small event file through a design, and print what each player would see",
+		Example: "  grind replay docs/examples/late-win.csv --design rollup\n" +
+			"  grind replay orders.csv --scenario wallet.yaml --variant counter",
+		Args: cobra.MinimumNArgs(1),
 	}
-	scenario := config.Defaults()
-	var variant scenarios.Variant
+	var chosen replayFlags
 	var until *units.Time
 	var scratch string
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&variant.Design, "design", "", `the design; see "grind list"`)
-	flags.StringVar((*string)(&scenario.Store), "store", scenarios.Memory, storeUsage())
+	flags.StringVar(&chosen.design, "design", "", `the design; see "grind list"`)
+	flags.StringVar(&chosen.scenario, "scenario", "",
+		"take the design, its settings and the file's columns from this scenario `file`")
+	flags.StringVar(&chosen.variant, "variant", "", "the `name` of one of the scenario's variants")
+	flags.StringVar(&chosen.Store, "store", "",
+		storeUsage()+", or a service's http:// one (default: the scenario's, or memory)")
 	flags.Var(optional(&until, "time"), "until", "leave out deliveries after this RFC 3339 time")
-	flags.Var(optional(&variant.Period, "duration"), "period", "between runs of the design's job (default 1d)")
-	flags.Var(optional(&variant.Grace, "duration"), "grace", "how far the cut is held back (default 1h)")
+	flags.Var(optional(&chosen.period, "duration"), "period", "between runs of the design's job (default 1d)")
+	flags.Var(optional(&chosen.grace, "duration"), "grace", "how far the cut is held back (default 1h)")
 	asJSON := flags.Bool("json", false, "print JSON")
-	addFileFlags(flags, &scenario.DateOrder, &scratch)
-	addServerFlags(flags, &scenario.Options)
+	addFileFlags(flags, &chosen.DateOrder, &scratch)
+	addServerFlags(flags, &chosen.Options)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if variant.Design == "" {
-			return input.Errorf(`replay needs a --design, such as rollup-safe; "grind list" shows them all`)
-		}
-		scenario.Events = args[0]
-		scenario.MoreEvents = args[1:]
-		scenario.Variants = []scenarios.Variant{variant}
-		if err := scenarios.ResolveFlags(&scenario); err != nil {
+		chosen.Events = args[0]
+		chosen.MoreEvents = args[1:]
+		scenario, err := chosen.load()
+		if err != nil {
 			return err
 		}
-		var views []xpsim.View
 		options := simOptions(scratch)
 		options.Progress.OnlyNotes = true
-		err := sim.Replay(command.Context(), &scenario, options, until, func(view xpsim.View) error {
-			views = append(views, view)
-			return nil
-		})
-		switch {
-		case err != nil:
+		replayed, err := sim.Replay(command.Context(), scenario, options, until)
+		if err != nil {
 			return err
-		case *asJSON:
-			return printViewsAsJSON(views)
 		}
-		return printViews(views)
+		if *asJSON {
+			encoder := json.NewEncoder(os.Stdout)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(replayed.JSON)
+		}
+		return printReplayed(replayed)
 	}
 	return command
 }
 
-func printViewsAsJSON(views []xpsim.View) error {
-	out := struct {
-		Players map[string]map[string]xp.Progress `json:"players"`
-	}{map[string]map[string]xp.Progress{}}
-	for _, view := range views {
-		out.Players[view.Player] = map[string]xp.Progress{}
-		for _, mini := range view.Minis {
-			out.Players[view.Player][mini.Mini] = mini.Progress
-		}
+// load returns a scenario of one variant.
+func (f *replayFlags) load() (*scenarios.Scenario, error) {
+	switch {
+	case f.Events == "":
+		return nil, input.Errorf("replay needs the path of a file, and was given an empty one")
+	case f.scenario != "":
+		return f.loadScenario()
+	case f.variant != "":
+		return nil, input.Errorf("--variant needs a --scenario; for a built-in design, use --design")
+	case f.design == "":
+		return nil, input.Errorf(
+			`replay needs a --design, such as rollup-safe ("grind list" shows them all), or a --scenario`)
 	}
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(out)
+	s := config.Defaults()
+	s.Store = store.Address(cmp.Or(f.Store, scenarios.Memory))
+	s.Options = f.Options
+	s.Events = f.Events
+	s.MoreEvents = f.MoreEvents
+	s.DateOrder = f.DateOrder
+	s.Variants = []scenarios.Variant{{Design: f.design, Period: f.period, Grace: f.grace}}
+	return &s, scenarios.ResolveFlags(&s)
 }
 
-func printViews(views []xpsim.View) error {
-	table := reports.Table{Header: []string{"player", "mini", "total", "level", "XP", "to next"}}
-	var wrong strings.Builder
-	for _, view := range views {
-		for _, mini := range view.Minis {
-			row := []string{view.Player, mini.Mini}
-			for _, n := range []int64{mini.Total, mini.Level, mini.XP, mini.ToNext} {
-				row = append(row, strconv.FormatInt(n, 10))
-			}
-			table.Rows = append(table.Rows, row)
-		}
-		for _, m := range view.Mistakes {
-			fmt.Fprintf(&wrong, "\nWrong: %s has %d XP on %s and should have %d.", view.Player, m.Actual, m.Mini,
-				m.Expected)
+func (f *replayFlags) loadScenario() (*scenarios.Scenario, error) {
+	if f.design != "" && f.variant != "" {
+		return nil, input.Errorf("choose with --design or with --variant, and not both")
+	}
+	if wanted := cmp.Or(f.variant, f.design); wanted != "" {
+		f.Designs = []string{wanted}
+	}
+	s, err := scenarios.Load(f.scenario, f.Overrides)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, v := range s.Variants {
+		names = append(names, v.Name)
+	}
+	// A variant's name may also be the design of others.
+	chosen := slices.Index(names, cmp.Or(f.variant, f.design))
+	if chosen < 0 && len(names) > 1 {
+		return nil, input.Errorf("replay takes one variant: choose with --variant from %s", strings.Join(names, ", "))
+	}
+	v := s.Variants[max(chosen, 0)]
+	v.Period = cmp.Or(f.period, v.Period)
+	v.Grace = cmp.Or(f.grace, v.Grace)
+	s.Variants = []scenarios.Variant{v}
+	// These are about timed runs.
+	s.Faults = nil
+	s.Saturation = nil
+	s.Thresholds = nil
+	return s, scenarios.ResolveFlags(s)
+}
+
+func printReplayed(r *workload.Replayed) error {
+	for _, row := range r.Rows {
+		for i := range row {
+			row[i] = printable(row[i])
 		}
 	}
-	_, err := fmt.Printf("%s\n%s\n", table.Text(2), cmp.Or(wrong.String(), "\nEvery total is right."))
+	var verdict strings.Builder
+	for _, m := range r.Mistakes {
+		verdict.WriteString("\nWrong: " + printable(m.Message))
+	}
+	table := reports.Table{Header: r.Header, Rows: r.Rows}
+	_, err := fmt.Printf("%s\n%s\n", table.Text(r.TextColumns), cmp.Or(verdict.String(), "\n"+r.AllRight))
 	return err
+}
+
+// printable keeps a user's text from breaking a line, or steering the terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
 }

@@ -60,7 +60,7 @@ func (c *csvRows) next(r *row) error {
 		c.source.startRecord()
 		fields, err := c.reader.Read()
 		if err != nil {
-			return c.readFault(err, r.line)
+			return c.readError(err, r.line)
 		}
 		line, _ := c.reader.FieldPos(0)
 		r.line = c.layout.linesAbove + line
@@ -69,25 +69,25 @@ func (c *csvRows) next(r *row) error {
 			continue
 		}
 		if used == 1 {
-			return faultAt(c.path, r.line,
+			return invalidLine(c.path, r.line,
 				"%.60q is not an event: it has only one column, and the header's are split by %q", fields[0],
 				c.layout.separator)
 		}
 		if used > c.layout.width {
-			return faultAt(c.path, r.line,
+			return invalidLine(c.path, r.line,
 				"column %d: the line has more columns than the header; put quotes round a value that holds %q",
 				c.layout.width+1, c.layout.separator)
 		}
 		if err := cmp.Or(c.checkQuotes(fields, r.line), c.checkWhole(fields, r.line)); err != nil {
 			return err
 		}
-		copy(r.places, c.layout.places)
-		for col, place := range r.places {
-			isThere := place > 0 && place <= len(fields)
+		copy(r.positions, c.layout.positions)
+		for col, position := range r.positions {
+			isThere := position > 0 && position <= len(fields)
 			r.values[col] = ""
-			r.nulls[col] = isThere && c.isNull(fields, place-1)
+			r.nulls[col] = isThere && c.isNull(fields, position-1)
 			if isThere && !r.nulls[col] {
-				r.values[col] = c.unescape(fields[place-1])
+				r.values[col] = c.unescape(fields[position-1])
 			}
 		}
 		return nil
@@ -103,7 +103,7 @@ func (c *csvRows) isNull(fields []string, field int) bool {
 // checkWhole refuses a last line that was cut short, as by a broken download. Its last value could be read as another.
 func (c *csvRows) checkWhole(fields []string, line int) error {
 	if len(fields) < c.fewestFields && !bytes.HasSuffix(c.source.record, []byte("\n")) {
-		return faultAt(c.path, line, "the file seems to be cut short: its last line has fewer columns than the "+
+		return invalidLine(c.path, line, "the file seems to be cut short: its last line has fewer columns than the "+
 			"others, and no line end. If it is whole, add one")
 	}
 	c.fewestFields = min(cmp.Or(c.fewestFields, len(fields)), len(fields))
@@ -129,15 +129,15 @@ func (c *csvRows) unescape(field string) string {
 	return field
 }
 
-func (c *csvRows) readFault(err error, lastLine int) error {
+func (c *csvRows) readError(err error, lastLine int) error {
 	if errors.Is(err, io.EOF) {
 		return err
 	}
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return faultAt(c.path, c.layout.linesAbove+syntax.StartLine, "column %d (in characters): %w", syntax.Column,
+		return invalidLine(c.path, c.layout.linesAbove+syntax.StartLine, "column %d (in characters): %w", syntax.Column,
 			syntax.Err)
 	}
-	return faultAt(c.path, max(lastLine, c.layout.linesAbove)+1, "%w", err)
+	return invalidLine(c.path, max(lastLine, c.layout.linesAbove)+1, "%w", err)
 }
 
 // csvSource feeds the CSV parser a line at a time, so that it can undo cqlsh's escapes and stop a runaway record.

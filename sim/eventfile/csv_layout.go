@@ -14,7 +14,7 @@ type csvLayout struct {
 	separator  rune
 	linesAbove int      // above the first row of data: titles and the header
 	header     []string // nil if the file has none
-	places     []int
+	positions  []int
 	width      int
 }
 
@@ -35,10 +35,8 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 					table: t, separator: separator, linesAbove: above + 1, header: fields, width: len(fields),
 				}
 			}
-			if !seenText && slices.Equal(t.headings, columnNames()) && isBareRow(fields) {
-				bare = &csvLayout{
-					table: t, separator: separator, width: int(standardColumns), places: []int{1, 2, 3, 4, 5, 6},
-				}
+			if !seenText && t.isBareRow(fields) {
+				bare = &csvLayout{table: t, separator: separator, width: len(fields), positions: t.barePositions()}
 			}
 		}
 		seenText = seenText || strings.TrimSpace(line) != ""
@@ -47,15 +45,16 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 	case bare != nil:
 		return *bare, nil
 	case most < 2:
-		return best, faultAt(path, 1, "no header with the columns %s; add one (in cqlsh: COPY ... WITH HEADER = true)",
+		return best, invalidLine(path, 1,
+			"no header with the columns %s; add one (in cqlsh: COPY ... WITH HEADER = true)",
 			t)
 	}
-	if err := best.placeColumns(); err != nil {
-		return best, faultAt(path, best.linesAbove, "%w", err)
+	if err := best.locateColumns(); err != nil {
+		return best, invalidLine(path, best.linesAbove, "%w", err)
 	}
 	// Lines above the header are skipped as titles. Sorting a file, or joining two, can put events there.
 	if above := slices.IndexFunc(lines[:best.linesAbove-1], best.looksLikeEvent); above >= 0 {
-		return best, faultAt(path, above+1,
+		return best, invalidLine(path, above+1,
 			"this looks like an event, but the header is below it, on line %d: move the header to the top",
 			best.linesAbove)
 	}
@@ -64,46 +63,69 @@ func (t *table) findLayout(path, head string) (csvLayout, error) {
 
 func (t *table) countHeadings(fields []string) (named int) {
 	for _, field := range fields {
-		if _, known := t.findColumn(field); known {
+		if t.findColumn(field) >= 0 {
 			named++
 		}
 	}
 	return named
 }
 
-// isBareRow reports whether a first line is data with every column in the documented order.
-func isBareRow(fields []string) bool {
-	if len(fields) != int(standardColumns) || slices.ContainsFunc(fields[:amount], looksLikeTime) {
-		return false
+// barePositions returns where each column is in a file without a header.
+func (t *table) barePositions() (positions []int) {
+	for _, c := range t.Columns {
+		positions = append(positions, 1+slices.Index(t.WithoutHeader, c.Name))
 	}
-	_, err := parseAmount(strings.TrimSpace(fields[amount]))
-	delivered := fields[deliveredAt]
-	return err == nil && looksLikeTime(fields[occurredAt]) &&
-		(delivered == "" || mayMeanNull(delivered) || looksLikeTime(delivered))
+	return positions
 }
 
-func (l *csvLayout) placeColumns() error {
+// isBareRow reports whether a first line is data with every column in the documented order.
+func (t *table) isBareRow(fields []string) bool {
+	if t.WithoutHeader == nil || len(fields) != len(t.WithoutHeader) || !slices.Equal(t.headings, t.Names()) {
+		return false
+	}
+	for c, position := range t.barePositions() {
+		if !t.Columns[c].Kind.couldBe(fields[position-1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// couldBe tells times, amounts and names apart.
+func (k Kind) couldBe(text string) bool {
+	switch k {
+	case Amount:
+		_, err := parseAmount(strings.TrimSpace(text))
+		return err == nil
+	case OccurredAt:
+		return looksLikeTime(text)
+	case DeliveredAt:
+		return text == "" || mayMeanNull(text) || looksLikeTime(text)
+	}
+	return !looksLikeTime(text)
+}
+
+func (l *csvLayout) locateColumns() error {
 	var unknown []string
-	l.places = make([]int, len(l.headings))
+	l.positions = make([]int, len(l.headings))
 	for i, heading := range l.header {
-		c, known := l.findColumn(heading)
+		c := l.findColumn(heading)
 		switch {
-		case !known:
+		case c < 0:
 			unknown = append(unknown, heading)
-		case l.places[c] != 0:
-			return fmt.Errorf("column %d: %s is also column %d", i+1, l.headings[c], l.places[c])
+		case l.positions[c] != 0:
+			return fmt.Errorf("column %d: %s is also column %d", i+1, l.headings[c], l.positions[c])
 		default:
-			l.places[c] = i + 1
+			l.positions[c] = i + 1
 		}
 	}
 	for _, heading := range unknown {
-		if err := l.misspelling(heading, l.places); err != nil {
+		if err := l.misspelling(heading, l.positions); err != nil {
 			return err
 		}
 	}
-	for c, place := range l.places {
-		// one that was renamed is meant to be there
-		if place == 0 && l.headings[c] != "" && (!column(c).optional() || l.headings[c] != columnNames()[c]) {
+	for c, position := range l.positions {
+		if position == 0 && l.isRequired(c) {
 			return fmt.Errorf("the header has no column %s", l.headings[c])
 		}
 	}

@@ -28,6 +28,12 @@ e1,Zoë,Gnoll Brute,3,2026-01-05T14:00:00Z,2026-01-16T09:30:00Z
 	clean = header + body
 )
 
+func grantFormat() Format {
+	format := Around(Column{Name: "mini", Kind: Label}, Column{Name: "amount", Kind: Amount})
+	format.WithoutHeader = format.Names()
+	return format
+}
+
 func importText(t *testing.T, text string, options Options) (*Spool, error) {
 	t.Helper()
 	return importTexts(t, options, text)
@@ -48,6 +54,9 @@ func importTexts(t *testing.T, options Options, texts ...string) (*Spool, error)
 		}
 	}
 	options.Scratch = t.TempDir()
+	if options.Format.Columns == nil {
+		options.Format = grantFormat()
+	}
 	spool, err := Import(t.Context(), paths, options)
 	t.Cleanup(func() {
 		if err == nil {
@@ -63,9 +72,9 @@ func importTexts(t *testing.T, options Options, texts ...string) (*Spool, error)
 func export(t *testing.T, source traffic.Source, format string) string {
 	t.Helper()
 	var out bytes.Buffer
-	writer, _ := NewWriter(&out, format, GrantColumns())
+	writer, _ := NewWriter(&out, format, grantFormat())
 	err := source.Stream(t.Context(), nil, func(d traffic.Addressed, name string) error {
-		return writer.Write(NewGrantLine(source.Name(d.Player), name, d.Delivery))
+		return writer.Write(Line{d.Delivery, source.Name(d.Player), name, []string{d.Mini, fmt.Sprint(d.Amount)}})
 	})
 	if err = cmp.Or(err, writer.Flush()); err != nil {
 		t.Fatal(err)

@@ -66,9 +66,12 @@ func withFile(ctx context.Context, path string, read func(io.Reader) error) erro
 type part struct {
 	path        string
 	linesBefore int
-	// These count its lines of events, and those among them with no id and with no time of delivery.
-	events, nameless, undated int64
+	events      int64
+	defaulted   []int64 // by column: how many of the events have no value there
 }
+
+// lacks reports whether a column has a value on none of the file's lines.
+func (p *part) lacks(column int) bool { return p.events > 0 && p.defaulted[column] == p.events }
 
 type parts []*part
 

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"grind/input"
-	"grind/service/custom"
 	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/units"
@@ -24,8 +24,7 @@ type Options struct {
 	Scratch   string
 	DateOrder DateOrder
 	Progress  progress.Reporter
-	// Own, if there are any, are the columns that take the place of mini and amount. Their values come packed in Mini.
-	Own []custom.Field
+	Format    Format
 	// Headings has the file's own, by grind's names for the columns.
 	Headings map[string]string
 
@@ -44,7 +43,7 @@ func Import(ctx context.Context, paths []string, options Options) (*Spool, error
 	err = options.Progress.Step("Reading events", 2*size, func(advance progress.Advance) error {
 		spool, err = load(ctx, paths, options, advance)
 		if errors.Is(err, errAmbiguousDate) && canReread(paths) {
-			options.DateOrder = newTable(options.Own, options.Headings).findDateOrder(ctx, paths)
+			options.DateOrder = newTable(options.Format, options.Headings).findDateOrder(ctx, paths)
 			if options.DateOrder != "" {
 				spool, err = load(ctx, paths, options, advance)
 			}
@@ -61,7 +60,11 @@ func (t *table) findDateOrder(ctx context.Context, paths []string) (order DateOr
 		_ = withFile(ctx, paths[i], func(file io.Reader) error {
 			lines, err := t.openRows(paths[i], file, func() {})
 			for r := t.newRow(); err == nil && order == "" && lines.next(r) == nil; {
-				order = cmp.Or(evidentOrder(trim(r.values[occurredAt])), evidentOrder(trim(r.values[deliveredAt])))
+				for c, column := range t.Columns {
+					if column.Kind.isTime() {
+						order = cmp.Or(order, evidentOrder(trim(r.values[c])))
+					}
+				}
 			}
 			return err
 		})
@@ -71,13 +74,15 @@ func (t *table) findDateOrder(ctx context.Context, paths []string) (order DateOr
 
 // load sorts twice: by event, to find redeliveries and contradictions, and then by player.
 func load(ctx context.Context, paths []string, options Options, advance progress.Advance) (*Spool, error) {
-	spool := &Spool{sorter: sorter{dir: options.Scratch, chunk: cmp.Or(options.sortChunk, 100_000)}}
+	spool := &Spool{
+		format: options.Format, sorter: sorter{dir: options.Scratch, chunk: cmp.Or(options.sortChunk, 100_000)},
+	}
 	writer, err := newSpoolWriter(spool)
 	if err != nil {
 		return nil, err
 	}
 
-	p := newParser(newTable(options.Own, options.Headings), options.DateOrder)
+	p := newParser(newTable(options.Format, options.Headings), options.DateOrder)
 	counted := &countingReader{advance: advance}
 	readAll := func(emit func(*record) error) error {
 		for _, path := range paths {
@@ -140,7 +145,7 @@ func byPlayer(a, b *record) int {
 // takeNames keeps the players in the order of their names, and returns each one's new number by its old.
 func (s *Spool) takeNames(p *parser) []int {
 	s.parts = p.parts
-	s.minis = p.minis.names
+	s.labels = p.labels.names
 	s.players = slices.Sorted(slices.Values(p.players.names))
 	ranks := make([]int, len(s.players))
 	for rank, name := range s.players {
@@ -151,24 +156,47 @@ func (s *Spool) takeNames(p *parser) []int {
 
 // contradiction returns an error if two lines with one event id tell different stories.
 func (s *Spool) contradiction(a, b *record) error {
-	if a.Player == b.Player && a.mini == b.mini && a.Amount == b.Amount && a.packed == b.packed && a.Time == b.Time {
+	if a.Player == b.Player && a.label == b.label && a.Amount == b.Amount && a.packed == b.packed && a.Time == b.Time {
 		return nil
 	}
 	if a.line > b.line {
 		a, b = b, a
 	}
-	describe := func(r *record) string {
-		if r.packed != "" {
-			return fmt.Sprintf("player %q, values %.200q, occurred_at %s", s.players[r.Player],
-				strings.Split(r.packed, traffic.PackedSeparator), r.Time)
-		}
-		return fmt.Sprintf("player %q, mini %q, amount %d, occurred_at %s", s.players[r.Player], s.minis[r.mini],
-			r.Amount, r.Time)
-	}
 	path, line := s.parts.locate(b.line)
-	return faultAt(path, line,
-		"event_id %q has two different contents; a redelivery may differ only in delivered_at\n  %s: %s\n  %s: %s",
-		cmp.Or(b.eventName, b.ID.String()), s.parts.name(a.line), describe(a), s.parts.name(b.line), describe(b))
+	idColumn := slices.IndexFunc(s.format.Columns, func(c Column) bool { return c.Kind == EventID })
+	return invalidLine(path, line,
+		"%s %q has two different contents; a redelivery may differ only in delivered_at\n  %s: %s\n  %s: %s",
+		s.format.Columns[idColumn].Name, cmp.Or(b.eventName, b.ID.String()),
+		s.parts.name(a.line), s.describe(a), s.parts.name(b.line), s.describe(b))
+}
+
+// describe lists the values that every delivery of an event must share.
+func (s *Spool) describe(r *record) string {
+	var described []string
+	packed := Values{r.packed}
+	for _, c := range s.format.Columns {
+		var value string
+		switch c.Kind {
+		case EventID, DeliveredAt:
+			continue
+		case Player:
+			value = strconv.Quote(s.players[r.Player])
+		case Label:
+			value = strconv.Quote(s.labels[r.label])
+		case Amount:
+			value = strconv.FormatInt(r.Amount, 10)
+		case OccurredAt:
+			value = r.Time.String()
+		case NameSet:
+			value = fmt.Sprintf("%q", packed.Names())
+		case Name, Text:
+			value = fmt.Sprintf("%.200q", packed.Text())
+		default:
+			value = packed.Text()
+		}
+		described = append(described, c.Name+" "+value)
+	}
+	return strings.Join(described, ", ")
 }
 
 type countingReader struct {

@@ -14,13 +14,13 @@ type jsonRows struct {
 	path    string
 	lines   *bufio.Scanner
 	line    int
-	columns map[string]column // by key as written; -1 for one that means nothing
+	columns map[string]int // by key as written; -1 for one that means nothing
 }
 
 func newJSONRows(path string, text io.Reader) rows {
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, headBytes), maxLineBytes)
-	return &jsonRows{path: path, lines: lines, columns: map[string]column{}}
+	return &jsonRows{path: path, lines: lines, columns: map[string]int{}}
 }
 
 func (j *jsonRows) next(r *row) error {
@@ -35,7 +35,7 @@ func (j *jsonRows) next(r *row) error {
 		err = errLongLine
 	}
 	if err != nil {
-		return faultAt(j.path, j.line+1, "%w", err)
+		return invalidLine(j.path, j.line+1, "%w", err)
 	}
 	return io.EOF
 }
@@ -43,17 +43,17 @@ func (j *jsonRows) next(r *row) error {
 func (j *jsonRows) parse(text string, r *row) error {
 	r.line = j.line
 	clear(r.values)
-	clear(r.places)
+	clear(r.positions)
 	object := gjson.Parse(text)
 	if !object.IsObject() || !gjson.Valid(text) {
-		return faultAt(j.path, j.line, "not valid JSON Lines: each line must be one whole JSON object")
+		return invalidLine(j.path, j.line, "not valid JSON Lines: each line must be one whole JSON object")
 	}
-	var fault error
+	var invalid error
 	var unmet []string
 	object.ForEach(func(key, value gjson.Result) bool {
 		c, met := j.columns[key.Str]
 		if !met {
-			c, _ = r.findColumn(key.Str)
+			c = r.findColumn(key.Str)
 			if len(j.columns) < maxKeysRemembered {
 				j.columns[strings.Clone(key.Str)] = c
 			}
@@ -64,27 +64,27 @@ func (j *jsonRows) parse(text string, r *row) error {
 		if c < 0 {
 			return true
 		}
-		repeated := r.places[c] != 0
-		r.places[c] = value.Index + 1
-		if c >= standardColumns && value.IsBool() {
+		repeated := r.positions[c] != 0
+		r.positions[c] = value.Index + 1
+		if kind := r.Columns[c].Kind; kind.isPacked() && value.IsBool() || kind == NameSet && value.IsArray() {
 			r.values[c] = value.Raw
 		} else {
-			r.values[c], fault = scalar(value)
+			r.values[c], invalid = scalar(value)
 		}
 		if repeated {
-			fault = errors.New("the key comes twice")
+			invalid = errors.New("the key comes twice")
 		}
-		if fault != nil {
-			fault = r.fault(j.path, c, fault)
+		if invalid != nil {
+			invalid = r.invalidValue(j.path, c, invalid)
 		}
-		return fault == nil
+		return invalid == nil
 	})
 	for _, key := range unmet {
-		if err := r.misspelling(key, r.places); err != nil {
-			return cmp.Or(fault, faultAt(j.path, j.line, "%w", err))
+		if err := r.misspelling(key, r.positions); err != nil {
+			return cmp.Or(invalid, invalidLine(j.path, j.line, "%w", err))
 		}
 	}
-	return fault
+	return invalid
 }
 
 const maxKeysRemembered = 1000

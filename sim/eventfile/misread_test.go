@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"grind/input"
-	"grind/service/custom"
 	"grind/sim/traffic"
 	"grind/units"
 )
@@ -91,7 +90,7 @@ func TestAMissingIDMergesNoLines(t *testing.T) {
 }
 
 func TestYourOwnColumnsAreNotMisread(t *testing.T) {
-	own := Options{Own: []custom.Field{{Name: "region", Kind: custom.Text}, {Name: "price", Kind: custom.Float}}}
+	own := Options{Format: Around(Column{Name: "region", Kind: Text}, Column{Name: "price", Kind: Fraction})}
 	const ownHeader = "player;occurred_at;price;region\n"
 	for written, want := range map[string]string{`\N`: "", "NULL": "", `"NULL"`: "NULL", "NA": "NA"} {
 		spool, err := importText(t, ownHeader+"Bo;"+noon+";1.300;"+written+"\n", own)
@@ -115,7 +114,7 @@ func TestANameThatMayMeanNoValueIsNoted(t *testing.T) {
 
 func TestATruthValueInJSONIsReadForAFieldOfYourOwn(t *testing.T) {
 	line := `{"player": "Bo", "occurred_at": "` + noon + `", "gift": true}`
-	spool, err := importText(t, line, Options{Own: []custom.Field{{Name: "gift", Kind: custom.Bool}}})
+	spool, err := importText(t, line, Options{Format: Around(Column{Name: "gift", Kind: Bool})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +142,7 @@ func TestNoLineOfAnExportWithoutQuotingIsLost(t *testing.T) {
 		if random.IntN(2) == 0 {
 			text = strings.ReplaceAll(text, "\t", ",")
 		}
-		p := newParser(newTable(nil, nil), "")
+		p := newParser(newTable(grantFormat(), nil), "")
 		if err := p.read("events.csv", strings.NewReader(text), func(*record) error { return nil }); err != nil {
 			continue
 		}

@@ -13,7 +13,7 @@ func (c *csvRows) checkQuotes(fields []string, line int) error {
 	if c.source.linesInRecord > 1 {
 		lines := strings.Split(strings.Trim(string(c.source.record), "\n"), "\n")
 		if c.layout.holdsTwoEvents(lines) {
-			return faultAt(c.path, line, "a quote opens here and closes on line %d, "+
+			return invalidLine(c.path, line, "a quote opens here and closes on line %d, "+
 				"so lines that look like events would be read as one value. "+
 				"If the quotes are only text, export the file with its values quoted, or as JSON Lines",
 				line+len(lines)-1)
@@ -21,7 +21,7 @@ func (c *csvRows) checkQuotes(fields []string, line int) error {
 	}
 	if c.layout.separator == '\t' && len(fields) < c.layout.width &&
 		bytes.Count(c.source.record, []byte("\t")) == c.layout.width-1 {
-		return faultAt(c.path, line, "a pair of quotes joins two columns, so the line has fewer than the header. "+
+		return invalidLine(c.path, line, "a pair of quotes joins two columns, so the line has fewer than the header. "+
 			"If the quotes are only text, export the file with its values quoted, or as JSON Lines")
 	}
 	return nil
@@ -51,9 +51,9 @@ func (l *csvLayout) holdsTwoEvents(lines []string) bool {
 // looksLikeEvent reports whether a line, with or without regard to quotes, has a time where the header has occurred_at.
 func (l *csvLayout) looksLikeEvent(line string) bool {
 	needed := 0
-	for c, place := range l.places {
-		if !column(c).optional() {
-			needed = max(needed, place)
+	for c, position := range l.positions {
+		if l.Columns[c].Need == Required {
+			needed = max(needed, position)
 		}
 	}
 	if strings.Count(line, string(l.separator))+1 < needed {
@@ -62,9 +62,9 @@ func (l *csvLayout) looksLikeEvent(line string) bool {
 	reader := newCSVReader(strings.NewReader(line), l.separator)
 	reader.LazyQuotes = true
 	quoted, _ := reader.Read() // a line that cannot be split has no fields
-	place := l.places[occurredAt]
+	position := l.positions[l.columnOf(OccurredAt)]
 	for _, fields := range [][]string{quoted, strings.Split(line, string(l.separator))} {
-		if len(fields) >= needed && looksLikeTime(strings.Trim(fields[place-1], `" `)) {
+		if len(fields) >= needed && looksLikeTime(strings.Trim(fields[position-1], `" `)) {
 			return true
 		}
 	}

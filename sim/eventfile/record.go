@@ -14,11 +14,11 @@ import (
 // record is a delivery on its way through a sort or in the spool. Its Mini is not set: names stay in memory.
 type record struct {
 	traffic.Addressed
-	mini      int
+	label     int
 	line      int
 	eventName string // as the file has it; "" if that is the id's own text, or the file has none
 	nameless  bool
-	packed    string // the values of a user's own columns
+	packed    string // the values of the columns that are packed
 }
 
 func (r record) appendTo(b []byte) []byte {
@@ -31,7 +31,7 @@ func (r record) appendTo(b []byte) []byte {
 	}
 	b = append(b, r.ID[:]...)
 	for _, n := range [...]int64{
-		int64(r.Player), int64(r.mini), int64(r.line), r.Amount, int64(r.Time), int64(r.At - r.Time), flags,
+		int64(r.Player), int64(r.label), int64(r.line), r.Amount, int64(r.Time), int64(r.At - r.Time), flags,
 		int64(len(r.eventName)), int64(len(r.packed)),
 	} {
 		b = binary.AppendVarint(b, n)
@@ -49,7 +49,7 @@ func decodeRecord(b []byte) (r record, eventName, rest []byte) {
 		b = b[size:]
 	}
 	r.Player = int(n[0])
-	r.mini = int(n[1])
+	r.label = int(n[1])
 	r.line = int(n[2])
 	r.Amount = n[3]
 	r.Time = units.Time(n[4])

@@ -20,13 +20,14 @@ type Spool struct {
 	// Notes lists what was assumed in reading the file.
 	Notes []string
 
-	parts          parts
-	file           *os.File
-	offsets        []int64 // where each player's records begin, and then where the last ones end
-	players, minis []string
-	start, end     units.Time
-	size           int64
-	sorter         sorter
+	format          Format
+	parts           parts
+	file            *os.File
+	offsets         []int64 // where each player's records begin, and then where the last ones end
+	players, labels []string
+	start, end      units.Time
+	size            int64
+	sorter          sorter
 }
 
 // Players implements traffic.Source.
@@ -54,7 +55,8 @@ func (s *Spool) each(player int, visit func(r record, eventName []byte) bool) er
 	}
 	for len(encoded) > 0 {
 		r, eventName, rest := decodeRecord(encoded)
-		r.Mini, encoded = s.minis[r.mini]+r.packed, rest
+		r.Mini = s.labels[r.label] + r.packed
+		encoded = rest
 		if !visit(r, eventName) {
 			break
 		}
@@ -95,7 +97,7 @@ func (s *Spool) Stream(
 	byArrival := func(a, b *record) int { return traffic.CompareAddressed(a.Addressed, b.Addressed) }
 	return s.sorter.sort(ctx, byArrival, func(emit func(*record) error) (err error) {
 		for i := 0; i < len(extra) && err == nil; i++ {
-			err = emit(&record{Addressed: extra[i], mini: slices.Index(s.minis, extra[i].Mini)})
+			err = emit(&record{Addressed: extra[i], label: slices.Index(s.labels, extra[i].Mini)})
 		}
 		for player := 0; player < len(s.players) && err == nil; player++ {
 			readErr := s.each(player, func(r record, eventName []byte) bool {
@@ -107,7 +109,7 @@ func (s *Spool) Stream(
 		}
 		return err
 	}, func(r *record) error {
-		r.Mini = s.minis[r.mini] + r.packed
+		r.Mini = s.labels[r.label] + r.packed
 		return emit(r.Addressed, r.eventName)
 	})
 }
@@ -136,7 +138,8 @@ func (w *spoolWriter) add(r *record) error {
 	w.history++
 	if w.history > traffic.MaxHistory {
 		path, line := w.spool.parts.locate(r.line)
-		return faultAt(path, line, "player %q has more than %d lines, which is the limit", w.spool.players[r.Player],
+		return invalidLine(path, line, "player %q has more than %d lines, which is the limit",
+			w.spool.players[r.Player],
 			traffic.MaxHistory)
 	}
 	n, err := w.out.Write(r.appendTo(w.out.AvailableBuffer()))

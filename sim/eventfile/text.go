@@ -38,7 +38,7 @@ func (t *table) openRows(path string, file io.Reader, headerless func()) (rows, 
 		return newJSONRows(path, text), nil
 	}
 	lines, err := t.newCSVRows(path, text, head, headerless)
-	if err != nil && bytes.Contains(head, []byte("\n{\"")) { // JSON Lines under a comment: it words that fault better
+	if err != nil && bytes.Contains(head, []byte("\n{\"")) { // JSON Lines under a comment: it words that mistake better
 		return newJSONRows(path, text), nil
 	}
 	return lines, err

@@ -3,6 +3,7 @@ package eventfile
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -11,8 +12,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"grind/service/custom"
 )
 
 const (
@@ -111,18 +110,18 @@ func (d *decimalMarks) check(text string) error {
 }
 
 // parseFraction takes a point or a comma for the decimal mark. A comma before exactly three digits could be either.
-func parseFraction(text string) (string, error) {
+func parseFraction(text string) (float64, error) {
 	plain := strings.Replace(text, "\u2212", "-", 1)
 	switch {
 	case text == "":
-		return "", errEmpty
+		return 0, errEmpty
 	case strings.Contains(plain, ",") && oneGroupOrMark.MatchString(plain):
-		return "", fmt.Errorf("%q could have a thousands separator or a decimal mark: write it with a point, "+
+		return 0, fmt.Errorf("%q could have a thousands separator or a decimal mark: write it with a point, "+
 			"or with neither", text)
 	}
-	value, err := custom.TextOf(strings.Replace(plain, ",", ".", 1)).As(custom.Float)
-	if err != nil {
-		return "", fmt.Errorf("%q is not a number; write it without thousands separators", text)
+	x, err := strconv.ParseFloat(strings.Replace(plain, ",", ".", 1), 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0, fmt.Errorf("%q is not a number; write it without thousands separators", text)
 	}
-	return value.String(), nil
+	return x, nil
 }

@@ -7,13 +7,14 @@ import (
 	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store"
+	"grind/sim/eventfile"
 	"grind/sim/load"
 	"grind/sim/traffic"
 	"grind/units"
 )
 
 // Domain is all that the rest of grind knows of one kind of game data, such as XP or leaderboards. The package
-// sim/domains lists them. Every function but Generate and New may be nil.
+// sim/domains lists them. Every function but Generate, EventFormat and New may be nil.
 type Domain struct {
 	Name    config.Domain
 	Designs []Design
@@ -43,6 +44,8 @@ type Domain struct {
 
 	// Generate returns all the traffic of a scenario that has no event file.
 	Generate func(s *config.Scenario) traffic.Source
+	// EventFormat says what the scenario's event files hold. New is given a source that was read with it.
+	EventFormat func(s *config.Scenario) eventfile.Format
 	// New prepares a workload. Nothing is played yet.
 	New func(setup Setup) (Workload, error)
 	// SimulateLabel names the step Workload.Simulate in the progress shown, if "Simulating" would be untrue.

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/google/uuid"
+	"github.com/zeebo/xxh3"
+
 	"grind/reports/result"
 	"grind/scenarios/config"
 	"grind/service/store"
@@ -115,8 +118,16 @@ func (f *Feed) IsCounted(id [16]byte, at units.Time, age int) bool {
 	}
 	whole := traffic.AsShare(f.Source).Source // so that workers count the reads that one process would
 	aDay := float64(whole.Size()) * float64(units.Day) / float64(f.End.Sub(f.Start))
-	// a generated id begins with well-mixed bits
-	return float64(binary.BigEndian.Uint32(id[:]))/(1<<32) < countedReads/aDay
+	return float64(wellMixed(id))/(1<<32) < countedReads/aDay
+}
+
+// wellMixed returns bits of an id that are evenly spread. A generated id, which is of version 8, begins with some. One
+// from a file may begin with a time or a counter.
+func wellMixed(id uuid.UUID) uint32 {
+	if id.Version() == 8 {
+		return binary.BigEndian.Uint32(id[:])
+	}
+	return uint32(xxh3.Hash(id[:]))
 }
 
 // Backfill brings the real stores to just short of an age, and opens a window with the writes for so many operations.

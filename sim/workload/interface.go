@@ -10,6 +10,7 @@ import (
 	"grind/sim/load"
 	"grind/sim/progress"
 	"grind/sim/traffic"
+	"grind/units"
 )
 
 // Workload is one scenario of a domain, as the run loop sees it. Steps that take an Advance count players. "Stored"
@@ -22,6 +23,8 @@ type Workload interface {
 	Target(stored int) *Target
 	// Traffic returns the deliveries as they are played, with any that the domain adds.
 	Traffic() traffic.Source
+	// EventValues returns a delivery's values for the columns of Domain.EventFormat that are the event's own.
+	EventValues(d *traffic.Addressed) []string
 	Players() int
 	// Ages returns each age to be measured, in weeks.
 	Ages() []float64
@@ -42,6 +45,10 @@ type Workload interface {
 	Audit(ctx context.Context, advance progress.Advance) error
 	// Report adds what has been found so far.
 	Report(ctx context.Context, r *result.Result) error
+
+	// Replay takes the place of all the steps above. It makes the deliveries before until on the first variant, one by
+	// one, and returns what that then shows.
+	Replay(ctx context.Context, until units.Time) (*Replayed, error)
 }
 
 // Divisible is a Workload whose players do not affect each other, so that each worker can play a share of them.

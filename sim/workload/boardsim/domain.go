@@ -21,10 +21,8 @@ func Domain() workload.Domain {
 			s.Leaderboards.Check(s.Traffic.Weeks, invalid.Under("leaderboards"))
 		},
 		Lacks: map[config.Feature]string{
-			config.Keeping:    "--keep and --reuse are for the XP designs on a database",
-			config.Workers:    "--workers is for XP and for designs of your own",
-			config.EventFiles: "is for the designs of xp, and your own",
-			config.Replay:     "replay is for the XP designs",
+			config.Keeping: "--keep and --reuse are for the XP designs on a database",
+			config.Workers: "--workers is for XP and for designs of your own",
 		},
 		Served: &workload.Served{
 			DefaultDesign: "best-safe",
@@ -34,7 +32,8 @@ func Domain() workload.Domain {
 		Generate: func(s *config.Scenario) traffic.Source {
 			return traffic.NewLeaderboards(s.Traffic, s.Leaderboards, s.Seed)
 		},
-		New: func(setup workload.Setup) (workload.Workload, error) { return New(setup) },
+		EventFormat: eventFormat,
+		New:         func(setup workload.Setup) (workload.Workload, error) { return New(setup) },
 	}
 }
 

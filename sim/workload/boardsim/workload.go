@@ -7,7 +7,6 @@ package boardsim
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"grind/scenarios/config"
@@ -59,9 +58,9 @@ type variant struct {
 
 // New prepares a workload, which must be closed. Nothing is played yet.
 func New(setup workload.Setup) (*Workload, error) {
-	source, isPlays := setup.Source.(traffic.Plays)
-	if !isPlays {
-		return nil, fmt.Errorf("leaderboards cannot play traffic of the type %T", setup.Source)
+	source, err := playsOf(setup.Source)
+	if err != nil {
+		return nil, err
 	}
 	setup.Source = source
 	share := setup.Share()

@@ -23,11 +23,9 @@ func Domain() workload.Domain {
 			_, err := s.OwnDesign(v)
 			return err
 		},
-		Lacks: map[config.Feature]string{
-			config.Replay: "replay is for the XP designs",
-		},
-		EntryCost: entryCost,
-		Generate:  func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		EntryCost:   entryCost,
+		Generate:    func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		EventFormat: eventFormat,
 		New: func(setup workload.Setup) (workload.Workload, error) {
 			return New(setup.Scenario, setup.Share(), setup.Prefix)
 		},

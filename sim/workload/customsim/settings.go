@@ -3,9 +3,7 @@ package customsim
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
-	"grind/input"
 	"grind/scenarios/config"
 	"grind/service/custom"
 	"grind/service/store"
@@ -18,7 +16,7 @@ const longestSettle = units.Hour
 
 func keys(s *config.Scenario) []string {
 	set := workload.SetKeys(map[string]bool{
-		"traffic.fields": s.Traffic.Fields != nil, "expect": s.Expect != nil, "columns": s.Columns != nil,
+		"traffic.fields": s.Traffic.Fields != nil, "expect": s.Expect != nil,
 		"measure.writes_per_read": s.Measure.WritesPerRead > 0,
 	})
 	if s.Traffic.Fields == nil { // the events then have the fields of grants
@@ -36,15 +34,6 @@ func variantKeys(v config.Variant) []string {
 func checkSettings(s *config.Scenario, invalid workload.Invalid) {
 	s.Traffic.CheckFields(s.Events != "", invalid.Under("traffic"))
 	s.CompileExpect(invalid)
-	known := []string{"event_id", "player", "occurred_at", "delivered_at"}
-	for _, field := range s.Traffic.OwnFields() {
-		known = append(known, field.Name)
-	}
-	for name := range s.Columns {
-		if !slices.Contains(known, name) {
-			invalid("columns."+name, "is not a column: "+input.Suggest(name, known))
-		}
-	}
 }
 
 func runsSteps(d store.Driver) bool { return d.Holds(custom.Domain) }

@@ -40,59 +40,87 @@ func (w *Workload) truthOf(p *played) oracle.Profile {
 	return truth
 }
 
-// check reads a player's counters and each of their lists.
-func check(
-	ctx context.Context, found *findings, from profile.Service, layout profile.Layout, player string,
-	truth oracle.Profile,
-) error {
-	counters, err := from.Profile(ctx, player)
-	if err != nil {
-		return err
+// judged is what one player shows, and what is wrong with that.
+type judged struct {
+	profile  profile.Profile
+	lists    []shownList // those that have items
+	examples []result.Example
+	counters auditCounters
+}
+
+type shownList struct {
+	profile.List
+	items []profile.Item
+}
+
+// judge reads a player's counters and each of their lists.
+func judge(
+	ctx context.Context, from profile.Service, layout profile.Layout, player string, truth oracle.Profile,
+) (j judged, err error) {
+	if j.profile, err = from.Profile(ctx, player); err != nil {
+		return j, err
 	}
-	var examples []result.Example
-	var missingItems, extraItems int
-	mistakes := truth.JudgeCounters(counters)
-	for _, m := range mistakes {
-		examples = append(examples, result.Example{
+	for _, m := range truth.JudgeCounters(j.profile) {
+		j.counters.CountersWrong++
+		j.examples = append(j.examples, result.Example{
 			Cause: result.WrongCounter, Player: player, Subject: m.Mini, Expected: m.Expected, Actual: m.Actual,
 		})
 	}
 	for _, list := range truth.Lists {
 		items, err := from.Items(ctx, list)
 		if err != nil {
-			return err
+			return j, err
+		}
+		if len(items) > 0 {
+			j.lists = append(j.lists, shownList{list, items})
 		}
 		missing, extra := truth.JudgeList(list, items)
-		missingItems += len(missing)
-		extraItems += extra
-		if len(missing)+extra == 0 {
-			continue
+		j.counters.ItemsMissing += int64(len(missing))
+		j.counters.ItemsExtra += int64(extra)
+		if len(missing)+extra > 0 {
+			j.examples = append(j.examples, listExample(layout, shownList{list, items}, missing, extra))
 		}
-		e := result.Example{
-			Cause: result.WrongList, Player: player, Subject: subjectOf(list),
-			Expected: int64(len(items) + len(missing) - extra), Actual: int64(len(items)),
-		}
-		if len(missing) > 0 {
-			e.EventID = missing[0].ID.String()
-			e.OccurredAt = missing[0].At
-			if layout.Kind().OneDocument && list.DocumentBytes(append(items, *missing[0])) > profile.MaxDocumentBytes {
-				e.Cause = result.DocumentFull
-			}
-		}
-		examples = append(examples, e)
 	}
+	return j, nil
+}
 
-	found.Add(1, int64(min(len(examples), 1)), auditCounters{
-		CountersWrong: int64(len(mistakes)), ItemsMissing: int64(missingItems), ItemsExtra: int64(extraItems),
-	}, examples...)
-	return nil
+func listExample(layout profile.Layout, shown shownList, missing []*profile.Item, extra int) result.Example {
+	e := result.Example{
+		Cause: result.WrongList, Player: shown.Player, Subject: subjectOf(shown.List),
+		Expected: int64(len(shown.items) + len(missing) - extra), Actual: int64(len(shown.items)),
+	}
+	if len(missing) == 0 {
+		return e
+	}
+	e.EventID = missing[0].ID.String()
+	e.OccurredAt = missing[0].At
+	if layout.Kind().OneDocument && shown.DocumentBytes(append(shown.items, *missing[0])) > profile.MaxDocumentBytes {
+		e.Cause = result.DocumentFull
+	}
+	return e
+}
+
+// check adds one player to an audit.
+func check(
+	ctx context.Context, found *findings, from profile.Service, layout profile.Layout, player string,
+	truth oracle.Profile,
+) error {
+	j, err := judge(ctx, from, layout, player, truth)
+	if err == nil {
+		found.Add(1, int64(min(len(j.examples), 1)), j.counters, j.examples...)
+	}
+	return err
+}
+
+func (w *Workload) beginAudits() {
+	for _, v := range w.stored {
+		v.measured = &findings{}
+	}
 }
 
 // Audit reads every player from the real stores: from the primary, and past any cache.
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
-	for _, v := range w.stored {
-		v.measured = &findings{}
-	}
+	w.beginAudits()
 	return w.eachPlayer(ctx, w.Callers(), units.Forever, advance, func(ctx context.Context, _ int, p *played) error {
 		p.actions = p.actions[:len(traffic.Before(p.history, w.AuditedTo(p.player)))]
 		truth := w.truthOf(p)

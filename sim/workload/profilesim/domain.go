@@ -32,21 +32,15 @@ func Domain() workload.Domain {
 		},
 		ResolveVariant: resolveVariant,
 		Nodes:          3, // the system modelled is a replica set
-		Lacks: map[config.Feature]string{
-			config.Workers:    "--workers is for XP and for designs of your own",
-			config.EventFiles: "is for the designs of xp, and your own",
-			config.Replay:     "replay is for the XP designs",
-		},
-		EntryCost: entryCost,
+		EntryCost:      entryCost,
 		Served: &workload.Served{
 			DefaultDesign: "normalized",
 			Configure:     func(service *api.Config, v config.Variant) { service.Info.Profiles = v.Design },
 			Running:       func(info api.Info) config.Variant { return config.Variant{Design: info.Profiles} },
 		},
-		Generate: func(s *config.Scenario) traffic.Source { return traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed) },
-		New: func(setup workload.Setup) (workload.Workload, error) {
-			return New(setup.Scenario, setup.Clock), nil
-		},
+		Generate:    func(s *config.Scenario) traffic.Source { return traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed) },
+		EventFormat: eventFormat,
+		New:         func(setup workload.Setup) (workload.Workload, error) { return New(setup) },
 	}
 }
 

@@ -26,7 +26,7 @@ func (w *Workload) load(
 			func(ctx context.Context, worker int, p *played) (err error) {
 				for slot := 0; slot < len(to.Stored) && err == nil; slot++ {
 					var documents memory.Profiles
-					var unused ageCensus
+					var unused ageStats
 					service := profile.NewService(w.stored[to.Stored[slot]].layout, &documents)
 					err = p.between(ctx, service, units.Beginning, from, &unused)
 					documents.ForgetChanges()

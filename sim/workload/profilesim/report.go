@@ -2,6 +2,10 @@ package profilesim
 
 import (
 	"context"
+	"sort"
+	"strings"
+
+	"github.com/google/uuid"
 
 	"grind/reports/result"
 	"grind/service/profile"
@@ -12,38 +16,51 @@ import (
 func (w *Workload) Report(_ context.Context, r *result.Result) error {
 	r.Traffic = w.arrivals.Summary(w.WeeksAt(w.End))
 	for i, v := range w.variants {
-		out, counts := &r.Variants[i], w.censuses[v.layout]
+		out, counts := &r.Variants[i], w.simulated[v.layout]
 		w.ReportLoaded(r, out)
-		for age := range counts.ages {
-			c := &counts.ages[age]
-			workload.ReportCosts(out, age, workload.Total(c.reads[:]...), c.writes)
+		for age := range counts.Ages {
+			c := &counts.Ages[age]
+			workload.ReportCosts(out, age, workload.Total(c.Reads[:]...), c.Writes)
 			out.Ages[age].Profiles = w.figures(v, c, age)
 		}
-		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), counts.ages[len(counts.ages)-1].writes,
-			0)
+		allWrites := counts.Ages[len(counts.Ages)-1].Writes
+		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), allWrites, 0)
 
-		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &counts.audit, v.measured)
+		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &counts.Audit, v.measured)
 		audit.ProfileAudit = new(result.ProfileAudit(counters))
+		w.nameEvents(audit.Examples)
 		out.Audit = audit
 	}
 	return nil
 }
 
-func (w *Workload) figures(v *variant, c *ageCensus, age int) *result.Profiles {
-	p := &result.Profiles{
-		Profile: c.reads[readProfile].AsQuery(), Encounters: c.reads[readEncounters].AsQuery(),
-		Magazine:      c.reads[readMagazine].AsQuery(),
-		WritesRefused: c.refused,
-	}
-	if c.bytes > 0 {
-		p.LargestDocument = &result.Document{
-			Name: c.largest.Player + "'s " + subjectOf(c.largest), Bytes: int64(c.bytes),
+// nameEvents gives each example's event the id that it has in the user's file.
+func (w *Workload) nameEvents(examples []result.Example) {
+	for i, e := range examples {
+		player, isKnown := sort.Find(w.Players(), func(n int) int {
+			return strings.Compare(e.Player, w.source.Name(n))
+		})
+		if id, err := uuid.Parse(e.EventID); err == nil && isKnown {
+			examples[i].EventID = w.source.EventName(player, id)
 		}
 	}
-	if c.refused > 0 {
-		p.WeeksToLimit = new(w.WeeksAt(c.firstRefusal))
-	} else if c.bytes > 0 && v.layout.Kind().OneDocument { // a record never grows
-		p.WeeksToLimit = new(w.WeeksAt(w.AgeEnds[age]) * profile.MaxDocumentBytes / float64(c.bytes))
+}
+
+func (w *Workload) figures(v *variant, c *ageStats, age int) *result.Profiles {
+	p := &result.Profiles{
+		Profile: c.Reads[readProfile].AsQuery(), Encounters: c.Reads[readEncounters].AsQuery(),
+		Magazine:      c.Reads[readMagazine].AsQuery(),
+		WritesRefused: c.Refused,
+	}
+	if c.Bytes > 0 {
+		p.LargestDocument = &result.Document{
+			Name: c.Largest.Player + "'s " + subjectOf(c.Largest), Bytes: int64(c.Bytes),
+		}
+	}
+	if c.Refused > 0 {
+		p.WeeksToLimit = new(w.WeeksAt(c.FirstRefusal))
+	} else if c.Bytes > 0 && v.layout.Kind().OneDocument { // a record never grows
+		p.WeeksToLimit = new(w.WeeksAt(w.AgeEnds[age]) * profile.MaxDocumentBytes / float64(c.Bytes))
 	}
 
 	timed := v.timings[age]

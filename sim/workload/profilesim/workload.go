@@ -20,14 +20,14 @@ import (
 // Workload is one scenario.
 type Workload struct {
 	*workload.Feed
-	source   *traffic.Profiles
+	source   *source
 	clock    load.Clock
 	variants []*variant
 	stored   []*variant
-	// censuses has one for each design, since variants that differ in how they read hold the same documents.
-	censuses map[profile.Layout]*census
-	arrivals *workload.Arrivals
-	age      int // that is being timed
+	// simulated goes by design, since variants that differ in how they read hold the same documents.
+	simulated map[profile.Layout]*simStats
+	arrivals  *workload.Arrivals
+	age       int // that is being timed
 }
 
 type variant struct {
@@ -39,25 +39,30 @@ type variant struct {
 	measured         *findings
 }
 
-// New prepares a resolved scenario. Nothing is played yet. The clock times the building of indexes.
-func New(s *config.Scenario, clock load.Clock) *Workload {
-	source := traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed)
+// New prepares a workload. Nothing is played yet. The setup's clock times the building of indexes.
+func New(setup workload.Setup) (*Workload, error) {
+	source, err := newSource(setup)
+	if err != nil {
+		return nil, err
+	}
 	w := &Workload{
-		Feed: workload.NewFeed(s, source), source: source, clock: clock, censuses: map[profile.Layout]*census{},
+		Feed: workload.NewFeed(setup.Scenario, source.Source), source: source, clock: setup.Clock,
+		simulated: map[profile.Layout]*simStats{},
 	}
 	w.Load = w.load
-	for _, spec := range s.Variants {
+	for _, spec := range setup.Scenario.Variants {
+		spec.BuildIndex = spec.BuildIndex && setup.Worker == 0 // the workers share one index
 		v := &variant{Variant: spec, layout: profile.Layout(spec.Design)}
 		for range w.AgeEnds {
 			v.timings = append(v.timings, &timing{})
 		}
-		w.censuses[v.layout] = &census{ages: make([]ageCensus, len(w.AgeEnds))}
+		w.simulated[v.layout] = &simStats{Ages: make([]ageStats, len(w.AgeEnds))}
 		w.variants = append(w.variants, v)
 		if spec.Store != store.Memory {
 			w.stored = append(w.stored, v)
 		}
 	}
-	return w
+	return w, nil
 }
 
 // StoreSpec says what a stored variant asks of its store.
@@ -65,12 +70,12 @@ func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Variant{Profiles: w.stored[stored].layout}
 }
 
-// Need counts on compaction holding much of the data twice. The busiest players have five times the average.
+// Need counts on compaction holding much of the data twice.
 func (w *Workload) Need(embedded int) workload.Need {
-	each := 60 + int64(traffic.ImageShare*float64(w.Scenario.Profiles.ImageBytes))
+	each := 60 + w.source.imageBytes
 	deliveries := w.source.Size()
 	return workload.Need{
-		MemoryBytes: 5 * deliveries / int64(w.Players()) * (300 + 3*each) * int64(w.Callers()),
+		MemoryBytes: w.source.heaviestPlayer * int64(min(w.Callers(), w.Players())),
 		DiskBytes:   deliveries * each * int64(embedded) * 3 / 2,
 		Time:        time.Duration(deliveries * int64(embedded) * (1500 + 10*each)),
 	}

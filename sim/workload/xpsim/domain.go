@@ -24,6 +24,7 @@ func Domain() workload.Domain {
 		EntryCost:      entryCost,
 		Served:         &workload.Served{DefaultDesign: "rollup-safe", Configure: configureService, Running: running},
 		Generate:       func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		EventFormat: eventFormat,
 		New: func(setup workload.Setup) (workload.Workload, error) {
 			return New(setup.Scenario, setup.Share())
 		},

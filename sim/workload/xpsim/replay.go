@@ -1,59 +1,84 @@
 package xpsim
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"grind/service/xp"
 	"grind/sim/oracle"
+	"grind/sim/traffic"
+	"grind/sim/workload"
 	"grind/units"
 )
 
-// View is what one player sees, beside what they should.
-type View struct {
-	Player   string
-	Minis    []MiniView
-	Mistakes []oracle.Mistake
-}
-
-// MiniView is what a player sees of one mini.
-type MiniView struct {
-	Mini string
-	xp.Progress
-}
-
-// Replay feeds the deliveries up to and including until through the first variant, one by one, on its
-// backend if it has one. It passes on the view of each player who has had a delivery, in the order of names.
-func (w *Workload) Replay(ctx context.Context, until units.Time, show func(View) error) error {
-	v, d := w.variants[0], newDesk(0)
+// Replay implements workload.Workload. It shows each player's level on each mini.
+func (w *Workload) Replay(ctx context.Context, until units.Time) (*workload.Replayed, error) {
+	v, scratch := w.variants[0], newDesk(0)
 	curve := v.settings.Curve
-	if v.changeAt <= until {
+	if v.changeAt < until {
 		curve = w.change.curve
 	}
-	for player := range w.Players() {
-		if err := cmp.Or(ctx.Err(), d.fetch(w.source, player, until+1)); err != nil {
-			return err
-		}
-		if len(d.history) == 0 {
-			continue
-		}
-		view := View{Player: w.source.Name(player)}
-		var account xp.Account = d.blank()
-		if v.backend != nil { // a database: the command refuses a service
-			account = v.account(view.Player, d.playback.clock)
-		}
-		d.playback.start(v, account, d.history)
-		answer, err := d.playback.readAt(ctx, until+1)
+	r := &workload.Replayed{
+		Header: []string{"player", "mini", "total", "level", "XP", "to next"}, TextColumns: 2,
+		AllRight: "Every total is right.",
+	}
+	players := map[string]map[string]xp.Progress{}
+	err := workload.EachReplayed(ctx, w.source, until, func(player int, history []traffic.Delivery) error {
+		name := w.source.Name(player)
+		answer, err := v.replay(ctx, scratch, name, history, until)
 		if err != nil {
 			return err
 		}
+		players[name] = map[string]xp.Progress{}
 		for _, total := range answer {
-			view.Minis = append(view.Minis, MiniView{Mini: total.Mini, Progress: curve.At(total.XP)})
+			shown := curve.At(total.XP)
+			players[name][total.Mini] = shown
+			r.AddRow(name, total.Mini, fmt.Sprint(shown.Total), fmt.Sprint(shown.Level), fmt.Sprint(shown.XP),
+				fmt.Sprint(shown.ToNext))
 		}
-		view.Mistakes = oracle.Truth(d.history).Judge(pairs(answer))
-		if err := show(view); err != nil {
-			return err
+		for _, m := range oracle.Truth(history).Judge(pairs(answer)) {
+			r.AddMistake(name, m.Mini, "%s has %d XP on %s and should have %d.", name, m.Actual, m.Mini, m.Expected)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.JSON, err = json.Marshal(struct {
+		Players map[string]map[string]xp.Progress `json:"players"`
+	}{players})
+	return r, err
+}
+
+// replay makes one player's deliveries, runs their jobs, and reads their totals just before until.
+func (v *variant) replay(
+	ctx context.Context, scratch *desk, player string, history []traffic.Delivery, until units.Time,
+) (xp.Totals, error) {
+	var account xp.Account = scratch.blank()
+	if v.backend != nil {
+		if v.backend.Service != nil {
+			return v.replayOnService(ctx, player, history, until)
+		}
+		account = v.account(player, scratch.playback.clock)
+	}
+	scratch.playback.start(v, account, history)
+	return scratch.playback.readAt(ctx, until)
+}
+
+func (v *variant) replayOnService(
+	ctx context.Context, player string, history []traffic.Delivery, until units.Time,
+) (xp.Totals, error) {
+	for moment := range workload.Moments(history) {
+		err := workload.Send(moment, v.races, func(d traffic.Delivery) error {
+			return v.backend.Service.Grant(ctx, player, xp.Grant(d.Event), d.At)
+		})
+		if err != nil {
+			return nil, fmt.Errorf("delivering a grant to %s: %w", player, err)
 		}
 	}
-	return nil
+	if until == units.Forever { // jobs after the last delivery change no answer
+		return v.backend.Service.Totals(ctx, player, nil)
+	}
+	return v.backend.Service.Totals(ctx, player, new(until-1))
 }

@@ -18,41 +18,43 @@ import (
 	"grind/units"
 )
 
-// census is what playing every player through a design on the memory store finds.
-type census struct {
+
+
+// simStats is what playing every player through a design on the memory store finds. Workers send its exported fields.
+type simStats struct {
 	mu    sync.Mutex
-	ages  []ageCensus
-	audit findings
+	Ages  []ageStats
+	Audit findings
 }
 
-// ageCensus holds only sums and extremes, so the number of workers makes no difference to it.
-type ageCensus struct {
-	reads   [kindsOfRead]workload.Costs
-	writes  workload.Costs
-	largest profile.List
-	bytes   int // of that list's document, or of its largest record
+// ageStats holds only sums and extremes, so the number of workers makes no difference to it.
+type ageStats struct {
+	Reads   [kindsOfRead]workload.Costs
+	Writes  workload.Costs
+	Largest profile.List
+	Bytes   int // of that list's document, or of its largest record
 
-	refused      int64
-	firstRefusal units.Time
+	Refused      int64
+	FirstRefusal units.Time
 }
 
-func (c *ageCensus) merge(other *ageCensus) {
-	for kind := range c.reads {
-		c.reads[kind].Merge(other.reads[kind])
+func (c *ageStats) merge(other *ageStats) {
+	for kind := range c.Reads {
+		c.Reads[kind].Merge(other.Reads[kind])
 	}
-	c.writes.Merge(other.writes)
-	if cmp.Or(cmp.Compare(other.bytes, c.bytes), strings.Compare(c.largest.Player, other.largest.Player)) > 0 {
-		c.largest, c.bytes = other.largest, other.bytes
+	c.Writes.Merge(other.Writes)
+	if cmp.Or(cmp.Compare(other.Bytes, c.Bytes), strings.Compare(c.Largest.Player, other.Largest.Player)) > 0 {
+		c.Largest, c.Bytes = other.Largest, other.Bytes
 	}
-	if other.refused > 0 && (c.refused == 0 || other.firstRefusal < c.firstRefusal) {
-		c.firstRefusal = other.firstRefusal
+	if other.Refused > 0 && (c.Refused == 0 || other.FirstRefusal < c.FirstRefusal) {
+		c.FirstRefusal = other.FirstRefusal
 	}
-	c.refused += other.refused
+	c.Refused += other.Refused
 }
 
 func subjectOf(list profile.List) string { return fmt.Sprintf("%s %s", list.Kind, list.Name) }
 
-// actions may reuse buffer.
+// actions returns what each of a player's deliveries does. It may reuse buffer.
 func (w *Workload) actions(player int, history []traffic.Delivery, buffer []traffic.Action) []traffic.Action {
 	name := w.source.Name(player)
 	all := slices.Grow(buffer[:0], len(history))
@@ -85,16 +87,16 @@ type played struct {
 }
 
 // between makes the deliveries with from <= At < to, and counts them.
-func (p *played) between(ctx context.Context, s profile.Service, from, to units.Time, c *ageCensus) error {
+func (p *played) between(ctx context.Context, s profile.Service, from, to units.Time, c *ageStats) error {
 	for i := len(traffic.Before(p.history, from)); i < len(p.history) && p.history[i].At < to; i++ {
 		refused, err := act(ctx, s, p.name, &p.actions[i])
 		if err != nil {
 			return err
 		}
-		c.writes.Count++
+		c.Writes.Count++
 		if refused {
-			c.refused++
-			c.firstRefusal = cmp.Or(c.firstRefusal, p.history[i].At)
+			c.Refused++
+			c.FirstRefusal = cmp.Or(c.FirstRefusal, p.history[i].At)
 		}
 	}
 	return nil
@@ -110,7 +112,7 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 		func(ctx context.Context, worker int, p *played) (err error) {
 			arrivals[worker].Add(p.history)
 			truth := oracle.ProfileAfter(p.actions)
-			for layout, c := range w.censuses {
+			for layout, c := range w.simulated {
 				err = cmp.Or(err, w.survey(ctx, layout, c, p, truth))
 			}
 			return err
@@ -123,22 +125,22 @@ func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error
 }
 
 func (w *Workload) survey(
-	ctx context.Context, layout profile.Layout, all *census, p *played, truth oracle.Profile,
+	ctx context.Context, layout profile.Layout, all *simStats, p *played, truth oracle.Profile,
 ) error {
 	var documents memory.Profiles
-	var c ageCensus
+	var c ageStats
 	metered := &profile.Meter{Store: &documents}
 	service := profile.NewService(layout, metered)
 	from := units.Beginning
 	for age, end := range w.AgeEnds {
-		metered.Usage = &c.writes.Usage
-		c.reads = [kindsOfRead]workload.Costs{}
+		metered.Usage = &c.Writes.Usage
+		c.Reads = [kindsOfRead]workload.Costs{}
 		if err := p.between(ctx, service, from, end, &c); err != nil {
 			return err
 		}
 		for _, list := range documents.Lists() {
-			if list.Bytes > c.bytes {
-				c.largest, c.bytes = list.List, list.Bytes
+			if list.Bytes > c.Bytes {
+				c.Largest, c.Bytes = list.List, list.Bytes
 			}
 		}
 		costs := map[profile.List]*meter.Usage{} // each read is made once, since nothing changes between them
@@ -153,11 +155,11 @@ func (w *Workload) survey(
 					}
 					costs[list] = metered.Usage
 				}
-				c.reads[kind].Note(*costs[list], 0)
+				c.Reads[kind].Note(*costs[list], 0)
 			}
 		}
 		all.mu.Lock()
-		all.ages[age].merge(&c)
+		all.Ages[age].merge(&c)
 		all.mu.Unlock()
 		from = end
 	}
@@ -165,5 +167,5 @@ func (w *Workload) survey(
 	if err := p.between(ctx, service, from, units.Forever, &c); err != nil {
 		return err
 	}
-	return check(ctx, &all.audit, service, layout, p.name, truth)
+	return check(ctx, &all.Audit, service, layout, p.name, truth)
 }
