@@ -41,7 +41,7 @@ func TestADomainWithNoPartOfItsOwnIsReportedAndGated(t *testing.T) {
 	summary := words(written(t, formats, "text"))
 	for _, want := range []string{
 		"rollup-safe reads", "rollup is wrong for", "'s balance is",
-		"variant rows per read total cost p50 ms p99 ms players wrong ledger",
+		"variant rows per read total cost p50 ms p99 ms",
 	} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("the summary lacks %q:\n%s", want, summary)

@@ -18,7 +18,7 @@ func faultFinding(r *result.Result) string {
 		return 2*failed > timed
 	}
 	right := all.where(func(v *result.Variant) bool {
-		return v.Audit.PlayersChecked > 0 && !isWrong(v) && !mostlyFailed(v)
+		return isRight(v) && !mostlyFailed(v)
 	})
 	var clauses []string
 	if len(right) > 0 {
@@ -27,8 +27,8 @@ func faultFinding(r *result.Result) string {
 	for _, v := range all.where(isWrong) {
 		clauses = append(clauses, v.Name+" "+harmPhrase(domainOf(r), v.Audit))
 	}
-	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " +
-		joinClauses(all.where(mostlyFailed), clauses...))
+	clauses = append(clauses, wrongAnswerClause(all), failureClause(all.where(mostlyFailed)))
+	return sentence("after " + plural(int64(len(r.Faults)), "real fault") + ", " + joinClauses(nil, clauses...))
 }
 
 // faultColumns take the place of a domain's costs, which a run with faults does not measure.

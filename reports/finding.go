@@ -43,9 +43,11 @@ func harmPhrase(d domain, a result.Audit) string {
 	return list(append(d.harm(a), players))
 }
 
-// joinClauses ends with the variants whose requests failed, since no other clause tells of those.
+// joinClauses ends with the variants whose timed requests were answered wrongly or failed, since no other clause tells
+// of those.
 func joinClauses(all variants, clauses ...string) string {
-	clauses = slices.DeleteFunc(append(clauses, failureClause(all)), func(clause string) bool { return clause == "" })
+	clauses = append(clauses, wrongAnswerClause(all), failureClause(all))
+	clauses = slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" })
 	return cmp.Or(strings.Join(clauses, "; "),
 		"the audit finds nobody wrong, but there are no reads to rank the variants by")
 }

@@ -107,7 +107,8 @@ func MainTable(r *result.Result) Table {
 	if hasFaults(r) {
 		costs = faultColumns()
 	}
-	return tabulate(variantsOf(r), slices.Concat(costs, []column{playersWrong()}, d.harmColumns())...)
+	all := variantsOf(r)
+	return tabulate(all, slices.Concat(costs, wrongAnswerColumns(all), []column{playersWrong()}, d.harmColumns())...)
 }
 
 // Section is a table that follows the main one.

@@ -27,11 +27,17 @@ func (vs variants) names() (names []string) {
 	return names
 }
 
+// isWrong reports whether the audit found a wrong player.
 func isWrong(v *result.Variant) bool { return v.Audit.PlayersWrong > 0 }
+
+// isRight reports whether a variant was audited, and was wrong neither then nor while it was timed.
+func isRight(v *result.Variant) bool {
+	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !answersWrongly(v)
+}
 
 // isSound is what a variant must be before it is recommended, however fast it is.
 func isSound(v *result.Variant) bool {
-	return v.Audit.PlayersChecked > 0 && !isWrong(v) && !v.HasErrors()
+	return isRight(v) && !v.HasErrors()
 }
 
 func hasRows(v *result.Variant) bool { return v.Read.RowsPerRead != nil && *v.Read.RowsPerRead > 0 }

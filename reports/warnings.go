@@ -18,7 +18,7 @@ func Warnings(r *result.Result) []string {
 			warnings = append(warnings,
 				fmt.Sprintf("%s was right on this traffic, but can go wrong: %s.", v.Name, v.Risk))
 		}
-		warnings = append(warnings, d.warnings(v)...)
+		warnings = slices.Concat(warnings, answerWarnings(v), d.warnings(v))
 		if v.UnderFaults == nil { // under faults errors and stalls are expected, and are in the table
 			warnings = append(warnings, timingWarnings(v, all)...)
 		}
@@ -28,7 +28,7 @@ func Warnings(r *result.Result) []string {
 
 // wasOnlyLucky reports whether a variant with a known weakness gave no wrong answer.
 func wasOnlyLucky(v *result.Variant) bool {
-	rightUnderFaults := v.UnderFaults != nil && v.Audit.PlayersChecked > 0 && !isWrong(v)
+	rightUnderFaults := v.UnderFaults != nil && isRight(v)
 	return v.Risk != "" && (isSound(v) || rightUnderFaults)
 }
 

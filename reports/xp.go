@@ -69,7 +69,7 @@ func curveFinding(change *result.CurveChange, all variants) string {
 	text += "; " + cmp.Or(list(rewrites), "no design rewrites a row")
 	if change.Compensated {
 		restored := all.where(func(v *result.Variant) bool {
-			return v.CurveChange.PlayersLeftLower == 0 && !v.HasErrors()
+			return v.CurveChange.PlayersLeftLower == 0 && !v.HasErrors() && (isWrong(v) || !answersWrongly(v))
 		})
 		text += fmt.Sprintf("; after a grant of %s XP nobody has lost a level under %s",
 			count(change.CompensatingXP), cmp.Or(list(restored.names()), "none of the designs"))
