@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/spf13/cobra"
 
 	"grind/input"
@@ -37,6 +38,9 @@ func main() {
 	// A simulation's live heap is tiny and turns over fast, so the collector would run all the time. It counts
 	// this ballast, which is never touched and takes no memory, and so runs far less often.
 	ballast := make([]byte, 48<<20)
+	// Left alone, the heap grows to twice what is in use, and a run that fits its container is killed. The rest of the
+	// limit is for the program itself and for files being written. An error means that there is no container.
+	_, _ = memlimit.Set(memlimit.WithRatio(0.7))
 	code := execute(untilStopped())
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
@@ -56,9 +60,8 @@ Start with "grind run". Exit codes: 0 done, 99 a threshold failed, 98 one cannot
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
 	root.AddCommand(runCommand(), generateCommand(), replayCommand(), initCommand(), listCommand(), checkCommand(),
-		schemaCommand(),
-		reportCommand(), compareCommand(), gateCommand(), planCommand(), serveCommand(), exportCommand(),
-		auditCommand(), workerCommand())
+		schemaCommand(), reportCommand(), compareCommand(), gateCommand(), planCommand(), serveCommand(),
+		exportCommand(), auditCommand(), workerCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
