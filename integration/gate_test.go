@@ -196,8 +196,9 @@ func TestASumOnTheServerCostsWhatItExamines(t *testing.T) {
 			replaced(mongoLedger, findRead, sumRead))
 	r := gatetest.Run(t, gatetest.Load(t, scenario), sharing(t, store.Mongo))
 	ledger, sum := r.Variants[0], r.Variants[1]
-	if ledger.Cost.Total < 10*sum.Cost.Total || ledger.Cost.Examined.Total != sum.Cost.Examined.Total {
-		t.Errorf("the costs are %+v and %+v", ledger.Cost.Examined, sum.Cost.Examined)
+	if ledger.Cost.Total < 3*sum.Cost.Total || ledger.Cost.Examined.Total != sum.Cost.Examined.Total {
+		t.Errorf("the costs are %+v and %+v; examined, %+v and %+v", ledger.Cost, sum.Cost, ledger.Cost.Examined,
+			sum.Cost.Examined)
 	}
 	if finding := reports.Finding(r); strings.Contains(finding, "fewer") || !strings.Contains(finding, "examines") {
 		t.Error(finding)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"grind/reports/gate"
 	"grind/reports/result"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/sim"
 	"grind/units"
 )
@@ -87,12 +89,29 @@ func PassesBaselines(t *testing.T, testdata, store string, options sim.Options) 
 		baseline := OpenCompressed(t, path)
 		names = append(names, baseline.Name)
 		t.Run(strings.Join([]string{baseline.Versions.Tool, baseline.Name, store}, "_"), func(t *testing.T) {
-			for variant, objections := range Objections(t, Run(t, repeatOf(t, baseline, store), options), baseline) {
+			scenario := repeatOf(t, baseline, store)
+			if options.Cluster != nil {
+				keepWhatOneNodeRuns(scenario, baseline)
+			}
+			for variant, objections := range Objections(t, Run(t, scenario, options), baseline) {
 				t.Errorf("%s:\n%s", variant, strings.Join(objections, "\n"))
 			}
 		})
 	}
 	return names
+}
+
+// keepWhatOneNodeRuns takes the variants that need a secondary or a cache out of a scenario and its baseline.
+func keepWhatOneNodeRuns(s *scenarios.Scenario, baseline *result.Result) {
+	s.Variants = slices.DeleteFunc(s.Variants, func(v scenarios.Variant) bool {
+		needsMore := v.ReadFrom == config.Secondary || v.Cache == config.Memcached
+		if needsMore {
+			baseline.Variants = slices.DeleteFunc(baseline.Variants, func(old result.Variant) bool {
+				return old.Name == v.Name
+			})
+		}
+		return needsMore
+	})
 }
 
 // repeatOf is today's built-in scenario, at the size and pace of a baseline.
