@@ -80,8 +80,10 @@ bench-million: build
 	bench/million.sh bin/grind embedded profiles
 	bench/million.sh bin/grind embedded docs/examples/one-board.yaml
 
-# Needs Linux and two cores.
+# Needs Linux, two cores and Docker. The first two count false alarms of the default gate, and the last the latency gates' errors.
 bench-gate:
+	go test -run '^$$' -bench SameCode -benchtime 1x -timeout 1h ./reports/gate -gate-runs 100
+	go test -tags databases -run '^$$' -bench SameCode -benchtime 1x -timeout 3h ./integration -gate-runs 100
 	go test -run '^$$' -bench 'Gate$$' -benchtime 1x -timeout 1h ./sim -gate-runs 100
 
 # Needs k6.

@@ -12,7 +12,7 @@ import (
 )
 
 // Version is this release of grind.
-const Version = "0.4.0"
+const Version = "0.5.0"
 
 func versions() result.Versions {
 	return result.Versions{Tool: Version, Generator: traffic.Version, Go: runtime.Version()}
