@@ -37,7 +37,10 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()
 	}
-	return map[bool]int{true: 0, false: -1}[err == nil]
+	if err != nil {
+		return -1
+	}
+	return 0
 }
 
 // TestScripts runs testdata/*.txtar, with two commands of its own:
@@ -71,7 +74,7 @@ func TestTheWorkedExampleAndTheWinAtAMinuteToMidnight(t *testing.T) {
 		var seen struct {
 			Players map[string]map[string]xp.Progress
 		}
-		if err = errors.Join(err, json.Unmarshal(out, &seen)); err != nil {
+		if err := errors.Join(err, json.Unmarshal(out, &seen)); err != nil {
 			t.Fatal(err)
 		}
 		return seen.Players["Andy"]

@@ -20,7 +20,8 @@ func planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan RESULT --players N",
 		Short: "Project the servers, disk and cost that each design needs, month by month", Args: cobra.ExactArgs(1),
-		Long: `Project the servers, disk and cost that each design needs, month by month, and write a page that shows every input and formula.
+		Long: `Project the servers, disk and cost that each design needs, month by month,
+and write a page that shows every input and formula.
 RESULT must be of a run on ` + drivers.Titles(store.Driver.CanBeSized, "or") + ", and is best made with --saturate.",
 		Example: "  grind run --store cassandra --saturate 20ms --out result\n  grind plan result --players 5M " +
 			"--months 12",
@@ -45,7 +46,7 @@ RESULT must be of a run on ` + drivers.Titles(store.Driver.CanBeSized, "or") + "
 		"the `folder` for plan.html and plan.json (default: a new one in grind-results)")
 	set.BoolVar(&folder.Overwrite, "overwrite", false, "replace an earlier plan in that folder")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		// which would stand for the scenario's
+		// In the library, 0 stands for the scenario's figure.
 		if set.Changed("entries") && in.Entries == 0 || set.Changed("reads") && in.Reads == 0 {
 			return input.Errorf("--entries and --reads must be above 0: for next to none, give 0.001")
 		}
@@ -58,8 +59,10 @@ RESULT must be of a run on ` + drivers.Titles(store.Driver.CanBeSized, "or") + "
 			return err
 		}
 		document, err := reports.PlanDocument(projected)
-		if err = cmp.Or(err, document.Formats(proseWidth()).Write(os.Stdout, *format)); err != nil &&
-			!readerHasLeft(err) {
+		if err != nil {
+			return err
+		}
+		if err := document.Formats(proseWidth()).Write(os.Stdout, *format); err != nil && !readerHasLeft(err) {
 			return err
 		}
 		folder.Path = cmp.Or(folder.Path, freshFolder(found.Name+"-plan", time.Now()))

@@ -65,7 +65,7 @@ func compareCommand() *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		a, firstErr := result.Open(args[0])
 		b, err := result.Open(args[1])
-		if err = cmp.Or(firstErr, err); err != nil {
+		if err := cmp.Or(firstErr, err); err != nil {
 			return err
 		}
 		comparison, err := compare.Of(a, b, options)
@@ -81,8 +81,9 @@ func gateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "gate RESULT", Short: "Pass or fail a result, against its thresholds and a baseline",
 		Args: cobra.ExactArgs(1),
-		Long: `Pass or fail a result. Beside its scenario's thresholds, every figure that repeats on any machine must be no worse than
-the baseline's: errors, the audit, the cost of reads, writes and jobs, what the store examined, scans, partitions and disk.
+		Long: `Pass or fail a result. Beside its scenario's thresholds, every figure that repeats on any machine must be
+no worse than the baseline's: errors, wrong answers, the audit, the cost of reads, writes and jobs, what the store
+examined, scans, partitions and disk.
 Latency is gated only on request. The output names what was held, and what could not be.
 Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 		Example: "  grind gate result --baseline baseline.json\n  grind gate result --baseline baseline.json " +
@@ -103,37 +104,53 @@ Exit codes: 0 passed, 99 failed, 98 cannot be judged.`,
 		if len(*latencies) == 0 && (options.Control != "" || set.Changed("tolerance")) {
 			*latencies = []string{"read.p50"}
 		}
-		names := []string{"read.p50", "read.p99", "write.p50", "write.p99"} // in the order of compare.Latencies
-		for _, name := range *latencies {
-			if !slices.Contains(names, name) {
-				return input.Errorf("--latency cannot be %q: %s", name, input.Suggest(name, names))
-			}
-			options.Latencies = append(options.Latencies, compare.Latencies()[slices.Index(names, name)])
+		options.Latencies, err = latenciesCalled(*latencies)
+		if err != nil {
+			return err
 		}
-		// since none at all would mean the default
+		// A tolerance of 0 would stand for the default.
 		options.Tolerance = max(float64(tolerance), math.SmallestNonzeroFloat64)
 		found, err := result.Open(args[0])
 		if err != nil {
 			return err
 		}
-		if options.Baseline, err = readBaseline(*baseline); err != nil {
-			return err
-		} else if options.Baseline == nil && set.Changed("baseline") {
+		if set.Changed("baseline") && *baseline == "" {
 			return input.Errorf("--baseline is empty") // as from a variable that is not set
 		}
-		if found.Thresholds, err = gate.Judge(found, options); err != nil {
+		options.Baseline, err = readBaseline(*baseline)
+		if err != nil {
+			return err
+		}
+		found.Thresholds, err = gate.Judge(found, options)
+		if err != nil {
 			return err
 		}
 		var warnings []string
 		if options.Baseline != nil {
 			warnings = compare.Warnings(options.Baseline, found, compare.ByName(options.Baseline, found))
 		}
-		err = reports.GateFormats(found, gate.CoverageOf(found, options), warnings, proseWidth()).Write(os.Stdout,
-			*format)
+		formats := reports.GateFormats(found, gate.CoverageOf(found, options), warnings, proseWidth())
+		err = formats.Write(os.Stdout, *format)
 		if input.IsBad(err) {
 			return err
 		}
 		return cmp.Or(verdictOf(found), err) // a closed pipe must not turn a failure into a pass
 	}
 	return command
+}
+
+// latenciesCalled reads names such as read.p50.
+func latenciesCalled(names []string) (latencies []compare.Latency, _ error) {
+	var known []string
+	for _, l := range compare.Latencies() {
+		known = append(known, l.Operation()+"."+l.Percentile())
+	}
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, input.Errorf("--latency cannot be %q: %s", name, input.Suggest(name, known))
+		}
+		latencies = append(latencies, compare.Latencies()[i])
+	}
+	return latencies, nil
 }

@@ -57,8 +57,10 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		options := simOptions(flags.scratch)
-		options.Keep, options.Reuse = *keep, *reuse
-		if options.Baseline, err = readBaseline(*baseline); err != nil {
+		options.Keep = *keep
+		options.Reuse = *reuse
+		options.Baseline, err = readBaseline(*baseline)
+		if err != nil {
 			return err
 		}
 		play := sim.Run
@@ -94,11 +96,11 @@ func addFolderFlags(set *pflag.FlagSet) *reports.Folder {
 	return folder
 }
 
-// player is sim.Run, or what stands for it.
-type player func(context.Context, *scenarios.Scenario, sim.Options) (*result.Result, error)
+// runner is sim.Run, or what stands for it.
+type runner func(context.Context, *scenarios.Scenario, sim.Options) (*result.Result, error)
 
 func runAndReport(
-	ctx context.Context, play player, scenario *scenarios.Scenario, options sim.Options, folder reports.Folder,
+	ctx context.Context, play runner, scenario *scenarios.Scenario, options sim.Options, folder reports.Folder,
 	repeat string,
 ) error {
 	if folder.Path == "" {
@@ -114,16 +116,20 @@ func runAndReport(
 	found.Command = repeat
 	saved, saveErr := folder.Save(found)
 	printErr := printSummary(found, saved, saveErr)
-	if err = errors.Join(err, saveErr); err != nil {
+	if err := errors.Join(err, saveErr); err != nil {
 		return err
 	}
 	return cmp.Or(verdictOf(found), printErr)
 }
 
 func verdictOf(judged *result.Result) error {
-	return map[result.Outcome]error{
-		result.Failed: errFailed, result.Unjudged: errUnjudged,
-	}[threshold.Overall(judged.Thresholds)]
+	switch threshold.Overall(judged.Thresholds) {
+	case result.Failed:
+		return errFailed
+	case result.Unjudged:
+		return errUnjudged
+	}
+	return nil
 }
 
 // proseWidth is 0 when the output is not a terminal, where lines are left whole.

@@ -42,9 +42,7 @@ func initCommand() *cobra.Command {
 			return input.Errorf("writing the scenario: %w", err)
 		}
 		if bytes.Contains(text, []byte(scenarios.SchemaFile)) {
-			schema, err := scenarios.JSONSchema()
-			if err = cmp.Or(err, writeNew(filepath.Join(filepath.Dir(path), scenarios.SchemaFile),
-				schema)); err != nil && !errors.Is(err, fs.ErrExist) {
+			if err := writeSchemaBeside(path); err != nil {
 				return err
 			}
 		}
@@ -52,6 +50,19 @@ func initCommand() *cobra.Command {
 		return err
 	}
 	return command
+}
+
+// writeSchemaBeside leaves any schema that is already there.
+func writeSchemaBeside(scenarioPath string) error {
+	schema, err := scenarios.JSONSchema()
+	if err != nil {
+		return err
+	}
+	err = writeNew(filepath.Join(filepath.Dir(scenarioPath), scenarios.SchemaFile), schema)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }
 
 func writeNew(path string, text []byte) error {
@@ -130,15 +141,18 @@ func checkCommand() *cobra.Command {
 		}
 		for _, found := range checked.Reviews {
 			text += "\n\n" + found.Variant
-			for i, lines := range [][]string{found.Write, found.Read, found.Warnings} {
-				for _, line := range lines {
-					text += fmt.Sprintf("\n  %-8s %s", [...]string{"write", "read", "WARNING"}[i],
-						strings.ReplaceAll(line, "\n", "\n         "))
-				}
-			}
+			text += labelled("write", found.Write) + labelled("read", found.Read) + labelled("WARNING", found.Warnings)
 		}
 		_, err = fmt.Println(text)
 		return err
 	}
 	return command
+}
+
+// labelled puts each text on a new, indented line, after a label.
+func labelled(label string, texts []string) (lines string) {
+	for _, text := range texts {
+		lines += fmt.Sprintf("\n  %-8s %s", label, strings.ReplaceAll(text, "\n", "\n         "))
+	}
+	return lines
 }

@@ -14,7 +14,7 @@ import (
 // Pair is a variant in the first result, and its counterpart in the second.
 type Pair struct{ A, B *result.Variant }
 
-// Name is theirs, or both.
+// Name is the variants' name, or both names if they differ.
 func (p Pair) Name() string {
 	if p.A.Name == p.B.Name {
 		return p.A.Name
@@ -54,7 +54,7 @@ type Difference struct {
 	Spoilt bool
 }
 
-// Differs reports whether the two are known to.
+// Differs reports whether the two values are known to differ.
 func (d Difference) Differs() bool {
 	if d.Room == nil {
 		return d.Change != nil && d.Change.IsClear()
@@ -94,24 +94,23 @@ func ControlledIn(a, b *result.Result) Drift {
 }
 
 // Of compares two results at their final ages.
-func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
-	if a.Partial || b.Partial {
-		return nil, fmt.Errorf("the %s result %w", map[bool]string{true: "first", false: "second"}[a.Partial],
-			ErrPartial)
+func Of(a, b *result.Result, options Options) (*Comparison, error) {
+	if a.Partial {
+		return nil, fmt.Errorf("the first result %w", ErrPartial)
 	}
-	pairs, control := ByName(a, b), Pair{}
-	if names := options.Variants; len(names) == 2 {
-		pairs = make([]Pair, 1)
-		pairs[0], err = Named(a, b, names[0], names[1])
-	} else if len(names) > 0 || len(pairs) == 0 {
-		err = input.Errorf("name one variant of each result to compare, as in --variants %s,%s", a.Variants[0].Name,
-			b.Variants[0].Name)
+	if b.Partial {
+		return nil, fmt.Errorf("the second result %w", ErrPartial)
 	}
-	if err == nil && options.Control != "" {
-		control, err = Named(a, b, options.Control, options.Control)
-	}
+	pairs, err := pairsOf(a, b, options.Variants)
 	if err != nil {
 		return nil, err
+	}
+	var control Pair
+	if options.Control != "" {
+		control, err = Named(a, b, options.Control, options.Control)
+		if err != nil {
+			return nil, err
+		}
 	}
 	c := &Comparison{Warnings: Warnings(a, b, pairs), Control: options.Control}
 	for _, name := range slices.Concat(a.Names(), b.Names()) {
@@ -130,6 +129,19 @@ func Of(a, b *result.Result, options Options) (_ *Comparison, err error) {
 		c.addTimings(p, control, drift)
 	}
 	return c, nil
+}
+
+// pairsOf pairs the two variants that are named, or else every variant with its namesake.
+func pairsOf(a, b *result.Result, names []string) ([]Pair, error) {
+	if len(names) == 2 {
+		pair, err := Named(a, b, names[0], names[1])
+		return []Pair{pair}, err
+	}
+	if pairs := ByName(a, b); len(names) == 0 && len(pairs) > 0 {
+		return pairs, nil
+	}
+	return nil, input.Errorf("name one variant of each result to compare, as in --variants %s,%s", a.Variants[0].Name,
+		b.Variants[0].Name)
 }
 
 func (c *Comparison) addFigures(p Pair, figures []Figure) {

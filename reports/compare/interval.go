@@ -15,12 +15,12 @@ import (
 
 const (
 	confidence = 0.95
-	// Neighbouring rounds share the machine's mood, so they are taken in this many batches.
+	// Neighbouring rounds are slowed by the same things, so they are taken in this many batches.
 	mostBatches  = 8
 	fewestRounds = 4
 	// The stalls that decide a p99 come in spells, which may last a whole run.
 	// So its variance is this many times what the rounds show.
-	spells = 2
+	tailVarianceFactor = 2
 )
 
 // Drift is a standard deviation that is allowed for in each run. Two runs differ by more than their own rounds show:
@@ -52,15 +52,30 @@ func (c Change) String() string {
 // Latency is a percentile of reads or of writes that each round has.
 type Latency struct{ Write, P99 bool }
 
-// Latencies lists them all.
+// Latencies lists every Latency.
 func Latencies() []Latency {
 	return []Latency{{}, {P99: true}, {Write: true}, {Write: true, P99: true}}
 }
 
-// String is its path in a variant.
+// String is the latency's path in a variant.
 func (l Latency) String() string {
-	return map[bool]string{false: "read", true: "write"}[l.Write] + ".latency_ms." +
-		map[bool]string{false: "p50", true: "p99"}[l.P99]
+	return l.Operation() + ".latency_ms." + l.Percentile()
+}
+
+// Operation is "read" or "write".
+func (l Latency) Operation() string {
+	if l.Write {
+		return "write"
+	}
+	return "read"
+}
+
+// Percentile is "p50" or "p99".
+func (l Latency) Percentile() string {
+	if l.P99 {
+		return "p99"
+	}
+	return "p50"
 }
 
 // logs returns the logarithm of each round's figure.
@@ -80,7 +95,11 @@ func (l Latency) logs(v *result.Variant) (rounds []float64, _ error) {
 		return nil, fmt.Errorf("%s has under %d rounds: raise --duration", v.Name, fewestRounds)
 	}
 	for _, round := range timing.Rounds {
-		rounds = append(rounds, math.Log(max(map[bool]float64{false: round.P50, true: round.P99}[l.P99], 1e-6)))
+		millis := round.P50
+		if l.P99 {
+			millis = round.P99
+		}
+		rounds = append(rounds, math.Log(max(millis, 1e-6)))
 	}
 	return rounds, nil
 }
@@ -91,19 +110,21 @@ type estimate struct{ mean, variance, batches float64 }
 // estimate first divides each round by the control's same round, unless that is nil.
 func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 	rounds, err := l.logs(v)
-	if err == nil && control != nil {
-		var theirs []float64
-		if theirs, err = l.logs(control); err == nil && len(theirs) != len(rounds) {
-			err = errors.New("the control has other rounds")
-		} else if err == nil {
-			floats.Sub(rounds, theirs)
-		}
-	}
 	if err != nil {
 		return estimate{}, err
 	}
-	// Yuen's way with stalls: the fifth at each end counts as the nearest of the rest, and the variance makes up for
-	// it.
+	if control != nil {
+		theirs, err := l.logs(control)
+		if err != nil {
+			return estimate{}, err
+		}
+		if len(theirs) != len(rounds) {
+			return estimate{}, errors.New("the control has other rounds")
+		}
+		floats.Sub(rounds, theirs)
+	}
+	// Yuen's method keeps stalls from moving the estimate: the highest and the lowest fifth of the rounds count as the
+	// nearest of the rest, and the variance is widened to make up for that.
 	sorted := slices.Sorted(slices.Values(rounds))
 	trimmed := len(rounds) / 5
 	kept := sorted[trimmed : len(sorted)-trimmed]
@@ -118,7 +139,7 @@ func (l Latency) estimate(v, control *result.Variant) (estimate, error) {
 	shrunk := float64(len(kept)) / float64(len(rounds))
 	variance := stat.Variance(means, nil) / batches / (shrunk * shrunk)
 	if l.P99 {
-		variance *= spells
+		variance *= tailVarianceFactor
 	}
 	return estimate{stat.Mean(kept, nil), variance, batches}, nil
 }

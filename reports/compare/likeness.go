@@ -44,7 +44,7 @@ func OtherScenario(a, b *result.Result) string {
 		return "their traffic, rules or events differ"
 	case ours.Measure.ReadsPerWrite != theirs.Measure.ReadsPerWrite:
 		return "they make different numbers of reads for each write"
-	case a.Variants[0].Audit.OwnAudit != nil && ours.Measure != theirs.Measure:
+	case a.Variants[0].IsOwnDesign() && ours.Measure != theirs.Measure:
 		return "their rates or durations differ, and with them the moments at which your own designs' reads are counted"
 	}
 	return ""
@@ -101,8 +101,9 @@ func Warnings(a, b *result.Result, pairs []Pair) []string {
 		}
 	}
 	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(warnings, func(w string) (repeated bool) {
-		repeated, seen[w] = seen[w], true
+	return slices.DeleteFunc(warnings, func(w string) bool {
+		repeated := seen[w]
+		seen[w] = true
 		return repeated
 	})
 }

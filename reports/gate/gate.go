@@ -35,18 +35,8 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 		return nil, err
 	}
 	thresholds, err := threshold.ParseAll(slices.Concat(settings.Thresholds, o.Thresholds))
-	switch {
-	case err != nil:
+	if err := cmp.Or(err, o.check(r)); err != nil {
 		return nil, err
-	case len(o.Latencies) > 0 && o.Baseline == nil:
-		return nil, input.Errorf("latency is gated against a baseline: give one with --baseline")
-	case len(o.Latencies) > 0 && o.tolerance() < o.drift(r).Resolution()/2:
-		return nil, input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that "+
-			"much; or %.1f%% with a --control, in one process",
-			50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
-	case o.Control != "" && (r.Find(o.Control) == nil || len(r.Variants) == 1):
-		return nil, input.Errorf("the control must be one of two or more variants: %s",
-			input.Suggest(o.Control, r.Names()))
 	}
 	// One reason for the whole is clearer than the same one for every check.
 	if reason := cmp.Or(threshold.Unfit(r, o.Baseline), o.nothingToJudge(thresholds)); reason != "" {
@@ -58,8 +48,8 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 	if o.holdsFigures() {
 		verdicts = append(verdicts, judgeFigures(r, o.Baseline)...)
 	}
-	for i := 0; o.Baseline != nil && i < len(o.Baseline.Variants); i++ {
-		if name := o.Baseline.Variants[i].Name; r.Find(name) == nil {
+	for _, name := range cmp.Or(o.Baseline, &result.Result{}).Names() {
+		if r.Find(name) == nil {
 			verdicts = append(verdicts, result.Verdict{
 				Threshold: "the gate", Variant: name, Outcome: result.Unjudged,
 				Reason: "only the baseline has this variant; if you have removed it, make this result the baseline",
@@ -72,6 +62,22 @@ func Judge(r *result.Result, o Options) ([]result.Verdict, error) {
 		}
 	}
 	return verdicts, nil
+}
+
+// check refuses options that cannot be applied to a result.
+func (o Options) check(r *result.Result) error {
+	switch {
+	case len(o.Latencies) > 0 && o.Baseline == nil:
+		return input.Errorf("latency is gated against a baseline: give one with --baseline")
+	case len(o.Latencies) > 0 && o.tolerance() < o.drift(r).Resolution()/2:
+		return input.Errorf("--tolerance must be at least %.1f%%, since runs of the same code differ by that "+
+			"much; or %.1f%% with a --control, in one process",
+			50*compare.QuietMachine.Resolution(), 50*compare.Controlled.Resolution())
+	case o.Control != "" && (r.Find(o.Control) == nil || len(r.Variants) == 1):
+		return input.Errorf("the control must be one of two or more variants: %s",
+			input.Suggest(o.Control, r.Names()))
+	}
+	return nil
 }
 
 // holdsFigures reports whether the default checks apply.
@@ -126,8 +132,10 @@ func (o Options) judgeLatency(r *result.Result, name string, latency compare.Lat
 	case change.Estimate <= tolerance && change.High < 3*tolerance:
 		verdict.Outcome = result.Passed
 	default:
-		verdict.Reason += " is too rough to tell: raise --duration" +
-			map[bool]string{true: ", or name a --control"}[o.Control == ""]
+		verdict.Reason += " is too rough to tell: raise --duration"
+		if o.Control == "" {
+			verdict.Reason += ", or name a --control"
+		}
 	}
 	return verdict
 }

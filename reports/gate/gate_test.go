@@ -22,7 +22,7 @@ import (
 func noisy(t *testing.T, random *rand.Rand, machine, slower float64) *result.Result {
 	r := new(result.Result)
 	text, err := os.ReadFile("../testdata/0.2.0-cassandra.json")
-	if err = cmp.Or(err, json.Unmarshal(text, r)); err != nil { // which is quicker than result.Open
+	if err := cmp.Or(err, json.Unmarshal(text, r)); err != nil { // which is quicker than result.Open
 		t.Fatal(err)
 	}
 	r.Variants = []result.Variant{r.Variants[0], r.Variants[2]}
@@ -158,8 +158,11 @@ func TestWhatCannotBeTrustedNeverPasses(t *testing.T) {
 		baseline := noisy(t, random, 0, 1)
 		spoil(r, baseline)
 		got, reasons := outcome(t, r, gate.Options{Baseline: baseline, Latencies: []compare.Latency{{}}})
-		if !strings.Contains(reasons, want) ||
-			got != map[bool]result.Outcome{true: result.Passed, false: result.Unjudged}[want == ""] {
+		wantOutcome := result.Unjudged
+		if want == "" {
+			wantOutcome = result.Passed
+		}
+		if !strings.Contains(reasons, want) || got != wantOutcome {
 			t.Errorf("%q: %s, with:\n%s", want, got, reasons)
 		}
 	}

@@ -51,7 +51,7 @@ func (t turnover) typical(playing float64) (entries float64, source string) {
 		return playing, "the event file, from each player's first week to their last"
 	case t.isFile:
 		return playing, "the event file, over all its players and weeks"
-		// a few players earn more or less than their average, by luck, and many would not
+	// By luck, a small run's players may be a little more or less active than was asked for. Many would not be.
 	case math.Abs(playing/t.perWeek-1) < 0.15:
 		return t.perWeek, "the scenario's traffic.per_week"
 	}

@@ -4,50 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"grind/reports/result"
 	"grind/service/store"
 	"grind/service/store/drivers"
 )
-
-// line is a figure of the run at its final age, the weeks that its players had played by then, and how much it grows in
-// a week of play.
-type line struct{ at, weeks, slope float64 }
-
-func (l line) after(weeks float64) float64 { return max(l.at+l.slope*(weeks-l.weeks), l.at/1000) }
-
-func (l line) times(k float64) line { return line{l.at * k, l.weeks, l.slope * k} }
-
-// fitTrend follows a figure through the last two ages that have it, so that one which has levelled off stays level. One
-// that has barely moved is taken for flat, at the mean of the ages that are near it, since a year would make much of
-// the noise.
-// played turns an age into weeks of play.
-func fitTrend(v *result.Variant, played func(float64) float64, figure func(*result.Age) float64) (l line, ages int) {
-	var weeks, values []float64
-	for i := range v.Ages {
-		if value := figure(&v.Ages[i]); value > 0 {
-			weeks = append(weeks, played(v.Ages[i].Weeks))
-			values = append(values, value)
-		}
-	}
-	ages = len(values)
-	switch ages {
-	case 0:
-		return l, 0
-	case 1: // all of it came with age
-		return line{values[0], weeks[0], values[0] / weeks[0]}, 1
-	}
-	l = line{values[ages-1], weeks[ages-1], (values[ages-1] - values[ages-2]) / (weeks[ages-1] - weeks[ages-2])}
-	if l.slope > 0.03*values[ages-2]/weeks[ages-2] {
-		return l, ages
-	}
-	return line{
-		stat.Mean(slices.DeleteFunc(values, func(x float64) bool { return math.Abs(x/l.at-1) > 0.1 }), nil), l.weeks, 0,
-	}, ages
-}
 
 func known[Number int64 | float64](n *Number) float64 {
 	if n == nil {
@@ -60,6 +21,7 @@ func known[Number int64 | float64](n *Number) float64 {
 type costs struct {
 	*result.Variant
 	sizing store.Sizing
+	scaling
 	played turnover
 	// rows a read, bytes of one copy a player, and rows in the largest partition: all for the plan's own players.
 	rows, disk, partition line
@@ -74,10 +36,10 @@ type costs struct {
 	// How far CPU and disk may be out, as factors.
 	cpuSpread, diskSpread Range
 	// busy is the share of its cores that the machine had in use at the highest rate that held.
-	busy           float64
-	visitsAPeriod  float64 // for each player
-	readsEachWrite float64
-	figures        []Figure
+	busy            float64
+	visitsPerPeriod float64 // for each player
+	readsPerWrite   float64
+	figures         []Figure
 }
 
 func (c *costs) note(name string, value float64, unit string, basis result.Basis, source string) {
@@ -104,10 +66,10 @@ func (c *costs) sharingWork(count float64) float64 {
 
 // costsOf takes a variant that refusal has nothing against.
 // activity is the plan's entries a player, over those of the run's while they played.
-func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, activity, readsEachWrite float64) *costs {
+func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, activity, readsPerWrite float64) *costs {
 	c := &costs{
 		Variant: v, sizing: *drivers.Of(store.Address(v.Store)).Sizing, played: played, busy: 1,
-		readsEachWrite: readsEachWrite,
+		readsPerWrite: readsPerWrite, scaling: scalingOf(r, v),
 	}
 	crowd := float64(in.Players) / float64(r.Traffic.Players)
 	c.scaleRows(activity, crowd)
@@ -116,9 +78,9 @@ func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, ac
 	if job := v.Job; job != nil && job.Visits > 0 {
 		weeks := played.ofEveryone(r.Traffic.Weeks)
 		periods := weeks * float64(week) / job.Period.Std().Seconds()
-		c.visitsAPeriod = float64(job.Visits) / float64(r.Traffic.Players) / periods
-		c.note("job visits", c.visitsAPeriod, "a player a period", result.Simulated, "counted over the whole run")
-		c.visitsAPeriod = min(c.visitsAPeriod*max(activity, 1), in.Entries*weeks/periods, 1)
+		c.visitsPerPeriod = float64(job.Visits) / float64(r.Traffic.Players) / periods
+		c.note("job visits", c.visitsPerPeriod, "a player a period", result.Simulated, "counted over the whole run")
+		c.visitsPerPeriod = min(c.visitsPerPeriod*max(activity, 1), in.Entries*weeks/periods, 1)
 		trips := float64(job.RoundTrips) / float64(job.Visits)
 		c.visit = trips * (c.read*c.readers(float64(in.Replication)) +
 			c.write*c.writers(in)) / (known(v.Read.RoundTripsPerRead) + known(v.Write.RoundTripsPerWrite))
@@ -132,19 +94,18 @@ func costsOf(r *result.Result, v *result.Variant, in Inputs, played turnover, ac
 func (c *costs) writers(in Inputs) float64 { return c.sharingWork(float64(in.Replication)) }
 
 func (c *costs) scaleRows(activity, crowd float64) {
-	counted := map[bool]result.Basis{true: result.Measured, false: result.Simulated}[c.Audit.OwnAudit != nil]
+	counted := c.RowBasis()
 	scale := func(l line) line {
 		if l.slope > 0 || c.Job != nil { // otherwise a busier player has no more of it
 			l = l.times(activity)
 		}
-		if c.Leaderboards != nil { // which players share
+		if c.sharesRows {
 			l = l.times(crowd)
 		}
 		return l
 	}
-	// Reads of profiles and boards are counted for recent deliveries, and the others for every account.
 	readers := c.played.ofAccounts
-	if c.Profiles != nil || c.Leaderboards != nil {
+	if c.countsRecentReads {
 		readers = c.played.ofPlaying
 	}
 	rows := func(a *result.Age) float64 { return known(a.Read.RowsPerRead) }
@@ -167,29 +128,33 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		c.note("rows that a write reads", written.at, "", result.Projected,
 			fmt.Sprintf("at %.3g weeks, from the average since the start", c.Weeks))
 	}
-	if l, isKnown := c.examined("a write", func(a *result.Age) *float64 {
-		return examinedAt(a).PerWrite
-	}); isKnown && l.at > written.at {
+	perWrite := func(a *result.Age) *float64 { return examinedAt(a).PerWrite }
+	if l, isKnown := c.examined("a write", perWrite); isKnown && l.at > written.at {
 		written = l
 	}
-	c.writeRows, c.timedWriteRows = scale(written), written
-	if l, isKnown := c.examined("a job visit", func(a *result.Age) *float64 {
-		return examinedAt(a).PerJobVisit
-	}); isKnown {
+	c.writeRows = scale(written)
+	c.timedWriteRows = written
+	perVisit := func(a *result.Age) *float64 { return examinedAt(a).PerJobVisit }
+	if l, isKnown := c.examined("a job visit", perVisit); isKnown {
 		c.visitRows = scale(l)
 	}
 
 	// A read's work goes by the rows that the store examined, or else by those that came back, unless its bytes grow
 	// faster, as those of one document do.
-	c.work, c.timedWork = c.rows, rows(&c.Age)
+	c.work = c.rows
+	c.timedWork = rows(&c.Age)
+	rowGrowth := ran.slope / ran.at
 	if l, isKnown := c.examined("a read", func(a *result.Age) *float64 { return a.Read.RowsExamined() }); isKnown {
-		ran, c.work, c.timedWork = l, scale(l), l.at
+		rowGrowth = max(rowGrowth, l.slope/l.at)
+		c.work = scale(l)
+		c.timedWork = l.at
 	}
-	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesARow }
-	if l, _ := fitTrend(c.Variant, readers, bulk); l.slope/l.at > 1.5*ran.slope/ran.at {
-		c.work, c.timedWork = scale(l), bulk(&c.Age)
-		c.note("growth of its bytes", bytesARow*l.slope, "a week", counted,
-			fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesARow*l.at))
+	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesPerRow }
+	if l, _ := fitTrend(c.Variant, readers, bulk); l.slope/l.at > 1.5*rowGrowth {
+		c.work = scale(l)
+		c.timedWork = bulk(&c.Age)
+		c.note("growth of its bytes", bytesPerRow*l.slope, "a week", counted,
+			fmt.Sprintf("from %.0f; they grow faster than its rows, and stand in for them", bytesPerRow*l.at))
 	}
 }
 
@@ -201,7 +166,7 @@ func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_
 	// Each age has another sample of players, so a smaller step between the last two is not taken for growth.
 	const samplingError = 1.25
 	l, ages := fitTrend(c.Variant, c.played.ofPlaying, func(a *result.Age) float64 { return known(figure(a)) })
-	if c.Audit.OwnAudit == nil || ages < 2 || known(figure(&c.Age)) == 0 {
+	if !c.IsOwnDesign() || ages < 2 || known(figure(&c.Age)) == 0 {
 		return line{}, false
 	}
 	weeksBefore := c.played.ofPlaying(c.Ages[len(c.Ages)-2].Weeks)
@@ -214,7 +179,7 @@ func (c *costs) examined(operation string, figure func(*result.Age) *float64) (_
 	return l, true
 }
 
-const bytesARow = 50
+const bytesPerRow = 50
 
 // growth goes by how many rows cost a busy server as much CPU as a round trip does, as searches on the ledger have
 // shown.
@@ -250,11 +215,12 @@ func (c *costs) visitGrowth(weeks float64) float64 {
 }
 
 func (c *costs) scaleDisk(r *result.Result, activity float64) {
-	players, ages := float64(r.Traffic.Players), 0
+	players := float64(r.Traffic.Players)
+	var ages int
 	c.disk, ages = fitTrend(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
 		return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players
 	})
-	c.diskSpread = (Range{0.9, 1, 1.1})
+	c.diskSpread = Range{0.9, 1, 1.1}
 	if ages > 0 {
 		c.note("disk", c.disk.at, "bytes a player", result.Measured,
 			fmt.Sprintf("one copy, after %.3g weeks of play", c.disk.weeks))
@@ -284,8 +250,9 @@ func (c *costs) takeCPU(r *result.Result, in Inputs) {
 	case s.ServerMicrosPerRead != nil && s.ServerMicrosPerWrite != nil && s.ServerMicros != nil:
 		// Together they must come to what the mix took, which was measured for longer and at the limit itself.
 		scale := *s.ServerMicros / c.mix(*s.ServerMicrosPerRead, *s.ServerMicrosPerWrite) / 1e6
-		c.read, c.write, c.cpuSpread = scale**s.ServerMicrosPerRead/c.readers(c.copies()),
-			scale**s.ServerMicrosPerWrite/c.copies(), Range{0.75, 1, 1.5}
+		c.read = scale * *s.ServerMicrosPerRead / c.readers(c.copies())
+		c.write = scale * *s.ServerMicrosPerWrite / c.copies()
+		c.cpuSpread = Range{0.75, 1, 1.5}
 		basis = result.Measured
 		source = "the containers' CPU time near the limit, for one copy, scaled so that the mix takes what it took"
 		if last := s.Trials[len(s.Trials)-1]; s.LimitedBy == result.ByTarget {
@@ -311,5 +278,5 @@ func (c *costs) takeCPU(r *result.Result, in Inputs) {
 
 // mix is the mean of a read's figure and a write's, as the run had them.
 func (c *costs) mix(read, write float64) float64 {
-	return (c.readsEachWrite*read + write) / (c.readsEachWrite + 1)
+	return (c.readsPerWrite*read + write) / (c.readsPerWrite + 1)
 }

@@ -42,17 +42,17 @@ func (m *model) at(weeks float64, pick func(Range) float64) (n need) {
 	free := 1 - float64(m.in.Headroom)
 	n.rows = m.rows.after(weeks)
 	n.partition = m.partition.after(weeks)
-	if m.Leaderboards != nil && m.Leaderboards.RowPerPlayer {
+	if m.rowPerPlayer {
 		n.partition = min(n.partition, players)
 	}
-	if p := m.Profiles; p != nil && p.WeeksToLimit != nil {
-		n.document = weeks * m.activity / *p.WeeksToLimit
+	if m.weeksToFullDocument > 0 {
+		n.document = weeks * m.activity / m.weeksToFullDocument
 	}
 	cpu := pick(m.cpuSpread)
 	read := cpu * m.readGrowth(weeks) * m.read * m.readers(copies)
 	write := cpu * m.writeGrowth(weeks) * m.write * m.writers(m.in)
 	live := m.reads*read + m.writes*write
-	jobWork := players * m.visitsAPeriod * cpu * m.visit * m.visitGrowth(weeks)
+	jobWork := players * m.visitsPerPeriod * cpu * m.visit * m.visitGrowth(weeks)
 	n.cores = m.in.Peak * live
 	if jobWork > 0 {
 		n.cores += jobWork / m.Job.Period.Std().Seconds()
@@ -104,9 +104,12 @@ func (m *model) month(number float64) Month {
 		Cost:    of(func(n need) float64 { return n.servers * m.in.NodePrice }),
 		Drain:   of(func(n need) float64 { return n.drain }), SizedBy: "the smallest cluster",
 	}
-	if cpu, disk := of(func(n need) float64 { return n.byCPU }).Mid,
-		of(func(n need) float64 { return n.byDisk }).Mid; max(cpu, disk) > m.smallest() {
-		month.SizedBy = map[bool]string{true: CPU, false: Disk}[cpu > disk]
+	cpu := of(func(n need) float64 { return n.byCPU }).Mid
+	disk := of(func(n need) float64 { return n.byDisk }).Mid
+	if cpu > max(disk, m.smallest()) {
+		month.SizedBy = CPU
+	} else if disk > m.smallest() {
+		month.SizedBy = Disk
 	}
 	if m.partition.at > 0 {
 		month.PartitionRows = new(of(func(n need) float64 { return n.partition }).Mid)
@@ -124,10 +127,14 @@ func (m *model) month(number float64) Month {
 func (m *model) firstMonth(share func(need) float64) (when When) {
 	for month := longestLook; month >= 1; month-- {
 		r := m.cases(float64(month) * weeksAMonth)(share)
-		for into, value := range map[**int]float64{&when.Earliest: r.High, &when.Likely: r.Mid, &when.Latest: r.Low} {
-			if value > 1 {
-				*into = new(month)
-			}
+		if r.High > 1 {
+			when.Earliest = new(month)
+		}
+		if r.Mid > 1 {
+			when.Likely = new(month)
+		}
+		if r.Low > 1 {
+			when.Latest = new(month)
 		}
 	}
 	return when
@@ -144,7 +151,7 @@ func (m *model) limits() []Limit {
 			Partition, m.firstMonth(func(n need) float64 { return n.partition / result.AdvisedPartitionRows }),
 		})
 	}
-	if m.Profiles != nil && m.Profiles.WeeksToLimit != nil {
+	if m.weeksToFullDocument > 0 {
 		limits = append(limits, Limit{Document, m.firstMonth(func(n need) float64 { return n.document })})
 	}
 	return limits

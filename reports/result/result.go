@@ -41,7 +41,7 @@ type Result struct {
 	Seconds   float64         `json:"seconds"`
 	Scenario  json.RawMessage `json:"scenario"`
 	Versions  Versions        `json:"versions"`
-	Hardware  Hardware        `json:"hardware"` // with Workers, the first one's
+	Hardware  Hardware        `json:"hardware"` // with Workers, the first worker's
 	Workers   *Workers        `json:"workers,omitempty"`
 
 	Traffic     Traffic      `json:"traffic"`
@@ -117,7 +117,7 @@ type Verdict struct {
 	Variant   string   `json:"variant"`
 	Outcome   Outcome  `json:"outcome"`
 	Value     *float64 `json:"value"`
-	Baseline  *float64 `json:"baseline,omitempty"` // the same figure there
+	Baseline  *float64 `json:"baseline,omitempty"` // the same figure in the baseline
 	Reason    string   `json:"reason,omitempty"`   // why it could not be judged, or what a latency's verdict rests on
 }
 
@@ -137,7 +137,7 @@ func (r *Result) Find(name string) *Variant {
 	return nil
 }
 
-// Names lists the variants'.
+// Names lists the variants' names.
 func (r *Result) Names() (names []string) {
 	for i := range r.Variants {
 		names = append(names, r.Variants[i].Name)
@@ -173,7 +173,7 @@ func (e *EventFiles) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// Settings returns them.
+// Settings reads those parts from the result's scenario.
 func (r *Result) Settings() (s Settings, err error) {
 	if err := json.Unmarshal(r.Scenario, &s); err != nil {
 		return s, input.Errorf("the result's scenario is damaged: %w", err)

@@ -48,7 +48,8 @@ func Parse(text string) (Threshold, error) {
 		number = "1"
 	}
 	var err error
-	if t.value, err = strconv.ParseFloat(number, 64); err != nil || math.IsNaN(t.value) || math.IsInf(t.value, 0) {
+	t.value, err = strconv.ParseFloat(number, 64)
+	if err != nil || math.IsNaN(t.value) || math.IsInf(t.value, 0) {
 		return t, input.Errorf("in %q, %q is not a plain number; times are in milliseconds", text, number)
 	}
 	return t, nil
