@@ -135,7 +135,11 @@ func TestChangesToAService(t *testing.T) {
 		Scenario: walletScenario(url),
 		Options:  sim.Options{Progress: progress.Reporter{Out: service}},
 		Changes: []gatetest.Change{
-			// These two fail only at the first age.
+			// These three fail only at the first age.
+			{
+				Name: "wrong-under-load", Before: sound, After: walletSteps("wrong-under-load"),
+				Fails: figures("read.wrong_answers"), Passes: figures("audit.players_wrong", "read.errors"),
+			},
 			{
 				Name: "failing-reads", Before: sound, After: walletSteps("failing-reads"),
 				Fails: figures("read.errors"), Passes: figures("audit.players_wrong"),

@@ -110,6 +110,10 @@ func (w *wallet) read(out http.ResponseWriter, request *http.Request) {
 			http.Error(out, "broken", http.StatusInternalServerError)
 			return
 		}
+	case "wrong-under-load":
+		if w.timingFirstAge.Load() && total%4 == 0 {
+			rows[0] = `{"amount": 1}`
+		}
 	case "slow":
 		time.Sleep(time.Millisecond)
 	case "padded":

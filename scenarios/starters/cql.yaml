@@ -17,7 +17,8 @@ expect: {sum: amount, by: [currency]} # what a read must give; or count, max, la
 measure: {ages: [1], rate: 200, duration: 2s}
 
 thresholds: # exit code 99 if one fails
-  - "audit.players_wrong == 0"
+  - "audit.players_wrong == 0" # once every write has been acknowledged
+  - "read.wrong_answers == 0" # while it is under load
 
 variants:
   - name: one-partition

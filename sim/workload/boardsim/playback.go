@@ -93,7 +93,7 @@ func (p *playback) countRead(ctx context.Context, kind, board int, player int32,
 	var usage meter.Usage
 	p.meter.Usage = &usage
 	p.rows.Tombstones = 0
-	err := readBoard(ctx, p, kind, p.boards[board], p.names[player])
+	_, err := readBoard(ctx, p, kind, p.boards[board], p.names[player])
 	p.meter.Usage = &p.writeCosts.Usage
 	costs.Note(usage, p.rows.Tombstones)
 	return err

@@ -22,7 +22,7 @@ const (
 // attachReads has a variant's target read from its service.
 func (w *Workload) attachReads(t *workload.FeedTarget, v *variant) {
 	t.Read = func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error) {
-		return nil, w.read(ctx, v.service, about, n)
+		return w.read(ctx, v.service, about, n)
 	}
 }
 
@@ -32,29 +32,36 @@ type boardReader interface {
 	Around(ctx context.Context, board leaderboard.Board, player string, reach int) ([]leaderboard.Entry, error)
 }
 
-func readBoard(ctx context.Context, from boardReader, kind int, board leaderboard.Board, player string) (err error) {
+func readBoard(
+	ctx context.Context, from boardReader, kind int, board leaderboard.Board, player string,
+) ([]leaderboard.Entry, error) {
 	switch kind {
 	case readTop:
-		_, err = from.Page(ctx, board, 0, leaderboard.Top)
+		return from.Page(ctx, board, 0, leaderboard.Top)
 	case readRank:
-		_, err = from.Around(ctx, board, player, 0)
-	default:
-		_, err = from.Around(ctx, board, player, leaderboard.Reach)
+		return from.Around(ctx, board, player, 0)
 	}
-	return err
+	return from.Around(ctx, board, player, leaderboard.Reach)
 }
 
-func (w *Workload) read(ctx context.Context, from leaderboard.Service, about *traffic.Addressed, n int) (err error) {
+func (w *Workload) read(
+	ctx context.Context, from leaderboard.Service, about *traffic.Addressed, n int,
+) (answers.Answer, error) {
 	player := w.Source.Name(about.Player)
 	switch kind := n % kindsOfRead; kind {
 	case readPlays:
-		_, err = from.Plays(ctx, player)
+		plays, err := from.Plays(ctx, player)
+		return logAnswer(plays), err
 	case readSubmission:
-		_, _, err = from.Submission(ctx, about.ID)
+		submission, found, err := from.Submission(ctx, about.ID)
+		if !found {
+			return logAnswer(nil), err
+		}
+		return logAnswer{submission}, err
 	default:
-		err = readBoard(ctx, from, kind, w.boards[w.boardOf(about)], player)
+		entries, err := readBoard(ctx, from, kind, w.boards[w.boardOf(about)], player)
+		return boardAnswer{entries, player}, err
 	}
-	return err
 }
 
 // boardOf returns the number of the board that one of the Feed's deliveries is played on.
