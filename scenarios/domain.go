@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"grind/scenarios/config"
+	"grind/service/store/drivers"
 	"grind/sim/domains"
+	"grind/sim/support"
 	"grind/sim/workload"
 )
 
@@ -31,9 +33,6 @@ func checkDomain(s *Scenario, domain workload.Domain, invalid workload.Invalid) 
 		}
 		return d.Keys(s)
 	})
-	if reason := domain.Lacks[config.EventFiles]; s.Events != "" && reason != "" {
-		invalid("events", reason)
-	}
 }
 
 // resolveDesign checks that a variant's design is of the scenario's domain, and has that fill in its defaults.
@@ -54,6 +53,12 @@ func resolveDesign(v *Variant, domain workload.Domain, invalid workload.Invalid)
 		}
 		return d.VariantKeys(*v)
 	})
+	if reason := support.Refusal(config.Running, domain, v.Store); reason != "" {
+		if _, unknown := drivers.Find(v.Store); unknown == nil { // which has been reported
+			invalid("store", reason)
+		}
+		return
+	}
 	if domain.ResolveVariant != nil {
 		domain.ResolveVariant(v, invalid)
 	}

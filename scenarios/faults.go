@@ -9,82 +9,128 @@ import (
 
 	"grind/input"
 	"grind/scenarios/config"
-	"grind/service/store"
-	"grind/service/store/drivers"
 	"grind/sim/domains"
+	"grind/sim/support"
 	"grind/sim/workload"
 	"grind/units"
 )
 
-func faultKinds() []config.FaultKind {
-	return []config.FaultKind{
-		config.Kill, config.Pause, config.Restart, config.Election, config.Partition, config.Delay, config.Reset,
-		config.LoseReplies, config.CrashJob, config.DoubleJob, config.Skew,
+const maxScheduled = 100
+
+// resolveFaults fills in whatever is left to the seed, so that a result has the very schedule.
+func resolveFaults(s *Scenario, invalid workload.Invalid) {
+	checkDatacenters(s, invalid)
+	if len(s.Faults) == 0 {
+		return
+	}
+	s.Measure.Ages = []units.Count{}
+	if reason := obstacleToAnyFault(s); reason != "" {
+		invalid("faults", reason)
+		return
+	}
+	random := rand.New(rand.NewPCG(s.Seed, uint64(len(s.Faults))))
+	for i := range s.Faults {
+		inFault := invalid.Under(fmt.Sprint("faults.", i))
+		resolveKind(s, &s.Faults[i], random, inFault)
+		resolveTimes(s, i, random, inFault)
+		resolveTarget(&s.Faults[i], s.Variants[0], random, inFault)
+	}
+	first := s.Faults[0].Do
+	s.Faults = slices.DeleteFunc(s.Faults, func(f config.Fault) bool { return f.Optional && obstacleTo(s, f.Do) != "" })
+	if len(s.Faults) == 0 {
+		invalid("faults",
+			fmt.Sprintf("none can be done on %s. For %s, %s", s.Variants[0].Store, first, obstacleTo(s, first)))
 	}
 }
 
-const maxScheduled = 100
+// checkDatacenters allows a second datacenter only where there could be a partition.
+func checkDatacenters(s *Scenario, invalid workload.Invalid) {
+	for i, v := range s.Variants {
+		if v.Datacenters < 2 {
+			continue
+		}
+		key := fmt.Sprintf("variants.%d.datacenters", i)
+		if reason := support.Refusal(config.Partitions, domains.Of(s), v.Store); reason != "" {
+			invalid(key, reason)
+		} else if len(s.Faults) == 0 {
+			invalid(key, "is for use in a scenario with faults")
+		}
+	}
+}
 
-func holdsElections(d store.Driver) bool { return d.Elections }
-
-func spansDatacenters(d store.Driver) bool { return d.Datacenters != nil }
-
-// obstacle says why a kind of fault cannot be done in this run, or "".
-func obstacleTo(s *Scenario, kind config.FaultKind) string {
-	v := s.Variants[0] // all are on its store
+// obstacleToAnyFault says why the scenario can have no faults at all, or "".
+func obstacleToAnyFault(s *Scenario) string {
+	first := s.Variants[0]
+	elsewhere := func(v Variant) bool {
+		return v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image ||
+			v.Version != first.Version
+	}
 	switch {
-	case (kind.HitsNode() || kind == config.Election || kind == config.Partition) && !v.Store.IsContainer():
-		return fmt.Sprintf("hits a node, and grind did not start any of %s: it touches only its own containers",
-			v.Store)
-	case kind == config.Election && (!holdsElections(drivers.Of(v.Store)) || v.Nodes < 3):
-		return "needs the store " + drivers.Names(holdsElections) + ", with 3 nodes"
-	case kind == config.Partition && v.Datacenters < 2:
-		return "needs the option datacenters: 2"
-	case kind.HitsConnections() && !v.Store.IsServer():
-		return "needs a server, and the embedded store has no connections"
-	case (kind == config.CrashJob || kind == config.DoubleJob || kind == config.Skew) &&
-		!slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Period != nil }):
-		return "needs a design with a job"
+	case len(s.Faults) > maxScheduled:
+		return fmt.Sprintf("may be at most %d", maxScheduled)
+	case slices.ContainsFunc(s.Variants, elsewhere):
+		return "hit every variant at once, so all must be on one cluster"
+	case s.Saturation != nil:
+		return support.Conflict(config.Faults, config.Saturating)
+	case s.Measure.Ramp != nil || s.Measure.Spikes != nil:
+		return "cannot go with a ramp or spikes under measure"
 	}
 	return ""
 }
 
-// resolveFaults fills in whatever is left to the seed, so that a result has the very schedule.
-func resolveFaults(s *Scenario, invalid workload.Invalid) {
-	if !takesFaults(s, invalid) {
-		return
+// obstacleTo says why a kind of fault cannot be done in this run, or "". Where the domain and the store allow it, the
+// scenario must still give it something to hit.
+func obstacleTo(s *Scenario, kind config.FaultKind) string {
+	v := s.Variants[0] // all are on its store
+	if reason := support.Refusal(kind.Feature(), domains.Of(s), v.Store); reason != "" {
+		return reason
 	}
-	random := rand.New(rand.NewPCG(s.Seed, uint64(len(s.Faults))))
+	hasJob := func(v Variant) bool { return v.Period != nil }
+	switch feature := kind.Feature(); {
+	case feature == config.Elections && v.Nodes < 3:
+		return "there must be 3 nodes"
+	case feature == config.Partitions && v.Datacenters < 2:
+		return "the option datacenters: 2 must be set"
+	case feature == config.JobFaults && !slices.ContainsFunc(s.Variants, hasJob):
+		return "there must be a design with a job"
+	}
+	return ""
+}
+
+func resolveKind(s *Scenario, f *config.Fault, random *rand.Rand, invalid workload.Invalid) {
+	f.Do = config.FaultKind(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(string(f.Do))))
+	var possible []config.FaultKind
+	var names []string
+	for _, kind := range config.FaultKinds() {
+		names = append(names, string(kind))
+		if obstacleTo(s, kind) == "" {
+			possible = append(possible, kind)
+		}
+	}
+	switch {
+	case f.Do == config.AnyFault && len(possible) == 0:
+		invalid("do", fmt.Sprintf("no fault can be done on %s", s.Variants[0].Store))
+	case f.Do == config.AnyFault:
+		f.Do = possible[random.IntN(len(possible))]
+	case !slices.Contains(config.FaultKinds(), f.Do):
+		invalid("do", fmt.Sprintf("cannot be %q: %s", f.Do, input.Suggest(string(f.Do), names)))
+	case !slices.Contains(possible, f.Do) && !f.Optional:
+		invalid("do", fmt.Sprintf("cannot be %s: %s", f.Do, obstacleTo(s, f.Do)))
+	}
+}
+
+func resolveTimes(s *Scenario, index int, random *rand.Rand, invalid workload.Invalid) {
+	f := &s.Faults[index]
 	span := units.Duration(s.Traffic.Weeks) * units.Week
-	possible := slices.DeleteFunc(faultKinds(), func(kind config.FaultKind) bool { return obstacleTo(s, kind) != "" })
-	for i := range s.Faults {
-		f, key := &s.Faults[i], fmt.Sprint("faults.", i)
-		f.Do = config.FaultKind(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(string(f.Do))))
-		if f.Do == config.AnyFault && len(possible) > 0 {
-			f.Do = possible[random.IntN(len(possible))]
-		}
-		if !slices.Contains(faultKinds(), f.Do) {
-			invalid(key+".do", fmt.Sprintf("cannot be %q: %s", f.Do,
-				input.Suggest(string(f.Do), strings.Fields(strings.Trim(fmt.Sprint(faultKinds()), "[]")))))
-		} else if why := obstacleTo(s, f.Do); why != "" && !f.Optional {
-			invalid(key+".do", fmt.Sprint(f.Do, " ", why))
-		}
-		if f.At == nil && s.Events == "" { // early in its own share of the traffic, which leaves time to recover
-			f.At = new(
-				units.Duration((float64(i) + 0.1 + 0.3*random.Float64()) / float64(len(s.Faults)) * float64(span)),
-			)
-		} else if f.At == nil || s.Events == "" && *f.At >= span {
-			invalid(key+".at", "must say when in the traffic it begins, such as 2d23h59m")
-		}
-		f.Lasts = cmp.Or(f.Lasts, units.Duration(2000+random.IntN(4000)))
-		if f.Lasts > units.Hour {
-			invalid(key+".lasts", "is in real time, and must be at most 1h")
-		}
-		resolveTarget(f, s.Variants[0], random, func(name, reason string) { invalid(key+"."+name, reason) })
+	if f.At == nil && s.Events == "" { // early in its own share of the traffic, which leaves time to recover
+		along := (float64(index) + 0.1 + 0.3*random.Float64()) / float64(len(s.Faults))
+		f.At = new(units.Duration(along * float64(span)))
+	} else if f.At == nil || s.Events == "" && *f.At >= span {
+		invalid("at", "must say when in the traffic it begins, such as 2d23h59m")
 	}
-	s.Faults = slices.DeleteFunc(s.Faults, func(f config.Fault) bool { return f.Optional && obstacleTo(s, f.Do) != "" })
-	if len(s.Faults) == 0 {
-		invalid("faults", fmt.Sprintf("none can be done on %s", s.Variants[0].Store))
+	f.Lasts = cmp.Or(f.Lasts, units.Duration(2000+random.IntN(4000)))
+	if f.Lasts > units.Hour {
+		invalid("lasts", "is in real time, and must be at most 1h")
 	}
 }
 
@@ -110,37 +156,4 @@ func resolveTarget(f *config.Fault, v Variant, random *rand.Rand, invalid worklo
 	if f.By > 0 && !takesBy {
 		invalid("by", "is only for delay and skew")
 	}
-}
-
-// takesFaults reports whether the scenario has faults, and is one that can.
-func takesFaults(s *Scenario, invalid workload.Invalid) bool {
-	refusal := ""
-	for i, v := range s.Variants {
-		switch first := s.Variants[0]; {
-		case v.Datacenters > 1 &&
-			(len(s.Faults) == 0 || s.Domain != config.XPDomain || !spansDatacenters(drivers.Of(v.Store))):
-			invalid(fmt.Sprintf("variants.%d.datacenters", i),
-				"is for XP on the store "+drivers.Names(spansDatacenters)+", in a scenario with faults")
-		case v.Store == Memory || v.Store.IsService():
-			refusal = "need a database, and not the memory store or a service"
-		case v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image ||
-			v.Version != first.Version:
-			refusal = "hit every variant at once, so all must be on one cluster"
-		}
-	}
-	switch lack := domains.Of(s).Lacks[config.Faults]; {
-	case len(s.Faults) == 0:
-		return false
-	case len(s.Faults) > maxScheduled:
-		refusal = fmt.Sprintf("may be at most %d", maxScheduled)
-	case lack != "":
-		refusal = lack
-	case s.Saturation != nil || s.Measure.Ramp != nil || s.Measure.Spikes != nil:
-		refusal = "cannot go with a search, or a ramp or spikes under measure"
-	}
-	s.Measure.Ages = []units.Count{}
-	if refusal != "" {
-		invalid("faults", refusal)
-	}
-	return refusal == ""
 }

@@ -11,6 +11,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios/config"
 	"grind/sim/domains"
+	"grind/sim/support"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -57,10 +58,9 @@ func resolveScenario(s *Scenario, locate func(key string) string) error {
 	checkDomain(s, domain, invalid)
 	checkMeasure(s.Measure, invalid.Under("measure"))
 	resolveStores(s, domain, invalid)
-	resolveSaturation(s, invalid.Under("saturation"))
 	resolveVariants(s, domain, invalid)
 	if len(problems) == 0 {
-		resolveFaults(s, invalid)
+		resolveFeatures(s, invalid)
 	}
 	checkThresholds(s, invalid)
 	for i := 0; i < len(s.Variants) && len(problems) == 0 && domain.Compile != nil; i++ {
@@ -72,6 +72,15 @@ func resolveScenario(s *Scenario, locate func(key string) string) error {
 		return input.Errorf("%w", errors.Join(problems[:min(len(problems), maxProblems)]...))
 	}
 	return nil
+}
+
+// resolveFeatures checks what the scenario asks of its stores, once each is known to hold its variants.
+func resolveFeatures(s *Scenario, invalid workload.Invalid) {
+	if reason := support.ScenarioRefusal(config.EventFiles, s); s.Events != "" && reason != "" {
+		invalid("events", reason)
+	}
+	resolveSaturation(s, invalid.Under("saturation"))
+	resolveFaults(s, invalid)
 }
 
 func resolveVariants(s *Scenario, domain workload.Domain, invalid workload.Invalid) {

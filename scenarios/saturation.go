@@ -2,9 +2,9 @@ package scenarios
 
 import (
 	"cmp"
-	"slices"
 
 	"grind/scenarios/config"
+	"grind/sim/support"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -27,7 +27,7 @@ func resolveSaturation(s *Scenario, invalid workload.Invalid) {
 	if search.MaxRate < 10 || search.MaxRate > maxRate {
 		invalid("max_rate", "must be from 10 to 10M operations a second")
 	}
-	if !slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Store != Memory }) {
-		invalid("goal", "needs a store that is timed, and the memory store is not")
+	if reason := support.ScenarioRefusal(config.Saturating, s); reason != "" {
+		invalid("goal", reason)
 	}
 }

@@ -41,8 +41,7 @@ func TestRollupSafeSurvivesItsJobButNotASkewBeyondItsGrace(t *testing.T) {
 
 func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]": ":2: faults.0.do: kill hits a node, " +
-			"and grind did not start any",
+		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]":           ":2: faults.0.do: cannot be kill: grind did not start",
 		"store: mongodb://127.0.0.1:1\nfaults: [{do: election}]":   "grind did not start",
 		"store: cql://127.0.0.1:1\nfaults: [{do: reset, node: 1}]": "names a node that grind did not start",
 		"store: cassandra\nfaults: [{do: pause, node: 2}]": "names a node that grind did not start: " +
@@ -53,8 +52,8 @@ func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 		"store: cassandra\noptions: {datacenters: 2}":                   "in a scenario with faults",
 		"faults: [{do: delay}]":                                         "no connections",
 		"faults: [{do: delay, optional: true}]":                         "none can be done",
-		"store: memory\nfaults: [{do: skew}]":                           "need a database",
-		"store: mongo\noptions: {datacenters: 2}\nfaults: [{do: kill}]": "is for XP on the store cassandra",
+		"store: memory\nfaults: [{do: skew}]":                           "is not timed",
+		"store: mongo\noptions: {datacenters: 2}\nfaults: [{do: kill}]": "only cassandra in two datacenters",
 	} {
 		if _, err := withFaults(t, text); !input.IsBad(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", text, err)

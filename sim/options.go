@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"grind/docker"
@@ -9,10 +8,9 @@ import (
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/scenarios/config"
-	"grind/service/store"
-	"grind/sim/domains"
 	"grind/sim/load"
 	"grind/sim/progress"
+	"grind/sim/support"
 )
 
 // Options is where a run may work and whom it tells. The zero value is usable.
@@ -49,24 +47,30 @@ func (o Options) now() time.Time {
 	return o.Clock.Now()
 }
 
-func checkOptions(s *scenarios.Scenario, options Options) error {
-	on := func(kind func(store.Address) bool) bool {
-		return slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool { return kind(v.Store) })
-	}
-	switch {
-	case options.Reuse != "" && !datasetName.MatchString(options.Reuse):
+// check refuses options that make no sense, or that a resolved scenario cannot have.
+func (o Options) check(s *scenarios.Scenario) error {
+	if o.Reuse != "" && !datasetName.MatchString(o.Reuse) {
 		return input.Errorf("--reuse takes the name that a run with --keep printed, such as grind_20270102_k3vq7zpa2m")
-	case options.keeps() && (domains.Of(s).Lacks[config.Keeping] != "" || on(store.Address.IsService)):
-		return input.Errorf("--keep and --reuse are for the XP designs on a database")
-	case options.keeps() && len(s.Faults) > 0:
-		return input.Errorf("--keep and --reuse are not for a scenario with faults, which loads nothing beforehand")
-	case options.AuditOnly &&
-		(len(s.Variants) != 1 || !on(store.Address.IsService) || domains.Of(s).Lacks[config.Audit] != ""):
-		return input.Errorf("an audit by itself is for one grind serve; a design of your own is audited by grind run")
-	case options.keeps() &&
-		(!on(store.Address.IsServer) || on(func(a store.Address) bool { return a == store.Embedded })):
-		return input.Errorf("--keep and --reuse are for Cassandra, ScyllaDB and MongoDB; " +
-			"the embedded store is loaded afresh for each run")
+	}
+	if err := support.Require(s, o.Features()...); err != nil {
+		return err
+	}
+	if o.AuditOnly && len(s.Variants) != 1 {
+		return input.Errorf("an audit by itself is of one variant on one service: choose it with --designs")
 	}
 	return nil
+}
+
+// Features lists those that the options ask for.
+func (o Options) Features() (features []config.Feature) {
+	if o.team != nil {
+		features = append(features, config.Workers)
+	}
+	if o.keeps() {
+		features = append(features, config.Keeping)
+	}
+	if o.AuditOnly {
+		features = append(features, config.Audit)
+	}
+	return features
 }

@@ -77,7 +77,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 	if r.services, err = reachServices(ctx, r.scenario, r.Prefix); err != nil {
 		return err
 	}
-	if err := checkOptions(r.scenario, r.Options); err != nil {
+	if err := r.Options.check(r.scenario); err != nil {
 		return err
 	}
 	if r.result, err = NewResult(r.scenario, r.Clock.Now()); err != nil {

@@ -12,8 +12,10 @@ import (
 	"grind/input"
 	"grind/reports/compare"
 	"grind/reports/result"
+	"grind/scenarios/config"
 	"grind/service/store"
-	"grind/service/store/drivers"
+	"grind/sim/domains"
+	"grind/sim/support"
 )
 
 // Plan is the projection for each design that can be sized. All that is in a Month, and every When, is projected.
@@ -194,16 +196,15 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 // refusal says why a variant cannot be sized, or "".
 func refusal(v *result.Variant, crowd float64) string {
 	_, ages := fitTrend(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
-	switch address := store.Address(v.Store); {
+	domain := domains.Of(&config.Scenario{Variants: []config.Variant{{Design: v.Design}}})
+	switch unsupported := support.Refusal(config.Planning, domain, store.Address(v.Store)); {
 	case v.UnderFaults != nil:
 		return "ran under faults, which measure neither its growth nor its usual costs. " +
 			"Repeat the run with a scenario that has no faults"
-	case address.IsService():
-		return "is a service, which says nothing of its database"
-	case !drivers.Of(address).CanBeSized() || v.Database == nil:
-		return fmt.Sprintf("ran on the %s store, whose costs say nothing of %s. "+
-			"Repeat the run with --saturate 20ms and --store %s", address,
-			drivers.Titles(store.Driver.CanBeSized, "or"), drivers.Names(store.Driver.CanBeSized))
+	case unsupported != "":
+		return fmt.Sprintf("ran on %s, and %s", v.Store, unsupported)
+	case v.Database == nil:
+		return "has no description of its database"
 	case v.Database.Settings["cache"] != "" || v.Database.Settings["read_preference"] == "secondary":
 		return "reads from a cache or from secondaries, which a plan does not size"
 	case v.Leaderboards != nil && crowd > 2:

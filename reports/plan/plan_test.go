@@ -178,7 +178,8 @@ func TestWhatWasNotMeasuredIsMarkedOrRefused(t *testing.T) {
 		}
 	}
 	for store, want := range map[string]string{
-		"embedded": "say nothing of Cassandra", "memory": "--store cassandra", "http://127.0.0.1:1": "is a service",
+		"embedded": "say nothing of a cluster", "memory": "--store cassandra",
+		"http://127.0.0.1:1": "a service says nothing",
 	} {
 		if _, err := plan.New(run(store), inputs()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", store, err)

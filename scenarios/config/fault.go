@@ -36,8 +36,30 @@ const (
 	AnyFault FaultKind = "any"
 )
 
+// FaultKinds lists all that can be done.
+func FaultKinds() []FaultKind {
+	return []FaultKind{Kill, Pause, Restart, Election, Partition, Delay, Reset, LoseReplies, CrashJob, DoubleJob, Skew}
+}
+
+// Feature returns the feature that this kind of fault belongs to.
+func (k FaultKind) Feature() Feature {
+	switch k {
+	case Kill, Pause, Restart:
+		return NodeFaults
+	case Delay, Reset, LoseReplies:
+		return ConnectionFaults
+	case CrashJob, DoubleJob, Skew:
+		return JobFaults
+	case Election:
+		return Elections
+	case Partition:
+		return Partitions
+	}
+	return Faults
+}
+
 // HitsNode reports whether it stops a container.
-func (k FaultKind) HitsNode() bool { return k == Kill || k == Pause || k == Restart }
+func (k FaultKind) HitsNode() bool { return k.Feature() == NodeFaults }
 
 // HitsConnections reports whether it needs a proxy.
-func (k FaultKind) HitsConnections() bool { return k == Delay || k == Reset || k == LoseReplies }
+func (k FaultKind) HitsConnections() bool { return k.Feature() == ConnectionFaults }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ import (
 	"grind/scenarios/config"
 	"grind/service/store"
 	"grind/sim"
-	"grind/sim/domains"
+	"grind/sim/support"
 	"grind/sim/workers/assignment"
 )
 
@@ -28,18 +27,16 @@ import (
 const mostWorkers = 256
 
 func checkWorkers(s *scenarios.Scenario, options sim.Options, pods kube.Pods) error {
-	switch lack := domains.Of(s).Lacks[config.Workers]; {
-	case pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players):
+	if pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players) {
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
-	case slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool {
-		return v.Store != scenarios.Memory && !v.Store.IsURL()
-	}):
-		return input.Errorf("workers share one store: give --store a URL that their pods can reach, or memory")
-	case lack != "":
-		return input.Errorf("%s", lack)
-	case s.Events != "" || len(s.Faults) > 0 || options.Keep || options.Reuse != "":
-		return input.Errorf("--workers cannot go with an event file, faults, --keep or --reuse")
-	case pods.Image == "":
+	}
+	if err := support.Require(s, append(options.Features(), config.Workers)...); err != nil {
+		return err
+	}
+	if s.Events != "" {
+		return input.Errorf("--workers cannot go with an event file")
+	}
+	if pods.Image == "" {
 		return input.Errorf("--workers needs --worker-image: build one with docker/Dockerfile, " +
 			"and push it where the cluster can pull it")
 	}

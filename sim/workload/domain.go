@@ -34,6 +34,10 @@ type Domain struct {
 	Compile func(s *config.Scenario, v config.Variant) error
 	// Nodes is how many containers grind starts for a variant, unless the scenario says. 0 leaves that to the store.
 	Nodes units.Count
+	// HasJobs says that some of its designs have a job.
+	HasJobs bool
+	// SpansDatacenters says that its targets write in both datacenters, and audit through DatacenterSessions.
+	SpansDatacenters bool
 	// Lacks gives the reason for each feature that this domain does not have.
 	Lacks map[config.Feature]string
 

@@ -23,6 +23,7 @@ func Domain() workload.Domain {
 			_, err := s.OwnDesign(v)
 			return err
 		},
+		HasJobs:     true,
 		EntryCost:   entryCost,
 		Generate:    func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
 		EventFormat: eventFormat,

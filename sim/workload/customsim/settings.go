@@ -5,9 +5,6 @@ import (
 	"fmt"
 
 	"grind/scenarios/config"
-	"grind/service/custom"
-	"grind/service/store"
-	"grind/service/store/drivers"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -36,15 +33,11 @@ func checkSettings(s *config.Scenario, invalid workload.Invalid) {
 	s.CompileExpect(invalid)
 }
 
-func runsSteps(d store.Driver) bool { return d.Holds(custom.Domain) }
-
 // resolveVariant checks what the steps themselves do not show.
 func resolveVariant(v *config.Variant, invalid workload.Invalid) {
 	switch {
 	case v.Design != config.OwnDesign:
 		invalid("design", "cannot go with steps of the variant's own: remove one or the other")
-	case !runsSteps(drivers.Of(v.Store)):
-		invalid("store", "must be a server for a design of your own: "+drivers.Choices(runsSteps))
 	case len(v.Write.Each()) == 0 || len(v.Read.Each()) == 0:
 		invalid("name", "a design of your own needs write and read steps")
 	case v.Headers != nil && !v.Store.IsService():

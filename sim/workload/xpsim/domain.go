@@ -14,17 +14,19 @@ import (
 // Domain is XP: grants that add up to each player's totals and levels.
 func Domain() workload.Domain {
 	return workload.Domain{
-		Name:           config.XPDomain,
-		Designs:        designs(),
-		Builtin:        "xp-rollups",
-		Keys:           keys,
-		VariantKeys:    variantKeys,
-		Check:          checkSettings,
-		ResolveVariant: resolveVariant,
-		EntryCost:      entryCost,
-		Served:         &workload.Served{DefaultDesign: "rollup-safe", Configure: configureService, Running: running},
-		Generate:       func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
-		EventFormat: eventFormat,
+		Name:             config.XPDomain,
+		Designs:          designs(),
+		Builtin:          "xp-rollups",
+		Keys:             keys,
+		VariantKeys:      variantKeys,
+		Check:            checkSettings,
+		ResolveVariant:   resolveVariant,
+		HasJobs:          true,
+		SpansDatacenters: true,
+		EntryCost:        entryCost,
+		Served:           &workload.Served{DefaultDesign: "rollup-safe", Configure: configureService, Running: running},
+		Generate:         func(s *config.Scenario) traffic.Source { return traffic.NewGenerator(s.Traffic, s.Seed) },
+		EventFormat:      eventFormat,
 		New: func(setup workload.Setup) (workload.Workload, error) {
 			return New(setup.Scenario, setup.Share())
 		},
