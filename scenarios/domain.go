@@ -27,6 +27,7 @@ func checkDomain(s *Scenario, domain workload.Domain, invalid workload.Invalid) 
 	if domain.Check != nil {
 		domain.Check(s, invalid)
 	}
+	checkColumns(s, domain, invalid)
 	refuseForeignKeys(domain, invalid, func(d workload.Domain) []string {
 		if d.Keys == nil {
 			return nil

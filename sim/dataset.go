@@ -85,7 +85,7 @@ func keysThatShapeNoRow() []string {
 func (r *run) reopen(ctx context.Context) (err error) {
 	for _, c := range r.servers() {
 		c.backend.stays = true
-		if c.backend.address.IsContainer() {
+		if c.backend.address.IsContainer() && !c.borrowed {
 			if c.cluster, err = docker.Find(ctx, c.spec); errors.Is(err, docker.ErrNotFound) {
 				return r.cannotReuse("%w, or it was not kept on %s", err, c.backend.address)
 			} else if err != nil {

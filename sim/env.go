@@ -67,8 +67,11 @@ func (e *runEnv) setUp(ctx context.Context) (err error) {
 	}
 	if e.scenario.Events == "" {
 		e.allTraffic = domains.Of(e.scenario).Generate(e.scenario)
-	} else if e.allTraffic, err = e.importEvents(ctx, e.scenario, e.Options); err != nil {
+	} else if e.allTraffic, err = e.importEvents(ctx); err != nil {
 		return err
+	}
+	if players := e.allTraffic.Players(); players < e.workers() {
+		return input.Errorf("there are %d workers, and only %d players to divide among them", e.workers(), players)
 	}
 	if e.workload, err = e.newWorkload(e.index, e.workers()); err != nil {
 		return err

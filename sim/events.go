@@ -1,19 +1,20 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 
-	"grind/scenarios"
 	"grind/sim/domains"
 	"grind/sim/eventfile"
 	"grind/sim/traffic"
 )
 
-// importEvents reads a scenario's event files into the scratch folder.
-func (e *runEnv) importEvents(
-	ctx context.Context, scenario *scenarios.Scenario, options Options,
-) (traffic.Source, error) {
-	paths := scenario.EventFiles()
+// importEvents reads the scenario's event files into the scratch folder.
+func (e *runEnv) importEvents(ctx context.Context) (traffic.Source, error) {
+	paths := e.scenario.EventFiles()
+	for i, path := range paths {
+		paths[i] = cmp.Or(e.files[path], path) // a worker has a copy
+	}
 	size, err := eventfile.Size(paths)
 	if err != nil {
 		return nil, err
@@ -22,8 +23,8 @@ func (e *runEnv) importEvents(
 		return nil, err
 	}
 	reading := eventfile.Options{
-		Scratch: e.dir, DateOrder: eventfile.DateOrder(scenario.DateOrder), Progress: options.Progress,
-		Format: domains.Of(scenario).EventFormat(scenario), Headings: scenario.Columns,
+		Scratch: e.dir, DateOrder: eventfile.DateOrder(e.scenario.DateOrder), Progress: e.Progress,
+		Format: domains.Of(e.scenario).EventFormat(e.scenario), Headings: e.scenario.Columns,
 	}
 	spool, err := eventfile.Import(ctx, paths, reading)
 	if err != nil {

@@ -7,9 +7,11 @@ import (
 
 	"grind/input"
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/api"
 	"grind/service/store/web"
 	"grind/sim/k6"
+	"grind/sim/support"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 )
@@ -17,6 +19,12 @@ import (
 // ExportK6 writes the scenario's deliveries, each with its reads, for k6 to send to the service that the scenario
 // names. They are recorded from the very target that Run drives a service with.
 func ExportK6(ctx context.Context, s *scenarios.Scenario, options Options, dir string) (*k6.Plan, error) {
+	if err := scenarios.Resolve(s); err != nil {
+		return nil, err
+	}
+	if err := support.Require(s, config.ExportK6); err != nil {
+		return nil, err
+	}
 	m := s.Measure
 	plan := &k6.Plan{Rate: int64(m.Rate)}
 	pace := k6.Pace{

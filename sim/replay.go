@@ -5,7 +5,9 @@ import (
 	"errors"
 
 	"grind/scenarios"
+	"grind/scenarios/config"
 	"grind/service/store"
+	"grind/sim/support"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -16,6 +18,9 @@ func Replay(
 	ctx context.Context, s *scenarios.Scenario, options Options, until *units.Time,
 ) (replayed *workload.Replayed, err error) {
 	if err := scenarios.Resolve(s); err != nil {
+		return nil, err
+	}
+	if err := support.Require(s, config.Replay); err != nil {
 		return nil, err
 	}
 	end := units.Forever

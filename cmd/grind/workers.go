@@ -26,6 +26,8 @@ func addWorkerFlags(to *pflag.FlagSet) *workerFlags {
 	f.set.IntVar(&f.Workers, "workers", 0, "divide the players and the rate among so many pods on Kubernetes")
 	f.set.StringVar(&f.Image, "worker-image", "", "their `image`, built from docker/Dockerfile")
 	f.set.StringVar(&f.PullSecret, "pull-secret", "", "the `Secret` that pulls it")
+	f.set.StringVar(&f.EventFolder, "worker-events", "", "the `folder` in which they have large event files")
+	f.set.StringVar(&f.Volume, "worker-volume", "", "a PersistentVolumeClaim to mount at that folder, by its `name`")
 	f.set.StringToStringVar(&f.Requests, "worker-requests", usualRequests(), "what each requests")
 	f.set.StringToStringVar(&f.Limits, "worker-limits", nil, "each one's limits, if the namespace demands any")
 	f.set.StringToStringVar(&f.NodeSelector, "node-selector", nil, "the labels of the nodes that they may run on")

@@ -24,6 +24,8 @@ type Pods struct {
 	Image, PullSecret string
 	// Requests and Limits are each worker's, by resource.
 	Requests, Limits, NodeSelector map[string]string
+	// EventFolder is where the pods have the event files. Volume names a PersistentVolumeClaim to mount there.
+	EventFolder, Volume string
 	// StartTimeout is how long all of them may take to be running.
 	StartTimeout time.Duration
 }

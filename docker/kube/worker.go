@@ -188,8 +188,11 @@ func (w *Worker) Creating() error { return w.leave(unknown) }
 
 // Dropped says how this worker's removal of all that has ended.
 func (w *Worker) Dropped(err error) {
-	// at worst the user is told of rows that are gone
-	_ = w.leave(map[bool]string{true: nothing, false: something}[err == nil])
+	left := nothing
+	if err != nil {
+		left = something
+	}
+	_ = w.leave(left) // at worst the user is told of rows that are gone
 }
 
 func (w *Worker) leave(left string) error {

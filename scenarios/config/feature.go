@@ -18,6 +18,8 @@ const (
 	Replay     Feature = "replay"
 	ExportK6   Feature = "export k6"
 	Audit      Feature = "audit"
+	// Caching is a variant's option, which only conflicts with other features.
+	Caching Feature = "cache: memcached"
 
 	// Faults stands for all of those that follow it.
 	Faults           Feature = "faults"

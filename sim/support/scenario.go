@@ -22,6 +22,7 @@ func conflicts() []conflict {
 		{config.Faults, config.Saturating, "a run with faults plays all its traffic at one rate"},
 		{config.Faults, config.Workers, "faults follow one clock and one set of proxies, which are in one process"},
 		{config.Keeping, config.Workers, "a kept dataset records where one process stopped writing"},
+		{config.Caching, config.Workers, "grind starts the cache in Docker, where pods could not share it"},
 	}
 }
 
@@ -40,6 +41,9 @@ func Require(s *config.Scenario, features ...config.Feature) error {
 	all := slices.Clone(features)
 	if len(s.Faults) > 0 {
 		all = append(all, config.Faults)
+	}
+	if slices.ContainsFunc(s.Variants, func(v config.Variant) bool { return v.Cache == config.Memcached }) {
+		all = append(all, config.Caching)
 	}
 	for _, feature := range features {
 		if reason := ScenarioRefusal(feature, s); reason != "" {

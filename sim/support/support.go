@@ -140,7 +140,7 @@ func (c cell) partitions() string {
 
 func (c cell) keeping() string {
 	if c.address.IsService() {
-		return "a service has no place for the record of what a dataset holds"
+		return "grind has nowhere to keep a manifest on a service, and cannot tell whether it still has the rows"
 	}
 	return unless(c.driver.IsDatabaseServer(),
 		"a store inside grind is loaded afresh for each run: only %s keep a dataset",

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 	"time"
 
@@ -27,14 +28,18 @@ import (
 const mostWorkers = 256
 
 func checkWorkers(s *scenarios.Scenario, options sim.Options, pods kube.Pods) error {
-	if pods.Workers < 1 || pods.Workers > mostWorkers || int64(pods.Workers) > int64(s.Traffic.Players) {
+	tooFewPlayers := s.Events == "" && int64(pods.Workers) > int64(s.Traffic.Players)
+	if pods.Workers < 1 || pods.Workers > mostWorkers || tooFewPlayers {
 		return input.Errorf("--workers must be from 1 to %d, and no more than the players", mostWorkers)
 	}
 	if err := support.Require(s, append(options.Features(), config.Workers)...); err != nil {
 		return err
 	}
-	if s.Events != "" {
-		return input.Errorf("--workers cannot go with an event file")
+	if pods.EventFolder != "" && !path.IsAbs(pods.EventFolder) {
+		return input.Errorf("--worker-events must be an absolute path in the pods, such as /events")
+	}
+	if pods.Volume != "" && pods.EventFolder == "" {
+		return input.Errorf("--worker-volume needs --worker-events, the folder at which to mount it")
 	}
 	if pods.Image == "" {
 		return input.Errorf("--workers needs --worker-image: build one with docker/Dockerfile, " +
@@ -53,7 +58,7 @@ func jobFor(s *scenarios.Scenario, options sim.Options, pods kube.Pods) (job kub
 	dataset = store.NewName(time.Now())
 	job = kube.Job{Pods: pods, Name: strings.ReplaceAll(dataset, "_", "-")}
 	job.Files, err = assignment.Pack(s, assignment.Terms{
-		Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout,
+		Dataset: dataset, Workers: pods.Workers, StartTimeout: pods.StartTimeout, EventFolder: pods.EventFolder,
 	})
 	return job, dataset, err
 }

@@ -35,8 +35,10 @@ type Assignment struct {
 	Stores    []string          // by variant
 	Specs     []json.RawMessage // likewise
 	Env       map[string]string
-	// Files has, for each path in a URL, the name that its contents travel under.
+	// Files says where a pod finds each event file, and each file that a URL names. A relative path is in the Secret.
 	Files map[string]string
+	// Digests has a hash of each event file.
+	Digests map[string]uint64
 }
 
 // Terms is what the workers have in common besides the scenario.
@@ -44,6 +46,8 @@ type Terms struct {
 	Dataset      string
 	Workers      int
 	StartTimeout time.Duration
+	// EventFolder, if it is set, is the absolute path of a folder in which every pod has the event files.
+	EventFolder string
 }
 
 // Pack returns the files of the Secret, by their names.
@@ -51,7 +55,7 @@ func Pack(s *scenarios.Scenario, terms Terms) (files map[string][]byte, err erro
 	a := Assignment{
 		Version: sim.Version, Terms: terms, Chosen: s.Chosen,
 		AnyDesign: s.AnyDesign, Store: string(s.Store),
-		Env: map[string]string{}, Files: map[string]string{},
+		Env: map[string]string{}, Files: map[string]string{}, Digests: map[string]uint64{},
 	}
 	if a.Scenario, err = json.Marshal(s); err != nil {
 		return nil, err
@@ -77,6 +81,9 @@ func Pack(s *scenarios.Scenario, terms Terms) (files map[string][]byte, err erro
 			}
 		}
 	}
+	if err := a.packEvents(s.EventFiles(), files); err != nil {
+		return nil, err
+	}
 	// In a.Scenario a typed password has become a ${NAME}, which is not one to send.
 	for _, name := range custom.Variables(fmt.Sprintf("%s %s %s", a.Store, a.Stores, a.Specs)) {
 		a.Env[name] = os.Getenv(name)
@@ -93,7 +100,9 @@ func Read(dir string) (a Assignment, err error) {
 	}
 	err = json.Unmarshal(text, &a)
 	for path, name := range a.Files {
-		a.Files[path] = filepath.Join(dir, name)
+		if !filepath.IsAbs(name) {
+			a.Files[path] = filepath.Join(dir, name)
+		}
 	}
 	return a, err
 }
@@ -117,7 +126,7 @@ func (a Assignment) Unpack() (*scenarios.Scenario, error) {
 	s.Store = store.Address(a.Store)
 	s.Chosen = a.Chosen
 	s.AnyDesign = a.AnyDesign
-	return s, err
+	return s, errors.Join(err, a.checkEvents())
 }
 
 // Worker returns the part of one worker of a team.

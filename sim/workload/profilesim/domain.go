@@ -2,6 +2,7 @@ package profilesim
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"grind/scenarios/config"
@@ -27,9 +28,7 @@ func Domain() workload.Domain {
 				"read_from": v.ReadFrom != "", "cache": v.Cache != "", "build_index": v.BuildIndex,
 			})
 		},
-		Check: func(s *config.Scenario, invalid workload.Invalid) {
-			s.Profiles.Check(invalid.Under("profiles"))
-		},
+		Check:          checkSettings,
 		ResolveVariant: resolveVariant,
 		Nodes:          3, // the system modelled is a replica set
 		EntryCost:      entryCost,
@@ -38,7 +37,9 @@ func Domain() workload.Domain {
 			Configure:     func(service *api.Config, v config.Variant) { service.Info.Profiles = v.Design },
 			Running:       func(info api.Info) config.Variant { return config.Variant{Design: info.Profiles} },
 		},
-		Generate:    func(s *config.Scenario) traffic.Source { return traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed) },
+		Generate: func(s *config.Scenario) traffic.Source {
+			return traffic.NewProfiles(s.Traffic, s.Profiles, s.Seed)
+		},
 		EventFormat: eventFormat,
 		New:         func(setup workload.Setup) (workload.Workload, error) { return New(setup) },
 	}
@@ -56,11 +57,16 @@ func entryCost(s *config.Scenario, _ config.Variant, cost store.EntryCost) store
 	return cost
 }
 
-func holdsProfiles(d store.Driver) bool { return d.Holds(profile.Domain) }
-
 func buildsIndexes(d store.Driver) bool { return d.BuildsIndexes }
 
 func hasSecondaries(d store.Driver) bool { return d.Secondaries }
+
+func checkSettings(s *config.Scenario, invalid workload.Invalid) {
+	s.Profiles.Check(invalid.Under("profiles"))
+	if len(s.Faults) > 0 && slices.ContainsFunc(s.Variants, func(v config.Variant) bool { return v.BuildIndex }) {
+		invalid("faults", "cannot go with build_index, which builds its index while a loaded dataset is timed")
+	}
+}
 
 // resolveVariant checks the options that say how profiles are read.
 func resolveVariant(v *config.Variant, invalid workload.Invalid) {
@@ -74,8 +80,6 @@ func resolveVariant(v *config.Variant, invalid workload.Invalid) {
 	choose("cache", &v.Cache, "none", config.Memcached)
 	driver := drivers.Of(v.Store)
 	switch {
-	case !holdsProfiles(driver):
-		invalid("store", "cannot hold profiles, which are documents: choose "+drivers.Choices(holdsProfiles))
 	case v.BuildIndex && !buildsIndexes(driver):
 		invalid("build_index", "needs "+drivers.Titles(buildsIndexes, "or"))
 	case v.ReadFrom == config.Secondary && (!hasSecondaries(driver) || v.Nodes == 1):
