@@ -17,6 +17,7 @@ import (
 	"grind/service/profile"
 	"grind/service/receipt"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/service/store/embedded"
 	"grind/service/store/memory"
 	"grind/service/xp"
@@ -40,10 +41,27 @@ func (s *stores) close() (err error) {
 	return err
 }
 
+// checkDomains refuses a store that cannot hold XP and leaderboards. On one that cannot hold profiles, the service does
+// without them.
+func (s *stores) checkDomains() error {
+	canServe := func(d store.Driver) bool {
+		return d.Holds(xp.Domain) && d.Holds(leaderboard.Domain) && !d.Address().IsService()
+	}
+	driver := drivers.Of(s.address)
+	if !canServe(driver) {
+		return input.Errorf("--store: %s cannot hold the service's data: choose %s", s.address,
+			drivers.Choices(canServe))
+	}
+	if !driver.Holds(profile.Domain) {
+		s.config.Info.Profiles = ""
+	}
+	return nil
+}
+
 func (s *stores) open(ctx context.Context, dir string) error {
 	info := &s.config.Info
-	if s.address.Protocol() == store.CQL {
-		info.Profiles = ""
+	if err := s.checkDomains(); err != nil {
+		return err
 	}
 	switch {
 	case s.address == store.Memory:
@@ -54,7 +72,7 @@ func (s *stores) open(ctx context.Context, dir string) error {
 	}
 
 	wanted := marker{
-		Format: dataFormat, Store: cmp.Or(string(s.address.Protocol()), store.Embedded),
+		Format: dataFormat, Store: cmp.Or(string(drivers.Of(s.address).Protocol), store.Embedded),
 		XP: info.XP, Leaderboards: info.Leaderboards, Profiles: info.Profiles, Simulation: info.Simulation,
 	}
 	if info.Skew > 0 { // as in any design whose checkpoints rest on its grace
@@ -123,12 +141,17 @@ func (s *stores) openEmbedded(files vfs.FS, dir string) error {
 	return nil
 }
 
+// variant describes the service's one namespace on a server.
 func (s *stores) variant(namespace string) []store.Variant {
 	info := s.config.Info
-	return []store.Variant{{
-		Namespace: namespace, Options: s.options, Requests: memory.RequestsOf(s.config.XP, info.Grace),
-		Tables: leaderboard.KindCalled(info.Leaderboards).Tables, Profiles: profile.Layout(info.Profiles),
-	}}
+	schemas := []store.Schema{
+		memory.RequestsOf(s.config.XP, info.Grace),
+		leaderboard.Schema(leaderboard.KindCalled(info.Leaderboards).Tables),
+	}
+	if info.Profiles != "" {
+		schemas = append(schemas, profile.Layout(info.Profiles))
+	}
+	return []store.Variant{{Namespace: namespace, Schemas: schemas, Options: s.options}}
 }
 
 func (s *stores) connect(ctx context.Context, cluster *docker.Cluster) (store.Server, error) {
@@ -190,7 +213,18 @@ func (s *stores) joinServer(ctx context.Context, dir string, found *marker, want
 	return s.use(ctx, server, "in "+found.Namespace)
 }
 
-func (s *stores) use(ctx context.Context, server store.Server, where string) error {
+// serviceDatabase is what the service needs of a server. It may also hold profiles.
+type serviceDatabase interface {
+	xp.Database
+	leaderboard.Database
+	receipt.Database
+}
+
+func (s *stores) use(ctx context.Context, connected store.Server, where string) error {
+	server, suits := connected.(serviceDatabase)
+	if !suits {
+		return input.Errorf("--store: %s cannot keep the service's receipts", s.address)
+	}
 	receipts, err := server.Receipts(ctx, 0)
 	if err != nil {
 		return fmt.Errorf("making the table of receipts: %w", err)
@@ -211,7 +245,7 @@ func (s *stores) use(ctx context.Context, server store.Server, where string) err
 	s.described = c.Info.Store + ", " + where
 	c.Account = func(player string, clock xp.Clock) xp.Account { return server.Account(0, player, clock) }
 	c.Boards = leaderboard.NewService(leaderboard.KindCalled(c.Info.Leaderboards).Design, server.Boards(0))
-	if documents, holds := server.(store.Documents); holds {
+	if documents, holds := server.(profile.Database); holds {
 		c.Profiles = new(profile.NewService(profile.Layout(c.Info.Profiles), documents.Profiles(0, false)))
 	}
 	return nil

@@ -6,27 +6,10 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
-
-	"grind/service/custom"
-	"grind/service/leaderboard"
-	"grind/service/profile"
-	"grind/service/xp"
 )
 
 // ErrDiskFull is the failure of a write that may still land, once the disk has room.
 var ErrDiskFull = errors.New("the disk is full")
-
-// Variant is what a server must know to hold one variant's rows.
-type Variant struct {
-	// Namespace is the variant's own keyspace or database. It needs no quoting.
-	Namespace string
-	// What it holds of each domain. A run's variant has one, and the service has the first three.
-	Requests xp.Requests
-	Tables   []leaderboard.Table // with any of these comes the log of submissions
-	Profiles profile.Layout
-	Own      *custom.Design // a user's
-	Options
-}
 
 // Containers is the nodes of a server that grind started, and so may administer.
 type Containers interface {
@@ -64,16 +47,6 @@ func (f Freshness) ReadsMayLag(underFaults bool) bool {
 // Query is what a design sends to a server for one purpose: "write", "read" or "job".
 type Query struct{ For, Text string }
 
-// Queries lists a variant's XP requests, given the text of each.
-func (v Variant) Queries(text func(xp.Request) string) (queries []Query) {
-	for i, requests := range [][]xp.Request{v.Requests.Write, v.Requests.Read, v.Requests.Job} {
-		for _, request := range requests {
-			queries = append(queries, Query{For: []string{"write", "read", "job"}[i], Text: text(request)})
-		}
-	}
-	return queries
-}
-
 // ModuleVersion is that of a library in this program.
 func ModuleVersion(path string) string {
 	if build, ok := debug.ReadBuildInfo(); ok {
@@ -99,9 +72,6 @@ type Footprint struct {
 type ReadCost struct {
 	Files, Rows, Tombstones, Keys, Documents *int64
 }
-
-// Reads makes requests of the accounts that it opens.
-type Reads func(open func(player string) xp.Account) error
 
 const (
 	// PageRows is how many ledger rows a server is asked for at a time.

@@ -47,7 +47,7 @@ type Server struct {
 	hosts                   []*gocql.HostInfo // of that datacenter
 
 	keyspaces []*keyspace
-	created   []store.Variant
+	created   []variantSpec
 }
 
 // Connect reaches a cluster, or says within seconds why it cannot. It makes nothing there.

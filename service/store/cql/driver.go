@@ -9,8 +9,17 @@ import (
 
 	"grind/service/custom"
 	"grind/service/leaderboard"
+	"grind/service/receipt"
 	"grind/service/store"
 	"grind/service/xp"
+)
+
+// What the driver promises.
+var (
+	_ xp.Database          = (*Server)(nil)
+	_ leaderboard.Database = (*Server)(nil)
+	_ custom.Database      = (*Server)(nil)
+	_ receipt.Database     = (*Server)(nil)
 )
 
 // Cassandra returns the driver of Apache Cassandra. It also takes every cql:// URL, since Connect finds out which

@@ -23,7 +23,7 @@ const stampedPlayers = 50_000
 
 // keyspace is one variant's.
 type keyspace struct {
-	store.Variant
+	variantSpec
 	session *gocql.Session
 	ttl     ttlClock // of a user's design
 
@@ -33,7 +33,7 @@ type keyspace struct {
 
 // Create makes a keyspace for each variant. Whether or not it fails, Drop removes what it made.
 func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
-	err := s.open(ctx, variants, func(v store.Variant) error {
+	err := s.open(ctx, variants, func(v variantSpec) error {
 		// Never cut short, or a keyspace could appear after it was dropped.
 		err := s.admin.Query(s.createKeyspace(v)).ExecContext(context.WithoutCancel(ctx))
 		if isRefusal(err) && s.avoidsTablets { // this ScyllaDB has no tablets, or enforces them
@@ -78,18 +78,19 @@ func (s *Server) tablesIn(ctx context.Context, namespace string) (tables []strin
 
 // Reopen uses the keyspaces that an earlier run kept.
 func (s *Server) Reopen(ctx context.Context, variants []store.Variant) error {
-	return s.open(ctx, variants, func(store.Variant) error { return nil })
+	return s.open(ctx, variants, func(variantSpec) error { return nil })
 }
 
 // Adopt implements store.Server.
 func (s *Server) Adopt() {
 	for _, k := range s.keyspaces {
-		s.created = append(s.created, k.Variant)
+		s.created = append(s.created, k.variantSpec)
 	}
 }
 
-func (s *Server) open(ctx context.Context, variants []store.Variant, prepare func(store.Variant) error) error {
-	for _, v := range variants {
+func (s *Server) open(ctx context.Context, variants []store.Variant, prepare func(variantSpec) error) error {
+	for _, given := range variants {
+		v := specOf(given)
 		v.Consistency = cmp.Or(v.Consistency, "LOCAL_QUORUM")
 		v.Replication = cmp.Or(v.Replication, units.Count(min(len(s.hosts), 3)))
 		needed := map[string]units.Count{"TWO": 2, "THREE": 3}[v.Consistency]
@@ -121,7 +122,7 @@ func (s *Server) open(ctx context.Context, variants []store.Variant, prepare fun
 				config.ProtoVersion, err)
 		}
 		lastStamps, _ := simplelru.NewLRU[string, int64](stampedPlayers, nil) // only a size of 0 is refused
-		s.keyspaces = append(s.keyspaces, &keyspace{Variant: v, session: session, ttl: ttl, lastStamps: lastStamps})
+		s.keyspaces = append(s.keyspaces, &keyspace{variantSpec: v, session: session, ttl: ttl, lastStamps: lastStamps})
 	}
 	return nil
 }
@@ -133,7 +134,7 @@ func (s *Server) Account(variant int, player string, clock xp.Clock) xp.Account 
 
 // Drop removes the keyspaces that Create made, and no others.
 func (s *Server) Drop(ctx context.Context) (err error) {
-	var left []store.Variant
+	var left []variantSpec
 	for _, v := range s.created {
 		if !s.isScylla && majorVersion(s.version) >= 5 {
 			// A snapshot would keep the rows on the disk. If any of this fails, the drop is still worth making.

@@ -15,7 +15,7 @@ import (
 // receipts implements receipt.Store with lightweight transactions, since of two plain inserts the later would win.
 type receipts struct{ session *gocql.Session }
 
-// Receipts implements store.Server.
+// Receipts implements receipt.Database.
 func (s *Server) Receipts(ctx context.Context, variant int) (receipt.Store, error) {
 	session := s.keyspaces[variant].session
 	err := session.Query("CREATE TABLE IF NOT EXISTS receipts (key blob PRIMARY KEY, digest bigint)").ExecContext(ctx)
@@ -38,11 +38,11 @@ func (r receipts) Has(ctx context.Context, key receipt.Key) (bool, error) {
 	return err == nil, err
 }
 
-// ScanWrites implements store.Server.
+// ScanWrites implements receipt.Database.
 func (s *Server) ScanWrites(ctx context.Context, variant int, visit func(receipt.Receipt) error) error {
 	k := s.keyspaces[variant]
 	scan := func(table, columns string, into []any, read func() receipt.Receipt) error {
-		if !slices.Contains(s.statements.tables(k.Variant), table) {
+		if !slices.Contains(s.statements.tables(k.variantSpec), table) {
 			return nil
 		}
 		rows := k.session.Query("SELECT " + columns + " FROM " + table).IterContext(ctx)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"grind/service/custom"
+	"grind/service/leaderboard"
 	"grind/service/store"
 	"grind/service/xp"
 )
@@ -40,7 +42,7 @@ func readStatements() statements {
 }
 
 // tables returns those that a variant's requests use.
-func (s statements) tables(v store.Variant) (tables []string) {
+func (s statements) tables(v variantSpec) (tables []string) {
 	for _, request := range v.Requests.All() {
 		tables = append(tables, tableOf(s[request][0]))
 	}
@@ -52,7 +54,7 @@ func (s statements) tables(v store.Variant) (tables []string) {
 }
 
 // createKeyspace keeps every copy in the one datacenter that grind talks to, unless it started others.
-func (s *Server) createKeyspace(v store.Variant) string {
+func (s *Server) createKeyspace(v variantSpec) string {
 	text := "CREATE KEYSPACE " + v.Namespace + " WITH replication = {'class': 'NetworkTopologyStrategy'"
 	for _, name := range slices.Compact(
 		slices.Sorted(slices.Values(append([]string{s.datacenter}, s.datacenters...))),
@@ -66,7 +68,7 @@ func (s *Server) createKeyspace(v store.Variant) string {
 	return text + ";"
 }
 
-func (s *Server) createTables(v store.Variant) (creates []string) {
+func (s *Server) createTables(v variantSpec) (creates []string) {
 	var options string
 	if v.Compaction != "" {
 		options += "\n  AND compaction = " + map[string]string{
@@ -109,8 +111,8 @@ func (s *Server) Describe(variant int) store.Description {
 	return store.Description{
 		Version:   s.version,
 		Freshness: freshness(k.Consistency, int(k.Replication), len(s.datacenters)),
-		Schema:    s.createKeyspace(k.Variant) + "\n\n" + strings.Join(s.createTables(k.Variant), "\n\n"),
-		Queries: append(k.Queries(func(request xp.Request) string {
+		Schema:    s.createKeyspace(k.variantSpec) + "\n\n" + strings.Join(s.createTables(k.variantSpec), "\n\n"),
+		Queries: append(k.Requests.Queries(func(request xp.Request) string {
 			return strings.Join(s.statements[request], ";\n") + ";"
 		}), boardQueries(k.Tables)...),
 		Settings: map[string]string{
@@ -141,4 +143,21 @@ func freshness(consistency string, copies, datacenters int) store.Freshness {
 		return store.AlwaysFresh
 	}
 	return store.MayLag
+}
+
+// variantSpec is a variant with its schemas taken out by domain. The schema of a domain that it lacks is empty.
+type variantSpec struct {
+	store.Variant
+	Requests xp.Requests
+	Tables   leaderboard.Schema
+	Own      *custom.Design
+}
+
+func specOf(v store.Variant) variantSpec {
+	return variantSpec{
+		Variant:  v,
+		Requests: store.SchemaOf[xp.Requests](v),
+		Tables:   store.SchemaOf[leaderboard.Schema](v),
+		Own:      store.SchemaOf[*custom.Design](v),
+	}
 }

@@ -54,7 +54,7 @@ type work struct {
 
 // Examine makes reads with tracing on, and adds up what the server says of them. If it has not told of every
 // request within a few seconds, or may not be asked, the cost is unknown.
-func (s *Server) Examine(ctx context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
+func (s *Server) Examine(ctx context.Context, variant int, reads xp.Reads) (store.ReadCost, error) {
 	return s.examine(ctx, func(tracer gocql.Tracer) error {
 		return reads(func(player string) xp.Account {
 			return account{keyspace: s.keyspaces[variant], statements: s.statements, player: player, tracer: tracer}

@@ -7,6 +7,13 @@ import (
 	"grind/service/xp"
 )
 
+// What the driver promises.
+var (
+	_ xp.Database          = (*Group)(nil)
+	_ leaderboard.Database = (*Group)(nil)
+	_ profile.Database     = (*Group)(nil)
+)
+
 // Driver returns the driver of the embedded store.
 func Driver() store.Driver {
 	return store.Driver{

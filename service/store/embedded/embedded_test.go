@@ -28,7 +28,7 @@ func newGroup(t *testing.T, dir string, keepsLedger ...bool) *embedded.Group {
 	variants := make([]store.Variant, len(keepsLedger))
 	for i, keeps := range keepsLedger {
 		if keeps {
-			variants[i].Requests.Write = []xp.Request{xp.RequestAppendGrant}
+			variants[i] = store.Holding(xp.Requests{Write: []xp.Request{xp.RequestAppendGrant}})
 		}
 	}
 	group, err := embedded.CreateGroup(dir, variants)

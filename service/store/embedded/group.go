@@ -43,7 +43,7 @@ const everyLedger = -1
 func CreateGroup(dir string, variants []store.Variant) (*Group, error) {
 	g := &Group{dir: dir, ready: map[layer][]string{}}
 	for i, v := range variants {
-		g.keepsLedger = append(g.keepsLedger, v.Requests.KeepsLedger() || len(v.Tables) > 0)
+		g.keepsLedger = append(g.keepsLedger, store.SchemaOf[xp.Requests](v).KeepsLedger() || holdsBoards(v))
 		tuned := tuningOf(v)
 		store, err := open(filepath.Join(dir, strconv.Itoa(i)), tuned, func(*pebble.Options) {})
 		if err != nil {
@@ -136,8 +136,10 @@ func (g *Group) Close() (err error) {
 	return err
 }
 
+func holdsBoards(v store.Variant) bool { return len(store.SchemaOf[leaderboard.Schema](v)) > 0 }
+
 func tuningOf(v store.Variant) tuning {
-	if len(v.Tables) > 0 || v.Profiles != "" {
+	if holdsBoards(v) || store.SchemaOf[profile.Layout](v) != "" {
 		return forKeys()
 	}
 	return forRanges()

@@ -54,7 +54,7 @@ func (t tree) bytes() int64 { return t.Metrics().Total().TablesSize }
 
 // Examine makes reads of a variant's accounts, and returns how many files their scans had to look into: those
 // whose keys span the range and whose times were not ruled out. It is slow, and no part of a timed read.
-func (g *Group) Examine(_ context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
+func (g *Group) Examine(_ context.Context, variant int, reads xp.Reads) (store.ReadCost, error) {
 	s := g.stores[variant]
 	return s.examine(func(onScan func(tree, *pebble.IterOptions)) error {
 		return reads(func(player string) xp.Account { return account{store: s, player: player, onScan: onScan} })

@@ -47,7 +47,7 @@ type executor interface {
 
 // database is one variant's, and is the executor that sends.
 type database struct {
-	store.Variant
+	variantSpec
 	*driver.Database
 	collections  map[string]*driver.Collection
 	acknowledged *writeconcern.WriteConcern
@@ -55,7 +55,7 @@ type database struct {
 
 // onSecondaries returns the same database, whose queries go to any secondary, and fail if there is none.
 func (d *database) onSecondaries() *database {
-	reading := &database{Variant: d.Variant, Database: d.Database, collections: map[string]*driver.Collection{}}
+	reading := &database{variantSpec: d.variantSpec, Database: d.Database, collections: map[string]*driver.Collection{}}
 	for name, collection := range d.collections {
 		reading.collections[name] = collection.Clone(options.Collection().SetReadPreference(readpref.Secondary()))
 	}

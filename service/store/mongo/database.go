@@ -32,7 +32,7 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 		if err == nil {
 			s.created = append(s.created, d)
 		}
-		for _, command := range schemaOf(d.Variant) {
+		for _, command := range schemaOf(d.variantSpec) {
 			if err = cmp.Or(err, ctx.Err()); err == nil {
 				// Never cut short, or a database could appear after it was dropped.
 				err = d.RunCommand(context.WithoutCancel(ctx), command).Err()
@@ -53,7 +53,8 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 
 // Reopen uses the databases that an earlier run kept.
 func (s *Server) Reopen(_ context.Context, variants []store.Variant) error {
-	for _, v := range variants {
+	for _, given := range variants {
+		v := specOf(given)
 		// The variant's choice comes first, then the URL's.
 		read := readconcern.Majority()
 		write := writeconcern.Majority()
@@ -73,7 +74,7 @@ func (s *Server) Reopen(_ context.Context, variants []store.Variant) error {
 			}
 		}
 		d := &database{
-			Variant: v, collections: map[string]*driver.Collection{}, acknowledged: write,
+			variantSpec: v, collections: map[string]*driver.Collection{}, acknowledged: write,
 			Database: s.client.Database(v.Namespace, options.Database().SetReadConcern(read).SetWriteConcern(write)),
 		}
 		for _, name := range collectionsOf(v) {

@@ -164,7 +164,7 @@ func example(request xp.Request) *transcript {
 
 // Describe says how a variant is held and asked for, as commands in Extended JSON.
 func (s *Server) Describe(variant int) store.Description {
-	v := s.databases[variant].Variant
+	v := s.databases[variant].variantSpec
 	schema := &transcript{}
 	for _, command := range schemaOf(v) {
 		_ = schema.note("", command) // the server has taken it, so it can be encoded
@@ -172,7 +172,7 @@ func (s *Server) Describe(variant int) store.Description {
 	return store.Description{
 		Freshness: freshness(v.ReadConcern, v.WriteConcern, s.nodes),
 		Version:   s.version, Schema: strings.Join(schema.lines, "\n\n"),
-		Queries: slices.Concat(v.Queries(func(request xp.Request) string {
+		Queries: slices.Concat(v.Requests.Queries(func(request xp.Request) string {
 			return strings.Join(example(request).lines, "\n")
 		}), boardQueries(v.Tables), profileQueries(v.Profiles)),
 		Settings: map[string]string{

@@ -9,8 +9,19 @@ import (
 	"grind/service/custom"
 	"grind/service/leaderboard"
 	"grind/service/profile"
+	"grind/service/receipt"
 	"grind/service/store"
 	"grind/service/xp"
+)
+
+// What the driver promises.
+var (
+	_ xp.Database          = (*Server)(nil)
+	_ leaderboard.Database = (*Server)(nil)
+	_ profile.Database     = (*Server)(nil)
+	_ custom.Database      = (*Server)(nil)
+	_ receipt.Database     = (*Server)(nil)
+	_ store.Elector        = (*Server)(nil)
 )
 
 // Driver returns the driver of MongoDB.

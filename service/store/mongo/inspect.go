@@ -48,7 +48,7 @@ func (e *explainer) find(ctx context.Context, f find, visit visitor) error {
 }
 
 // Examine makes reads, has each query explained, and adds up what the server examined.
-func (s *Server) Examine(_ context.Context, variant int, reads store.Reads) (store.ReadCost, error) {
+func (s *Server) Examine(_ context.Context, variant int, reads xp.Reads) (store.ReadCost, error) {
 	return s.examine(variant, func(e executor) error {
 		return reads(func(player string) xp.Account { return account{e, player} })
 	})

@@ -15,7 +15,7 @@ import (
 // receipts implements receipt.Store in a collection of {_id, digest}, which the server makes at the first insert.
 type receipts struct{ collection *driver.Collection }
 
-// Receipts implements store.Server.
+// Receipts implements receipt.Database.
 func (s *Server) Receipts(_ context.Context, variant int) (receipt.Store, error) {
 	return receipts{s.databases[variant].Collection("receipts")}, nil
 }
@@ -46,7 +46,7 @@ func (r receipts) Has(ctx context.Context, key receipt.Key) (bool, error) {
 	return err == nil, err
 }
 
-// ScanWrites implements store.Server.
+// ScanWrites implements receipt.Database.
 func (s *Server) ScanWrites(ctx context.Context, variant int, visit func(receipt.Receipt) error) error {
 	scan := &writeScan{ctx: ctx, database: s.databases[variant], visit: visit}
 	scanAll(scan, ledger, func(d grantDocument) { scan.found(receipt.OfGrant(d.Key.Player, toGrant(d))) })

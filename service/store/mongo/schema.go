@@ -10,7 +10,11 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"grind/input"
+	"grind/service/custom"
+	"grind/service/leaderboard"
+	"grind/service/profile"
 	"grind/service/store"
+	"grind/service/xp"
 )
 
 //go:embed schema.json
@@ -29,7 +33,7 @@ type index struct {
 }
 
 // collectionsOf returns those that a variant's requests use.
-func collectionsOf(v store.Variant) (names []string) {
+func collectionsOf(v variantSpec) (names []string) {
 	for _, request := range v.Requests.All() {
 		names = append(names, example(request).collection)
 	}
@@ -44,7 +48,7 @@ func collectionsOf(v store.Variant) (names []string) {
 }
 
 // schemaOf returns the commands that make a variant's collections.
-func schemaOf(v store.Variant) (commands []any) {
+func schemaOf(v variantSpec) (commands []any) {
 	var all []createIndexes
 	if err := bson.UnmarshalExtJSON(schemaFile, false, &all); err != nil {
 		panic(err) // the file is part of the program
@@ -109,4 +113,23 @@ func CheckIndex(extra store.Index) error {
 		}
 	}
 	return err
+}
+
+// variantSpec is a variant with its schemas taken out by domain. The schema of a domain that it lacks is empty.
+type variantSpec struct {
+	store.Variant
+	Requests xp.Requests
+	Tables   leaderboard.Schema
+	Profiles profile.Layout
+	Own      *custom.Design
+}
+
+func specOf(v store.Variant) variantSpec {
+	return variantSpec{
+		Variant:  v,
+		Requests: store.SchemaOf[xp.Requests](v),
+		Tables:   store.SchemaOf[leaderboard.Schema](v),
+		Profiles: store.SchemaOf[profile.Layout](v),
+		Own:      store.SchemaOf[*custom.Design](v),
+	}
 }
