@@ -75,7 +75,7 @@ func checkOptions(o store.Options, nodes int, invalid func(key, reason string)) 
 	acknowledgers, _ := strconv.Atoi(o.WriteConcern) // 0 for a majority
 	store.RequireNodes("write_concern", acknowledgers, nodes, invalid)
 	for i, index := range o.Indexes {
-		if err := CheckIndex(index); err != nil {
+		if err := checkIndex(index); err != nil {
 			invalid(fmt.Sprintf("indexes.%d", i), err.Error())
 		}
 	}

@@ -85,8 +85,8 @@ func indexOn(keys []string) index {
 	return made
 }
 
-// CheckIndex refuses an index on a collection or a field that does not exist, which the server would accept.
-func CheckIndex(extra store.Index) error {
+// checkIndex refuses an index on a collection or a field that does not exist, which the server would accept.
+func checkIndex(extra store.Index) error {
 	documents := map[string]any{
 		ledger: grantDocument{}, rollups: rollupDocument{}, checkpoints: checkpointDocument{}, levels: levelDocument{},
 		counters: counterDocument{},
