@@ -31,7 +31,7 @@ type Cluster struct {
 	driver   store.Driver
 	provider *testcontainers.DockerProvider
 	nodes    []node
-	mu       sync.Mutex // for where they are published, which changes when one starts again
+	mu       sync.Mutex // guards each node's published address, which changes when it starts again
 }
 
 type node struct {
@@ -89,7 +89,8 @@ func (c *Cluster) findNodes(ctx context.Context) error {
 			summary.NetworkSettings.Networks[c.spec.Name]); network != nil {
 			n.advertised = netip.AddrPortFrom(network.IPAddress, c.driver.Container.Port)
 		}
-		if n.DockerContainer, err = c.provider.ContainerFromType(ctx, summary); err != nil {
+		n.DockerContainer, err = c.provider.ContainerFromType(ctx, summary)
+		if err != nil {
 			return err
 		}
 		c.nodes = append(c.nodes, n)
@@ -109,7 +110,7 @@ func (c *Cluster) URL() store.URL {
 	return u
 }
 
-// Image is the one that the nodes run.
+// Image returns the image that the nodes run.
 func (c *Cluster) Image() string { return c.nodes[0].Image }
 
 // Published returns the loopback address of each node.
@@ -122,7 +123,7 @@ func (c *Cluster) Published() (addresses []string) {
 	return addresses
 }
 
-// Route returns the loopback address of the node that advertises one. It knows nothing but the cluster's own ports.
+// Route returns the loopback address of the node that advertises an address. It refuses any other address.
 func (c *Cluster) Route(address string) (string, error) {
 	if i := slices.Index(c.URL().Hosts, address); i >= 0 {
 		return c.Published()[i], nil
@@ -180,7 +181,8 @@ func (c *Cluster) Remove() error {
 		_, removeErr := engine.NetworkRemove(ctx, found.ID, client.NetworkRemoveOptions{})
 		err = errors.Join(err, removeErr)
 	}
-	if err = errors.Join(err, listErr, c.provider.Close()); err != nil {
+	err = errors.Join(err, listErr, c.provider.Close())
+	if err != nil {
 		return fmt.Errorf("could not clean up (%w); run: %s", err, c.HowToRemove())
 	}
 	return nil

@@ -47,7 +47,7 @@ func ConnectBy(ctx context.Context, address store.Address, cluster *Cluster, rou
 	return driver.Connect(ctx, u, nil)
 }
 
-// urlBy returns the cluster's URL for a route. With two datacenters, it names only the node of the route's.
+// urlBy returns the cluster's URL for a route. With two datacenters, it names only the node in the route's datacenter.
 func (c *Cluster) urlBy(route Route) store.URL {
 	u := c.URL()
 	u.Dialer = route.Dialer

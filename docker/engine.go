@@ -77,7 +77,8 @@ func pull(ctx context.Context, engine client.APIClient, image string, say func(s
 	say("Pulling " + image + ".")
 	var options client.ImagePullOptions
 	if _, login, err := testcontainers.DockerImageAuth(ctx, image); err == nil { // a public image needs none
-		if options.RegistryAuth, err = authconfig.Encode(login); err != nil {
+		options.RegistryAuth, err = authconfig.Encode(login)
+		if err != nil {
 			return err
 		}
 	}

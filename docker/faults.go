@@ -15,12 +15,12 @@ func (c *Cluster) Stop(ctx context.Context, node int, orderly bool) (start func(
 	engine := c.provider.Client()
 	id := c.nodes[node].ID
 	grace := client.ContainerStopOptions{Timeout: new(60)}
-	var err error
-	if orderly {
-		_, err = engine.ContainerStop(ctx, id, grace)
-	} else if _, err = engine.ContainerKill(ctx, id, client.ContainerKillOptions{}); err == nil {
-		_, err = engine.ContainerStop(ctx, id, grace) // which returns once it has ended
+	if !orderly {
+		if _, err := engine.ContainerKill(ctx, id, client.ContainerKillOptions{}); err != nil {
+			return c.Revive, err
+		}
 	}
+	_, err := engine.ContainerStop(ctx, id, grace) // which returns once the process has ended
 	return c.Revive, err
 }
 

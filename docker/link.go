@@ -14,7 +14,7 @@ import (
 // Two datacenters are a node each. They talk over a network of their own, the link, and grind reaches them
 // over the usual one. So the link can be cut with no firewall rule.
 
-// Datacenters names them, or is empty for a cluster that has one.
+// Datacenters names the cluster's datacenters, or is empty if it has only one.
 func (s Spec) Datacenters() []string {
 	if s.TwoDatacenters {
 		return []string{"dc1", "dc2"}
@@ -24,8 +24,8 @@ func (s Spec) Datacenters() []string {
 
 func (c *Cluster) linkName() string { return c.spec.Name + "_link" }
 
-// makeLink returns its subnet. A node must come back at the same address, which Docker allows only in a subnet that was
-// asked for. So the engine first picks a free one for a network that is removed again.
+// makeLink makes the link, and returns its subnet. A node must come back at the same address, which Docker allows only
+// in a subnet that was asked for. So the engine first picks a free one for a network that is removed again.
 func (c *Cluster) makeLink(ctx context.Context) (netip.Prefix, error) {
 	engine := c.provider.Client()
 	options := client.NetworkCreateOptions{Internal: true, Labels: map[string]string{Label: c.spec.Name}}

@@ -17,7 +17,7 @@ func (c *Cluster) Watch(ctx context.Context, stopped func()) {
 			select {
 			case <-wait.Result:
 				stopped()
-			case <-wait.Error: //nolint:errcheck // the run is over, or will meet the same fault itself
+			case <-wait.Error: //nolint:errcheck // the run is over, or will meet the same failure itself
 			}
 		}()
 	}

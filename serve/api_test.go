@@ -34,8 +34,11 @@ func must(t *testing.T, err error) {
 // call posts a body if there is one. Headers are names and values.
 func call(t *testing.T, url, body string, headers ...string) (int, string) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), map[bool]string{true: "GET", false: "POST"}[body == ""],
-		url, strings.NewReader(body))
+	method := http.MethodPost
+	if body == "" {
+		method = http.MethodGet
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	must(t, err)
 	request.Close = true
 	for pair := range slices.Chunk(headers, 2) {

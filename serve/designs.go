@@ -25,7 +25,8 @@ func (o Options) configure(service *api.Config) (main scenarios.Variant, _ error
 		}
 		v := scenarios.Variant{Design: cmp.Or(chosen[domain.Name], domain.Served.DefaultDesign)}
 		if domain.Name == domains.Default().Name {
-			if main, err = o.resolve(v.Design); err != nil {
+			main, err = o.resolve(v.Design)
+			if err != nil {
 				return main, err
 			}
 			v = main

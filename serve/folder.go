@@ -21,7 +21,7 @@ const (
 	oldestFormat = 1
 )
 
-// marker says that a folder is the service's, and how its rows are to be read.
+// marker is the file that says that a folder belongs to the service, and how its rows are to be read.
 type marker struct {
 	Format int `json:"format"`
 	// Store is "embedded", or a server's protocol.
@@ -90,7 +90,8 @@ func (m marker) flags() string {
 // writeMarker leaves a whole one or none, whenever the machine may stop.
 func writeMarker(dir string, m marker) error {
 	text, err := json.MarshalIndent(m, "", "  ")
-	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
+	err = errors.Join(err, os.MkdirAll(dir, 0o700))
+	if err != nil {
 		return input.Errorf("--data: %w", err)
 	}
 	path := filepath.Join(dir, markerFile)
@@ -99,7 +100,8 @@ func writeMarker(dir string, m marker) error {
 		return input.Errorf("--data: %w", err)
 	}
 	_, err = file.Write(append(text, '\n'))
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)

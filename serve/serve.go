@@ -24,7 +24,7 @@ const shortestToken = 16
 
 // Options are the flags of `grind serve`. What is empty takes its default.
 type Options struct {
-	// Designs names at most one of each domain's.
+	// Designs names at most one design for each domain.
 	Designs       []string
 	Period, Grace *units.Duration
 	Store         store.Address

@@ -23,7 +23,7 @@ import (
 	"grind/service/xp"
 )
 
-// stores opens the service's, and puts them in its config.
+// stores opens the service's databases, and puts them in its config.
 type stores struct {
 	config    *api.Config
 	address   store.Address

@@ -213,7 +213,8 @@ func CheckOverlapping(t *testing.T, url string, rounds int) {
 // untilAnswered sends again after a 503, which a server may cause when its transactions contend.
 func untilAnswered(send func() error) (err error) {
 	for range 10 {
-		if err = send(); err == nil || errors.Is(err, receipt.ErrIDReused) {
+		err = send()
+		if err == nil || errors.Is(err, receipt.ErrIDReused) {
 			break
 		}
 	}

@@ -87,7 +87,7 @@ func (eventID) Schema(huma.Registry) *huma.Schema {
 
 type body[T any] struct{ Body T }
 
-// OfPlayer is the query that names one. The router fills in only the embedded types that are exported.
+// OfPlayer is the query that names a player. The router fills in only the embedded types that are exported.
 type OfPlayer struct {
 	Player name `query:"player" required:"true"`
 }

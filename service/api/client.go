@@ -143,8 +143,8 @@ func refusalOf(r Request, status int, body []byte) error {
 		}
 	}
 	refusal.Status = status
-	for _, fault := range refusal.Errors {
-		refusal.Detail += fmt.Sprintf("; %s: %s", fault.Location, fault.Message)
+	for _, detail := range refusal.Errors {
+		refusal.Detail += fmt.Sprintf("; %s: %s", detail.Location, detail.Message)
 	}
 	return fmt.Errorf("%s: status %d: %w", r.Name, status, refusal)
 }

@@ -53,7 +53,7 @@ func toSubmission(s submission) leaderboard.Submission {
 	}
 }
 
-// OfBoard is the query that names one.
+// OfBoard is the query that names a board.
 type OfBoard struct {
 	Track      name   `query:"track" required:"true"`
 	Difficulty name   `query:"difficulty" required:"true"`

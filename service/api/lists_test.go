@@ -35,7 +35,8 @@ func TestLargeListsWaitForTheBudgetAndSmallOnesDoNot(t *testing.T) {
 
 		var each int64
 		for range 7 { // of 15 MiB, and 3 MiB to encode an image
-			if each, err = open(large); err != nil {
+			each, err = open(large)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -17,11 +17,11 @@ type (
 	change struct {
 		ID         eventID `json:"id"`
 		Player     name    `json:"player"`
-		Battery    int64   `json:"battery,omitempty" minimum:"-1000000000" maximum:"1000000000"`
-		Pictures   int64   `json:"pictures,omitempty" minimum:"-1000000000" maximum:"1000000000"`
-		QuestLevel int64   `json:"quest_level,omitempty" minimum:"-1000000000" maximum:"1000000000"`
+		Battery    int64   `json:"battery,omitempty" minimum:"-1e9" maximum:"1e9"`
+		Pictures   int64   `json:"pictures,omitempty" minimum:"-1e9" maximum:"1e9"`
+		QuestLevel int64   `json:"quest_level,omitempty" minimum:"-1e9" maximum:"1e9"`
 		Area       name    `json:"area,omitempty" dependentRequired:"area_steps"`
-		AreaSteps  *int64  `json:"area_steps,omitempty" minimum:"-1000000000" maximum:"1000000000" dependentRequired:"area" nullable:"false"`
+		AreaSteps  *int64  `json:"area_steps,omitempty" minimum:"-1e9" maximum:"1e9" dependentRequired:"area"`
 	}
 	encounter struct {
 		ID     eventID `json:"id"`
@@ -115,7 +115,7 @@ func (s *server) serveProfiles() {
 // profileClient implements profile.Service.
 type profileClient struct{ *Client }
 
-// Profiles returns the service's.
+// Profiles returns a client of the service's profiles.
 func (c *Client) Profiles() profile.Service { return profileClient{c} }
 
 func (c profileClient) Change(ctx context.Context, player string, made profile.Change) error {

@@ -99,9 +99,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		IdleTimeout: 2 * time.Minute,
 		BaseContext: func(net.Listener) context.Context { return running },
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			if state == http.StateNew {
+			switch state {
+			case http.StateNew:
 				connections.Add(1)
-			} else if state == http.StateClosed {
+			case http.StateClosed:
 				connections.Done()
 			}
 		},

@@ -21,7 +21,7 @@ type grant struct {
 
 // Clocked is the header by which a request may set the clock.
 type Clocked struct {
-	Now moment `header:"Grind-Now" format:"date-time" doc:"The time of this delivery. Only for a service started with --simulation."`
+	Now moment `header:"Grind-Now" format:"date-time" doc:"The time of this delivery. Needs --simulation."`
 }
 
 func (c Clocked) asked() *units.Time {

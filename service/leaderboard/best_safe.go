@@ -18,7 +18,7 @@ type claim struct {
 
 func sameScore(a, b claim) bool { return a.score == b.score }
 
-// claimsOf returns a player's, highest first.
+// claimsOf returns a player's claims, highest first.
 func claimsOf(ctx context.Context, t Tables, board Board, player string) (claims []claim, err error) {
 	err = t.Scan(ctx, Claims, Query{Board: board, Player: player, High: MaxScore, Limit: Everyone},
 		func(row *Row) bool {

@@ -117,7 +117,8 @@ func rankOf(ctx context.Context, t Tables, board Board, player string, score int
 		return 0, err
 	}
 	add := func(c count) { rank += c.players }
-	if err = eachCount(ctx, t, board, tier, band+1, MaxScore, add); err == nil {
+	err = eachCount(ctx, t, board, tier, band+1, MaxScore, add)
+	if err == nil {
 		err = eachCount(ctx, t, board, allTiers, tier+1, MaxScore, add)
 	}
 	return rank, err

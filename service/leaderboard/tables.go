@@ -17,7 +17,7 @@ type Row struct {
 	Value  int64
 }
 
-// Field names one of Row's.
+// Field names a field of Row.
 type Field uint8
 
 // The values of Field.
@@ -60,7 +60,7 @@ const (
 	TableCount
 )
 
-// Layout builds its answer afresh, so a store keeps what it makes of it.
+// Layout returns the table's columns. It builds them afresh on each call, so a store should keep the result.
 func (t Table) Layout() Layout {
 	track := Column{"track", TrackField}
 	mode := Column{"mode", ModeField}

@@ -40,7 +40,7 @@ func (g Gated) Scan(ctx context.Context, table Table, query Query, visit func(*R
 // Sizer returns the bytes of a row's values, outside its partition's key.
 type Sizer struct{ fixed, players, modes int }
 
-// Sizer returns the table's.
+// Sizer returns the sizer of the table's rows.
 func (t Table) Sizer() (s Sizer) {
 	layout := t.Layout()
 	for _, column := range append(layout.Order, layout.Values...) {
@@ -68,7 +68,7 @@ type Meter struct {
 	sizers [TableCount]Sizer
 }
 
-// NewMeter returns one that has yet to be given a Usage.
+// NewMeter returns a meter that has yet to be given a Usage.
 func NewMeter(tables Tables) *Meter {
 	m := &Meter{Tables: tables}
 	for table := range TableCount {

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -32,7 +33,7 @@ type Store interface {
 	Has(ctx context.Context, key Key) (bool, error)
 }
 
-// Receipt is that of one write.
+// Receipt identifies one write, by its id and its content.
 type Receipt struct {
 	key    Key
 	digest int64
@@ -87,7 +88,7 @@ func OfItem(list profile.List, item profile.Item) Receipt {
 }
 
 func newReceipt(scope fields, id uuid.UUID, content fields) Receipt {
-	name := append(scope, id[:]...)
+	name := slices.Concat(scope, id[:])
 	hash := content.hash()
 	digest := int64(binary.BigEndian.Uint64(hash[:]))
 	return Receipt{key: name.hash(), digest: digest, exemption: name.numbers(digest).hash()}

@@ -119,7 +119,7 @@ type URL struct {
 // Where is the cluster's hosts, for messages.
 func (u URL) Where() string { return strings.Join(u.Hosts, ",") }
 
-// FileParameters returns those of its parameters that name a file.
+// FileParameters returns the URL's parameters that name a file.
 func (u URL) FileParameters() (keys []string) {
 	for _, key := range slices.Sorted(maps.Keys(u.Query)) {
 		if fileParameter.MatchString(key) {

@@ -13,20 +13,20 @@ import (
 // ConnectTimeout is how long a server has to answer before it counts as dead.
 const ConnectTimeout = 5 * time.Second
 
-// Unreachable words a failure to connect.
+// Unreachable explains a failure to connect.
 func (u URL) Unreachable(err error) error {
 	return fmt.Errorf("no answer from %s: %w\nCheck the host and the port, that the server is up, "+
 		"and whether it needs tls=true in the URL", u.Where(), u.Hide(err))
 }
 
-// Refused words a failure to log in.
+// Refused explains a failure to log in.
 func (u URL) Refused(err error) error {
 	return input.Errorf("%s refused the login: %w\nCheck the user and the password in the URL, "+
 		"as in %s://user:${NAME}@host with the password in that variable",
 		u.Where(), u.Hide(err), u.Scheme)
 }
 
-// Untrusted words a fault with a certificate, given the parameters of the URL that could mend it.
+// Untrusted explains a problem with a certificate, given the parameters of the URL that could mend it.
 func (u URL) Untrusted(err error, parameters string) error {
 	return input.Errorf("TLS with %s failed: %w\nCheck %s in the URL", u.Where(), u.Hide(err), parameters)
 }

@@ -47,7 +47,7 @@ func (f Freshness) ReadsMayLag(underFaults bool) bool {
 // Query is what a design sends to a server for one purpose: "write", "read" or "job".
 type Query struct{ For, Text string }
 
-// ModuleVersion is that of a library in this program.
+// ModuleVersion returns the version of a library in this program.
 func ModuleVersion(path string) string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range build.Deps {

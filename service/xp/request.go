@@ -20,7 +20,7 @@ const (
 	RequestCounters      Request = "Counters"
 )
 
-// Requests is those that a design may make, in the order in which it first makes them.
+// Requests lists the requests that a design may make, in the order in which it first makes them.
 type Requests struct{ Write, Read, Job []Request }
 
 // All lists each request once.
@@ -28,6 +28,6 @@ func (r Requests) All() []Request {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Write, r.Read, r.Job))))
 }
 
-// KeepsLedger reports whether the design has one. It must then append every delivery unchanged, since a load writes one
-// ledger for all.
+// KeepsLedger reports whether the design has a ledger. It must then append every delivery unchanged, since a load
+// writes one ledger for all.
 func (r Requests) KeepsLedger() bool { return slices.Contains(r.Write, RequestAppendGrant) }

@@ -93,8 +93,10 @@ func TestEveryDesignCountsTwoGrantsInOneMillisecondAndNegativeOnes(t *testing.T)
 
 func TestOnlyALedgerSurvivesARedelivery(t *testing.T) {
 	for _, kind := range xp.Kinds() {
-		want := map[bool]int64{true: 3, false: 6}[!slices.Contains([]string{"in-place", "percent", "counter"},
-			kind.Name)]
+		want := int64(3)
+		if slices.Contains([]string{"in-place", "percent", "counter"}, kind.Name) {
+			want = 6
+		}
 		if got := total(t, kind.Name, grant(1, 3, 5), grant(1, 3, 5)); got != want {
 			t.Errorf("%s: got %d, want %d", kind.Name, got, want)
 		}

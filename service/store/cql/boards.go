@@ -22,7 +22,7 @@ type boards struct {
 	tracer  gocql.Tracer // nil but for the reads that are examined
 }
 
-// Boards returns one variant's keyspace as the leaderboards'.
+// Boards returns one variant's keyspace as a store of leaderboards.
 func (s *Server) Boards(variant int) leaderboard.Store {
 	return boards{session: s.keyspaces[variant].session, tables: newBoardTables()}
 }

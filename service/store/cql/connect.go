@@ -58,7 +58,8 @@ func Connect(ctx context.Context, u store.URL, containers store.Containers) (*Se
 	}
 	config.Dialer = gatherer{cmp.Or[store.Dialer](u.Dialer, containers, &net.Dialer{Timeout: store.ConnectTimeout})}
 	s := &Server{config: *config, containers: containers, statements: readStatements(), datacenter: u.Query.Get("dc")}
-	if s.admin, err = config.CreateSession(); err != nil {
+	s.admin, err = config.CreateSession()
+	if err != nil {
 		return nil, explain(u, err)
 	}
 	if err := cmp.Or(s.findHosts(), s.findVersion(ctx)); err != nil {
@@ -171,7 +172,7 @@ func isRefusal(err error) bool {
 	return answered && refusal.Code() >= gocql.ErrCodeSyntax // the codes below it are of availability and timeouts
 }
 
-// IsTimeout matters because a server gives up on a request after a few seconds, long before grind would.
+// IsTimeout includes the server's own timeouts: it gives up on a request after a few seconds, long before grind would.
 func (*Server) IsTimeout(err error) bool {
 	answer, answered := errors.AsType[gocql.RequestError](err)
 	return errors.Is(err, gocql.ErrTimeoutNoResponse) ||

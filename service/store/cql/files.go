@@ -49,9 +49,8 @@ func (s *Server) compacting(ctx context.Context) (bool, error) {
 		return slices.ContainsFunc(reports, showsCompaction), err
 	}
 	for _, host := range s.hosts {
-		tasks := s.local(
-			"SELECT keyspace_name FROM system_views.sstable_tasks",
-		).SetHostID(host.HostID()).IterContext(ctx)
+		const statement = "SELECT keyspace_name FROM system_views.sstable_tasks"
+		tasks := s.local(statement).SetHostID(host.HostID()).IterContext(ctx)
 		busy := false
 		for name := ""; tasks.Scan(&name); {
 			for _, k := range s.keyspaces {
@@ -80,7 +79,7 @@ func tableSizes(tableStats, keyspace, table string) (bytes, largestPartition gjs
 	return stats.Get("space_used_live"), stats.Get("compacted_partition_maximum_bytes")
 }
 
-// Footprints returns each variant's. Without a flush, an unknown share of the rows is in no file, so it has no figures.
+// Footprints returns each variant's size. Without a flush it has no figures, since some rows are in no file.
 func (s *Server) Footprints(ctx context.Context) ([]store.Footprint, error) {
 	footprints := make([]store.Footprint, len(s.keyspaces))
 	if s.containers == nil {

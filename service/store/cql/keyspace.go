@@ -21,7 +21,7 @@ import (
 // By the time that so many others have written, a player's clock has moved on.
 const stampedPlayers = 50_000
 
-// keyspace is one variant's.
+// keyspace is one variant's keyspace, with a session of its own.
 type keyspace struct {
 	variantSpec
 	session *gocql.Session
@@ -44,7 +44,8 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 			s.created = append(s.created, v)
 		}
 		for _, create := range s.createTables(v) {
-			if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = cmp.Or(err, ctx.Err())
+			if err == nil {
 				table := tableOf(create)
 				qualified := tableName.ReplaceAllLiteralString(create, "TABLE "+v.Namespace+"."+table)
 				err = s.admin.Query(qualified).ExecContext(context.WithoutCancel(ctx))
@@ -63,11 +64,10 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 	return err
 }
 
-// tablesIn asks the server for a keyspace's, since a user's schema may make any. It leaves out grind's own note there.
+// tablesIn asks the server for a keyspace's tables, since a user's schema may make any. It leaves out the manifest.
 func (s *Server) tablesIn(ctx context.Context, namespace string) (tables []string, _ error) {
-	rows := s.local(
-		"SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
-	).Bind(namespace).IterContext(ctx)
+	const statement = "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?"
+	rows := s.local(statement).Bind(namespace).IterContext(ctx)
 	for name := ""; rows.Scan(&name); {
 		if name != "manifest" {
 			tables = append(tables, name)
@@ -171,9 +171,8 @@ func (*Server) HowToDrop(namespace string) string { return "DROP KEYSPACE " + na
 // SaveManifest stores a text beside the first variant's rows.
 func (s *Server) SaveManifest(ctx context.Context, text string) error {
 	session := s.keyspaces[0].session
-	if err := session.Query(
-		"CREATE TABLE IF NOT EXISTS manifest (id int PRIMARY KEY, text text)",
-	).ExecContext(ctx); err != nil {
+	const statement = "CREATE TABLE IF NOT EXISTS manifest (id int PRIMARY KEY, text text)"
+	if err := session.Query(statement).ExecContext(ctx); err != nil {
 		return err
 	}
 	return session.Query("INSERT INTO manifest (id, text) VALUES (0, ?)", text).Consistency(gocql.All).ExecContext(ctx)

@@ -31,7 +31,8 @@ func TestTraceLines(t *testing.T) {
 
 func TestScyllaTableStatsWithMissingValues(t *testing.T) {
 	const stats = `{"total_number_of_tables":9,"system":{"read_latency_ms":,"tables":{},"write_latency_ms":},` +
-		`"k":{"read_latency_ms":,"tables":{"ledger":{"local_read_latency_ms":,"space_used_live":"123","compacted_partition_maximum_bytes":456}}}}`
+		`"k":{"read_latency_ms":,"tables":{"ledger":{"local_read_latency_ms":,` +
+		`"space_used_live":"123","compacted_partition_maximum_bytes":456}}}}`
 	size, partition := tableSizes(stats, "k", "ledger")
 	if other, _ := tableSizes(stats, "k", "rollups"); size.Int() != 123 || partition.Int() != 456 || other.Exists() {
 		t.Errorf("%v, %v, %v", size, partition, other)

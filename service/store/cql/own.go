@@ -20,7 +20,7 @@ type ownEngine struct {
 	version string
 }
 
-// Own returns one variant's keyspace, for a design of the user's.
+// Own returns the engine that runs a user's own steps in one variant's keyspace.
 func (s *Server) Own(variant int) custom.Engine { return ownEngine{s.keyspaces[variant], s.version} }
 
 // createOwn runs a design's schema in its keyspace.
@@ -76,15 +76,24 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 	for arg, column := range s.binds {
 		step.Float32 = step.Float32 || step.BindsValue(arg) && column.TypeInfo.Type() == gocql.TypeFloat
 	}
+	if err := s.placeColumns(described.ResultColumns); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// placeColumns matches the columns that come back with those that the step wants.
+func (s *ownStatement) placeColumns(returned []gocql.ColumnInfo) error {
+	step := s.step
 	counted := -1
-	namesCount := slices.ContainsFunc(described.ResultColumns, func(c gocql.ColumnInfo) bool {
+	namesCount := slices.ContainsFunc(returned, func(c gocql.ColumnInfo) bool {
 		return placeOf(step, c.Name) == step.ValueColumn()
 	})
 	if step.SeeksCount() && !namesCount {
-		counted = countColumn(step.CQL, described.ResultColumns)
+		counted = countColumn(step.CQL, returned)
 	}
 	var names []string
-	for i, column := range described.ResultColumns {
+	for i, column := range returned {
 		place := placeOf(step, column.Name)
 		if i == counted && place < 0 {
 			place = step.ValueColumn()
@@ -93,18 +102,18 @@ func (e ownEngine) Prepare(ctx context.Context, step *custom.Step, samples [][]c
 		names = append(names, column.Name)
 		s.places = append(s.places, place)
 		if tuple, is := column.TypeInfo.(gocql.TupleTypeInfo); is && place >= 0 {
-			return nil, step.Errorf("%s is a tuple, and must be a single value", column.Name)
+			return step.Errorf("%s is a tuple, and must be a single value", column.Name)
 		} else if is {
 			s.places = append(s.places, slices.Repeat([]int{-1}, len(tuple.Elems)-1)...)
 		}
 	}
 	for i, wanted := range step.Columns {
 		if name := wanted.Path[0]; wanted.Required && !slices.Contains(s.places, i) {
-			return nil, step.Errorf("this returns no %s, which is needed: %s. Use AS to name a column, "+
+			return step.Errorf("this returns no %s, which is needed: %s. Use AS to name a column, "+
 				"or mark the step as a lookup", name, input.Suggest(name, names))
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func placeOf(step *custom.Step, name string) int {
@@ -122,7 +131,8 @@ func (s *ownStatement) Run(ctx context.Context, r *custom.Request, visit func([]
 	values := make([]any, len(r.Args))
 	for i := range bound {
 		var err error
-		if bound[i], err = encode(s.binds[i], r.Args[i]); err != nil {
+		bound[i], err = encode(s.binds[i], r.Args[i])
+		if err != nil {
 			return input.Errorf("binding :%s to %s: %w", s.step.Params[i].Name, s.binds[i].Name, err)
 		}
 		values[i] = &bound[i]
@@ -239,7 +249,7 @@ func tracerIn(ctx context.Context) gocql.Tracer {
 	return tracer
 }
 
-// ExamineOwn is Examine for a design of the user's, whose reads are traced if they use the context that they are given.
+// ExamineOwn is Examine for a user's own design. Its reads are traced if they use the context that they are given.
 func (s *Server) ExamineOwn(ctx context.Context, _ int, reads func(context.Context) error) (store.ReadCost, error) {
 	return s.examine(ctx, func(tracer gocql.Tracer) error { return reads(context.WithValue(ctx, tracerKey{}, tracer)) })
 }

@@ -132,7 +132,7 @@ func lifetimeOf(word string) (_ units.Duration, expires bool) {
 	return units.Duration(seconds) * units.Second, err != nil || seconds > 0
 }
 
-// defaultTTLs returns that of each table which has one once the schema has been run.
+// defaultTTLs returns the default TTL of each table that has one once the schema has been run.
 func defaultTTLs(design *custom.Design) map[string]units.Duration {
 	byTable := map[string]units.Duration{}
 	for _, step := range design.Schema {

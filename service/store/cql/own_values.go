@@ -20,7 +20,7 @@ import (
 // timestampMarker is the server's name for the value of USING TIMESTAMP, which is in microseconds.
 const timestampMarker = "[timestamp]"
 
-// nativeType is one that a value can be converted to, by way of a kind.
+// nativeType is a CQL type that a value can be converted to, by way of a kind.
 type nativeType struct {
 	name  string
 	kind  custom.Kind
@@ -162,7 +162,8 @@ func decodeCell(info gocql.TypeInfo, data []byte) (v custom.Value, err error) {
 		)
 	case native.name == "decimal":
 		var exact inf.Dec
-		if err = gocql.Unmarshal(info, data, &exact); err == nil {
+		err = gocql.Unmarshal(info, data, &exact)
+		if err == nil {
 			v, err = custom.ParseNumber(exact.String())
 		}
 	default:

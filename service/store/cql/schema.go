@@ -41,7 +41,7 @@ func readStatements() statements {
 	return all
 }
 
-// tables returns those that a variant's requests use.
+// tables returns the tables that a variant's requests use.
 func (s statements) tables(v variantSpec) (tables []string) {
 	for _, request := range v.Requests.All() {
 		tables = append(tables, tableOf(s[request][0]))

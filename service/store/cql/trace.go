@@ -81,7 +81,8 @@ func (s *Server) examine(ctx context.Context, reads func(gocql.Tracer) error) (s
 	var previous work
 	for look := 0; look < looks && err == nil; look++ {
 		var total work
-		if err = store.Pause(ctx, between); err == nil {
+		err = store.Pause(ctx, between)
+		if err == nil {
 			total, err = s.readTraces(ctx, traced.ids)
 		}
 		// Events are written in the background, so they count once they have stopped changing.
@@ -104,9 +105,8 @@ func (s *Server) examine(ctx context.Context, reads func(gocql.Tracer) error) (s
 func (s *Server) readTraces(ctx context.Context, ids []gocql.UUID) (work, error) {
 	total := work{reported: true}
 	for _, id := range ids {
-		events := s.local(
-			"SELECT source, activity FROM system_traces.events WHERE session_id = ?",
-		).Bind(id).IterContext(ctx)
+		const statement = "SELECT source, activity FROM system_traces.events WHERE session_id = ?"
+		events := s.local(statement).Bind(id).IterContext(ctx)
 		byNode := map[string][]string{}
 		for node, activity := "", ""; events.Scan(&node, &activity); {
 			byNode[node] = append(byNode[node], activity)

@@ -17,7 +17,8 @@ type batch struct {
 func (b *batch) table(l layer) (t *table, err error) {
 	t = b.open[l]
 	if t == nil {
-		if t, err = b.group.newTable(l.variant); err == nil {
+		t, err = b.group.newTable(l.variant)
+		if err == nil {
 			b.open[l] = t
 		}
 	}

@@ -40,7 +40,8 @@ func NewDisk(files vfs.FS, onChange func(isFull bool)) *Disk {
 func (d *Disk) Open(dir string) (*Store, error) {
 	var opened *Store
 	err := d.Do(func() (err error) {
-		if opened, err = openForService(d.files, dir); err != nil {
+		opened, err = openForService(d.files, dir)
+		if err != nil {
 			return err
 		}
 		d.mu.Lock()

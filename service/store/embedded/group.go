@@ -59,10 +59,10 @@ func (g *Group) Account(variant int, player string, _ xp.Clock) xp.Account {
 	return g.stores[variant].Account(player)
 }
 
-// Boards returns one variant's store as the leaderboards'.
+// Boards returns one variant's rows as a store of leaderboards.
 func (g *Group) Boards(variant int) leaderboard.Store { return g.stores[variant].Boards() }
 
-// Profiles returns one variant's store as the profiles'. It has no secondaries.
+// Profiles returns one variant's rows as a store of profiles. It has no secondaries.
 func (g *Group) Profiles(variant int, _ bool) profile.Store { return g.stores[variant].Profiles() }
 
 // IsTimeout is always false: the store never stops waiting for its disk.

@@ -19,7 +19,7 @@ const receiptRow = 2
 // may keep the end of one without the other. Whichever step of a write survives, its receipt is before it in that log.
 type receipts struct{ store *Store }
 
-// Receipts returns those that are kept beside the store's rows.
+// Receipts returns the receipts that are kept beside the store's rows.
 func (s *Store) Receipts() receipt.Store { return receipts{s} }
 
 func receiptKey(key receipt.Key) []byte { return append([]byte{receiptRow}, key[:]...) }

@@ -22,7 +22,8 @@ func TestAReceiptOutlivesACrashThatKeepsEitherLog(t *testing.T) {
 		_, claimErr := before.Receipts().Claim(t.Context(), receipt.Key{1}, 7)
 		syncErr := kept(before).LogData(nil, pebble.Sync)
 		after, err := openForService(files.CrashClone(vfs.CrashCloneCfg{}), "data")
-		if err = errors.Join(claimErr, syncErr, err, before.Close()); err != nil {
+		err = errors.Join(claimErr, syncErr, err, before.Close())
+		if err != nil {
 			t.Fatal(err)
 		}
 		other, otherErr := after.Receipts().Claim(t.Context(), receipt.Key{1}, 8)

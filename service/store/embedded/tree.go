@@ -11,7 +11,7 @@ import (
 	"grind/service/xp"
 )
 
-// tree is one LSM tree. Its reads take an onScan, which if it is set is told of the range that they cover.
+// tree is one LSM tree. Its reads take an optional onScan, which is told the range of keys that they cover.
 type tree struct {
 	*pebble.DB
 	tableOptions sstable.WriterOptions
@@ -48,7 +48,7 @@ func (t tree) scan(
 	return rows.Close() // reports any error met on the way
 }
 
-// get lends read a key's value, if it has one.
+// get calls read with a key's value, if it has one. The value is valid only during the call.
 func (t tree) get(key []byte, onScan func(tree, *pebble.IterOptions), read func(reader)) error {
 	if onScan != nil {
 		onScan(t, &pebble.IterOptions{LowerBound: key, UpperBound: append(key[:len(key):len(key)], 0)})

@@ -136,10 +136,10 @@ func (p *Profiles) Records(_ context.Context, list profile.List, ids []uuid.UUID
 	return nil
 }
 
-// Lists returns those that hold anything.
+// Lists returns the lists that hold anything.
 func (p *Profiles) Lists() []*List { return p.lists }
 
-// Documents counts them, records and filed marks included.
+// Documents counts the documents, records and filed marks included.
 func (p *Profiles) Documents() (n int) {
 	for _, l := range p.lists {
 		n++

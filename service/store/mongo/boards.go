@@ -57,7 +57,7 @@ func directions(columns []leaderboard.Column) (key bson.D) {
 	return key
 }
 
-// Boards returns one variant's database as the leaderboards'.
+// Boards returns one variant's database as a store of leaderboards.
 func (s *Server) Boards(variant int) leaderboard.Store {
 	return boards{s.databases[variant], newBoardTables()}
 }

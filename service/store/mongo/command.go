@@ -45,7 +45,7 @@ type executor interface {
 	delete(ctx context.Context, collection string, filter bson.D) error
 }
 
-// database is one variant's, and is the executor that sends.
+// database is one variant's database, and the executor that really sends commands.
 type database struct {
 	variantSpec
 	*driver.Database

@@ -49,7 +49,8 @@ func Connect(ctx context.Context, u store.URL, containers store.Containers) (*Se
 		return nil, err
 	}
 	s := &Server{config: config, isLocal: containers != nil}
-	if s.client, err = driver.Connect(config); err != nil {
+	s.client, err = driver.Connect(config)
+	if err != nil {
 		return nil, u.Hide(err)
 	}
 	if err := s.greet(ctx); err != nil {
@@ -69,10 +70,10 @@ func clientConfig(u store.URL, containers store.Containers) (*options.ClientOpti
 		uri.User = url.User(u.User)
 	}
 	// The URL may change what is set before it, but not what is set after.
-	config := options.Client().SetConnectTimeout(store.ConnectTimeout).SetServerSelectionTimeout(
-		store.ConnectTimeout,
-	).SetMaxPoolSize(0).
-		ApplyURI(uri.String()).SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0)
+	config := options.Client().
+		SetConnectTimeout(store.ConnectTimeout).SetServerSelectionTimeout(store.ConnectTimeout).SetMaxPoolSize(0).
+		ApplyURI(uri.String()).
+		SetRetryWrites(false).SetRetryReads(false).SetMaxAdaptiveRetries(0)
 	if err := config.Validate(); err != nil {
 		return nil, input.Errorf("the URL of %s cannot be used: %w", u.Where(), u.Hide(err))
 	}
@@ -105,8 +106,8 @@ func isRefusal(err error) bool {
 	return answered && (answer.HasErrorCode(unauthorized) || answer.HasErrorCode(notAllowed))
 }
 
-// IsTimeout matters because the driver tells the server a request's deadline, but for a cursor's, and the server gives
-// up just before it.
+// IsTimeout includes the server's own timeouts: the driver tells it the deadline of each request that has no cursor,
+// and it gives up just before then.
 func (*Server) IsTimeout(err error) bool { return driver.IsTimeout(err) }
 
 // administer runs a command that has no argument.

@@ -33,7 +33,8 @@ func (s *Server) Create(ctx context.Context, variants []store.Variant) error {
 			s.created = append(s.created, d)
 		}
 		for _, command := range schemaOf(d.variantSpec) {
-			if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = cmp.Or(err, ctx.Err())
+			if err == nil {
 				// Never cut short, or a database could appear after it was dropped.
 				err = d.RunCommand(context.WithoutCancel(ctx), command).Err()
 			}

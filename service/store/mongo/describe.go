@@ -47,7 +47,7 @@ func (t *transcript) delete(_ context.Context, collection string, filter bson.D)
 	})
 }
 
-// writesAndReads writes down the commands of two functions, which only a fault in this package can make fail.
+// writesAndReads writes down the commands of two functions, which only a bug in this package can make fail.
 func writesAndReads(write, read func(executor) error) []store.Query {
 	var writes, reads transcript
 	if err := errors.Join(write(&writes), read(&reads)); err != nil {
@@ -156,8 +156,9 @@ func example(request xp.Request) *transcript {
 	case xp.RequestCounters:
 		_, err = a.Counters(ctx)
 	}
-	if err = errors.Join(err, other); err != nil || t.collection == "" {
-		panic(fmt.Sprint("no example of ", request, ": ", err)) // a fault in this file, whatever the input
+	err = errors.Join(err, other)
+	if err != nil || t.collection == "" {
+		panic(fmt.Sprint("no example of ", request, ": ", err)) // a bug in this file, whatever the input
 	}
 	return t
 }
@@ -188,7 +189,7 @@ func (s *Server) Describe(variant int) store.Description {
 	}
 }
 
-// freshness is that of reads from the primary. nodes is 0 for a sharded cluster, whose shards are replica sets.
+// freshness covers reads from the primary. nodes is 0 for a sharded cluster, whose shards are replica sets.
 func freshness(readConcern, writeConcern string, nodes int) store.Freshness {
 	switch {
 	case nodes == 1 && (readConcern != "majority" || writeConcern == "majority"):

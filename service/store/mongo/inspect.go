@@ -77,8 +77,8 @@ func (s *Server) examine(variant int, reads func(executor) error) (store.ReadCos
 	return store.ReadCost{Rows: &e.rows, Keys: &e.keys, Documents: &e.documents}, err
 }
 
-// Footprints returns each variant's: its documents and indexes, without the room that is free for reuse. Without a
-// flush, an unknown share of them is in no file, so it has no figures.
+// Footprints returns the size of each variant's documents and indexes, without the room that is free for reuse.
+// Without a flush, an unknown share of them is in no file, so it has no figures.
 func (s *Server) Footprints(ctx context.Context) ([]store.Footprint, error) {
 	footprints := make([]store.Footprint, len(s.databases))
 	if s.unflushed {

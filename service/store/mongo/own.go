@@ -20,12 +20,12 @@ type ownEngine struct {
 	ttl     ttlRules
 }
 
-// Own returns one variant's database, for a design of the user's.
+// Own returns the engine that runs a user's own steps in one variant's database.
 func (s *Server) Own(variant int) custom.Engine { return s.ownEngine(s.databases[variant]) }
 
 func (s *Server) ownEngine(d *database) ownEngine { return ownEngine{d, s.version, ttlRulesOf(d.Own)} }
 
-// refusalOf words an error that the server has answered with, and passes any other on.
+// refusalOf explains an error that the server has answered with, and passes any other on.
 func (e ownEngine) refusalOf(step *custom.Step, err error) error {
 	if answer, answered := errors.AsType[driver.ServerError](err); answered && len(answer.ErrorCodes()) > 0 &&
 		!driver.IsNetworkError(err) {
@@ -205,13 +205,20 @@ func (s *ownStatement) takeReply(r *custom.Request, reply bson.Raw, err error, r
 		return rows.document(document)
 	}
 	// For later steps, any other write has one row if it changed anything.
-	if changed := map[bool]string{true: "nModified", false: "n"}[s.step.Verb == "update"]; s.step.ReturnsRows() &&
-		s.step.Verb != "findAndModify" {
-		if n, _ := reply.Lookup(changed).AsInt64OK(); n > 0 || !reply.Lookup("upserted").IsZero() {
-			return rows.visit(rows.row)
-		}
+	if s.step.ReturnsRows() && s.step.Verb != "findAndModify" && changedAny(s.step.Verb, reply) {
+		return rows.visit(rows.row)
 	}
 	return nil
+}
+
+// changedAny reads the reply to a write. For an update, n also counts the documents that matched and stayed the same.
+func changedAny(verb string, reply bson.Raw) bool {
+	counter := "n"
+	if verb == "update" {
+		counter = "nModified"
+	}
+	changed, _ := reply.Lookup(counter).AsInt64OK()
+	return changed > 0 || !reply.Lookup("upserted").IsZero()
 }
 
 func (s *ownStatement) Show(args []custom.Value) string {

@@ -16,12 +16,7 @@ import (
 
 // explain returns the plan of each statement in the command. An insert has none, and is tried with no documents.
 func (s *ownStatement) explain(ctx context.Context, args []custom.Value, verbosity string) (plans []bson.Raw, _ error) {
-	args = slices.Clone(args)
-	for i := range args {
-		if args[i].Kind == custom.Absent { // a result that is not known yet
-			args[i] = custom.IntOf(0)
-		}
-	}
+	args = withResultsAsZero(args)
 	command := slices.DeleteFunc(append(s.command(args), s.timed...), func(e bson.E) bool {
 		return e.Key == "writeConcern" || e.Key == "readConcern"
 	})
@@ -166,8 +161,7 @@ func countIn(plan bson.Raw, key string) int64 {
 	return n
 }
 
-// ExamineOwn is Examine for a design of the user's, whose steps are explained if they use the context that they are
-// given.
+// ExamineOwn is Examine for a user's own design. Its steps are explained if they use the context that they are given.
 func (s *Server) ExamineOwn(
 	ctx context.Context, variant int, reads func(context.Context) error,
 ) (store.ReadCost, error) {

@@ -72,7 +72,7 @@ func schemaCommandOf(design *custom.Design, step *custom.Step) (command schemaCo
 	return command
 }
 
-// ttlRulesOf returns those that are in force once a design's schema has been run. The design may be nil.
+// ttlRulesOf returns the rules in force once a design's schema has been run. The design may be nil.
 func ttlRulesOf(design *custom.Design) (rules ttlRules) {
 	if design == nil {
 		return nil

@@ -68,6 +68,11 @@ func fill(t *custom.Template, args []custom.Value, r reading) any {
 		}
 		return document
 	}
+	return fillScalar(t, args, r)
+}
+
+// fillScalar escapes an argument wherever the server would read it as a pattern or as a field's name.
+func fillScalar(t *custom.Template, args []custom.Value, r reading) any {
 	v := t.Scalar(args)
 	switch {
 	case r == pattern && len(t.Args()) > 0 && t.Parts == nil:
@@ -131,7 +136,7 @@ func fromBSON(raw bson.RawValue) (v custom.Value, err error) {
 		v = custom.Value{Kind: custom.Time, Int: raw.DateTime()}
 	case bson.TypeBinary:
 		subtype, data := raw.Binary()
-		v = (custom.Value{Kind: custom.Bytes, Text: string(data)})
+		v = custom.Value{Kind: custom.Bytes, Text: string(data)}
 		if subtype == bson.TypeBinaryUUID {
 			v.Kind = custom.UUID
 		}

@@ -19,7 +19,7 @@ const objectTooLarge, updatedTooLarge, upsertedTooLarge = 10334, 17419, 17420
 // profiles implements profile.Store.
 type profiles struct{ executor }
 
-// Profiles returns one variant's database as the profiles'. Writes go to the primary, wherever reads go.
+// Profiles returns one variant's database as a store of profiles. Writes go to the primary, wherever reads go.
 func (s *Server) Profiles(variant int, fromSecondaries bool) profile.Store {
 	primary := profiles{s.databases[variant]}
 	if fromSecondaries {
@@ -199,7 +199,7 @@ func (p profiles) Records(ctx context.Context, list profile.List, ids []uuid.UUI
 	return each(ctx, p.executor, query, func(d itemDocument) { visit(toItem(d)) })
 }
 
-// builtIndex is the one that BuildIndex makes: encounters by place and time. No read uses it.
+// builtIndex names the index that BuildIndex makes: encounters by place and time. No read uses it.
 const builtIndex = "built_under_load"
 
 // BuildIndex makes an index on a variant's encounters, and returns when every node has it.

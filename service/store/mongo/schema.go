@@ -32,7 +32,7 @@ type index struct {
 	Unique bool   `bson:"unique,omitempty"`
 }
 
-// collectionsOf returns those that a variant's requests use.
+// collectionsOf returns the collections that a variant's requests use.
 func collectionsOf(v variantSpec) (names []string) {
 	for _, request := range v.Requests.All() {
 		names = append(names, example(request).collection)
@@ -80,7 +80,11 @@ func indexOn(keys []string) index {
 	made := index{Name: strings.Join(keys, "+")}
 	for _, key := range keys {
 		field, descending := strings.CutPrefix(key, "-")
-		made.Key = append(made.Key, bson.E{Key: field, Value: map[bool]int32{false: 1, true: -1}[descending]})
+		direction := int32(1)
+		if descending {
+			direction = -1
+		}
+		made.Key = append(made.Key, bson.E{Key: field, Value: direction})
 	}
 	return made
 }

@@ -14,7 +14,7 @@ import (
 // longestIdle is less than servers keep a connection for, or a request could meet one that is closed.
 const longestIdle = time.Second
 
-// connections is those to one address, each with one request at a time.
+// connections is the pool of connections to one address, each with one request at a time.
 type connections struct {
 	address string
 	secure  bool
@@ -33,7 +33,7 @@ type connection struct {
 	ageAtLastUse time.Duration
 }
 
-// take returns one whose reads and writes end with the context.
+// take returns a connection whose reads and writes end with the context.
 func (cs *connections) take(ctx context.Context) (c *connection, err error) {
 	deadline, limited := ctx.Deadline()
 	if !limited {
@@ -46,7 +46,8 @@ func (cs *connections) take(ctx context.Context) (c *connection, err error) {
 		cs.putBack(c, false)
 	}
 	if c == nil {
-		if c, err = cs.open(ctx, deadline); err != nil {
+		c, err = cs.open(ctx, deadline)
+		if err != nil {
 			return nil, err
 		}
 	}

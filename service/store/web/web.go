@@ -28,7 +28,7 @@ const (
 // It takes only the protocol from fasthttp, whose client reads the clock six times a request and holds its buffers
 // throughout.
 type Host struct {
-	// Base is its URL, without a closing slash.
+	// Base is the service's URL, without a closing slash.
 	Base       string
 	name, path string
 	connections
@@ -44,8 +44,8 @@ func NewHost(u store.URL) *Host {
 	}
 }
 
-// Do lends prepare a request, and read its answer. A body is JSON. A failure that may pass is a
-// redelivery.Transient.
+// Do sends one request. prepare may set its headers, and read is given the answer; neither may keep its arguments. A
+// body is JSON. A failure that may pass is a redelivery.Transient.
 func (h *Host) Do(
 	ctx context.Context, method, path string, body []byte, prepare func(*fasthttp.RequestHeader),
 	read func(status int, body []byte) error,

@@ -47,8 +47,11 @@ func connect(t *testing.T, server *httptest.Server) func(path string, body []byt
 	host := web.NewHost(u)
 	t.Cleanup(func() { _ = host.Close() })
 	return func(path string, body []byte) (said string, _ error) {
-		ctx, cancel := context.WithTimeout(t.Context(),
-			map[bool]time.Duration{true: 50 * time.Millisecond, false: time.Minute}[path == "/slow"])
+		patience := time.Minute
+		if path == "/slow" {
+			patience = 50 * time.Millisecond
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()
 		err := host.Do(ctx, http.MethodPut, path, body, func(*fasthttp.RequestHeader) {},
 			func(_ int, answer []byte) error { said = string(answer); return nil })
