@@ -16,6 +16,7 @@ import (
 	"grind/reports/result"
 	"grind/scenarios"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim"
 	"grind/sim/progress/progresstest"
 	"grind/units"
@@ -52,7 +53,7 @@ func TestAKeptDatasetGivesTheSameAuditAgainOrIsRefused(t *testing.T) {
 			r := kept
 			if s := on(urlOf(cluster)); again > 0 {
 				// how rows are asked for may change
-				s.Options = store.Options{Consistency: "ONE", ReadConcern: "local"}.For(name)
+				s.Options = drivers.OptionsFor(store.Options{Consistency: "ONE", ReadConcern: "local"}, name)
 				r = run(t, s, sim.Options{Reuse: dataset})
 				// with the warm-up's: fresh ones each time, unless one is a redelivery
 				entries += r.Variants[0].Write.Count * 5 / 4

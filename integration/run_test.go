@@ -18,6 +18,7 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/sim"
 	"grind/sim/progress/progresstest"
 	"grind/units"
@@ -162,7 +163,7 @@ func hasThreeCopies(t *testing.T, name store.Address, on sim.Options) {
 	s.Options.Nodes = 3
 	strict := scenarios.Variant{
 		Name: "strict", Design: "ledger",
-		Options: store.Options{Consistency: "ALL", Replication: 2, WriteConcern: "3"}.For(name),
+		Options: drivers.OptionsFor(store.Options{Consistency: "ALL", Replication: 2, WriteConcern: "3"}, name),
 	}
 	s.Variants = append(s.Variants, strict)
 	r := run(t, s, on)
@@ -205,7 +206,7 @@ func TestOnARunningClusterOnlyTheRunsOwnDataIsMadeAndDropped(t *testing.T) {
 			t.Errorf("after an interrupt: %+v", r)
 		}
 		impossible := small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: urlOf(cluster)})
-		impossible.Variants[2].Options = store.Options{Replication: 2, WriteConcern: "2"}.For(name)
+		impossible.Variants[2].Options = drivers.OptionsFor(store.Options{Replication: 2, WriteConcern: "2"}, name)
 		if _, err := sim.Run(t.Context(), impossible, sim.Options{}); !input.IsBad(err) {
 			t.Errorf("two copies on one node: %v", err)
 		}

@@ -70,7 +70,7 @@ func sharesDialect(writtenFor, other store.Address) bool {
 // movedOptions returns the options that still make sense on the new stores. An image is only for the store that it was
 // chosen for.
 func movedOptions(options store.Options, was store.Address, now ...store.Address) store.Options {
-	if was.IsContainer() && !strings.EqualFold(string(was), string(now[0])) {
+	if drivers.Of(was).Container != nil && !was.IsURL() && !strings.EqualFold(string(was), string(now[0])) {
 		options.Image, options.Version = "", ""
 	}
 	return drivers.OptionsFor(options, now...)

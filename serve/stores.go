@@ -44,13 +44,10 @@ func (s *stores) close() (err error) {
 // checkDomains refuses a store that cannot hold XP and leaderboards. On one that cannot hold profiles, the service does
 // without them.
 func (s *stores) checkDomains() error {
-	canServe := func(d store.Driver) bool {
-		return d.Holds(xp.Domain) && d.Holds(leaderboard.Domain) && !d.Address().IsService()
-	}
 	driver := drivers.Of(s.address)
-	if !canServe(driver) {
+	if !CanUse(driver) {
 		return input.Errorf("--store: %s cannot hold the service's data: choose %s", s.address,
-			drivers.Choices(canServe))
+			drivers.Choices(CanUse))
 	}
 	if !driver.Holds(profile.Domain) {
 		s.config.Info.Profiles = ""

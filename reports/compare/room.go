@@ -11,6 +11,7 @@ import (
 
 	"grind/reports/result"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/units"
 )
 
@@ -74,7 +75,9 @@ func raceShare(r *result.Result) float64 {
 
 // otherStore says that two variants' stores are not of one kind, or is "".
 func (c conditions) otherStore() string {
-	kind := func(v *result.Variant) string { return cmp.Or(string(store.Address(v.Store).Protocol()), v.Store) }
+	kind := func(v *result.Variant) string {
+		return cmp.Or(string(drivers.Of(store.Address(v.Store)).Protocol), v.Store)
+	}
 	if kind(c.A) != kind(c.B) {
 		return "the stores differ"
 	}

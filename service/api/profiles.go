@@ -53,7 +53,7 @@ type (
 )
 
 func errNoProfiles() error {
-	return huma.Error501NotImplemented("profiles need the embedded store or MongoDB")
+	return huma.Error501NotImplemented("the store of this service cannot hold profiles, which are documents")
 }
 
 func (s *server) appending(kind profile.ListKind, player, called name, item profile.Item) (write, error) {

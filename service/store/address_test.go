@@ -14,6 +14,7 @@ import (
 
 	"grind/secret"
 	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 func TestAURLAsPeopleTypeIt(t *testing.T) {
@@ -37,7 +38,7 @@ func TestAURLAsPeopleTypeIt(t *testing.T) {
 			Scheme: "mongodb+srv", User: "ann", Hosts: []string{"db.example"}, Query: none,
 		},
 	} {
-		if err := typed.Resolve(); err != nil {
+		if err := drivers.Resolve(&typed); err != nil {
 			t.Errorf("%s: %v", typed, err)
 		}
 		if got, _ := typed.URL(); !cmp.Equal(want, got) {
@@ -46,19 +47,19 @@ func TestAURLAsPeopleTypeIt(t *testing.T) {
 	}
 }
 
-func TestAFaultyAddressNamesItsFaultButNotItsPassword(t *testing.T) {
+func TestABadAddressNamesItsMistakeButNotItsPassword(t *testing.T) {
 	for typed, want := range map[store.Address]string{
-		"casandra":                  `did you mean "cassandra"`,
-		"mongodb":                   `did you mean "mongo"`,
-		"db:9042":                   "looks like cql://",
-		"ann:hunter2@db":            "looks like cql://",
-		"postgres://ann:hunter2@db": "looks like cql://",
-		"cql://ann:hunter2":         "host:port",
-		"cql://ann:hunter2@":        "host:port",
-		"cql://ann:hunter2%zz@db":   "%25",
-		"cql://ann:${UNSET_X}@db":   "UNSET_X, which is not set",
+		"casandra":                 `did you mean "cassandra"`,
+		"mongodb":                  `did you mean "mongo"`,
+		"db:9042":                  "looks like cql://",
+		"ann:hunter2@db":           "looks like cql://",
+		"unheard://ann:hunter2@db": "looks like cql://",
+		"cql://ann:hunter2":        "host:port",
+		"cql://ann:hunter2@":       "host:port",
+		"cql://ann:hunter2%zz@db":  "%25",
+		"cql://ann:${UNSET_X}@db":  "UNSET_X, which is not set",
 	} {
-		if err := typed.Resolve(); err == nil || !strings.Contains(err.Error(), want) ||
+		if err := drivers.Resolve(&typed); err == nil || !strings.Contains(err.Error(), want) ||
 			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", string(typed), err, want)
 		}
@@ -76,7 +77,8 @@ func TestNoPasswordIsEverPrinted(t *testing.T) {
 		address := store.Address("mongodb://ann:" + password +
 			"SECRET@db:1/?tls=true&tlsCertificateKeyFilePassword=SECRET&w=1")
 		saved, _ := json.Marshal(address)
-		const want = "mongodb://ann:${GRIND_PASSWORD}@db:1/?tls=true&tlsCertificateKeyFilePassword=${GRIND_PASSWORD}&w=1"
+		const want = "mongodb://ann:${GRIND_PASSWORD}@db:1/?tls=true&" +
+			"tlsCertificateKeyFilePassword=${GRIND_PASSWORD}&w=1"
 		if printed := fmt.Sprint(address); printed != want || strings.Contains(string(saved), "SECRET") {
 			t.Fatalf("%q prints as %q and is saved as %s", password, printed, saved)
 		}
@@ -91,9 +93,9 @@ func TestNoPasswordIsEverPrinted(t *testing.T) {
 }
 
 func TestAMessageLosesOnlyItsCredentials(t *testing.T) {
-	unknown := store.Address("postgres://db")
+	unknown := store.Address("unheard://db")
 	for _, harmless := range []string{
-		unknown.Resolve().Error(),
+		drivers.Resolve(&unknown).Error(),
 		store.URL{Scheme: "cql"}.Refused(io.EOF).Error(),
 		`trying a@mongo on http://127.0.0.1:8080: the service answers 400: "no bob@example.com"`,
 		"no answer from http://[::1]:80 or http://db: ask ops@example.com",
@@ -128,9 +130,8 @@ func TestAServersErrorDoesNotRepeatTheURLsCredentials(t *testing.T) {
 	if !strings.Contains(got, "${WHO}, ${GRIND_PASSWORD} and ${GRIND_PASSWORD} are wrong") {
 		t.Error(got)
 	}
-	if got := store.Redact(
-		"mongodb://db/?w=1&apiKey=k3y&sig=a b",
-	); got != "mongodb://db/?w=1&apiKey=${GRIND_PASSWORD}&sig=${GRIND_PASSWORD}" {
+	got = store.Redact("mongodb://db/?w=1&apiKey=k3y&sig=a b")
+	if got != "mongodb://db/?w=1&apiKey=${GRIND_PASSWORD}&sig=${GRIND_PASSWORD}" {
 		t.Error(got)
 	}
 }

@@ -43,6 +43,13 @@ type Driver struct {
 	// Sizing is set if a run on the store can size a cluster.
 	Sizing *Sizing
 
+	// SizeLimits lists how large a partition or a document should be let grow.
+	SizeLimits []SizeLimit
+	// TimingCaveat is a warning that goes with every timing on a server whose version begins with Title.
+	TimingCaveat string
+	// ExpiryCaveat is a note that goes with a design whose rows expire, if grind cannot remove them from the store.
+	ExpiryCaveat string
+
 	// Elections says that a cluster of three has a primary, and that its Server is an Elector.
 	Elections bool
 	// Secondaries says that reads can be sent to the nodes that follow the primary.
@@ -88,6 +95,21 @@ type Datacenters struct {
 	Parameter string
 	// AuditConsistency is the consistency at which a read hears from all of them.
 	AuditConsistency string
+}
+
+// SizeLimit is a limit on either the rows or the bytes that are kept together.
+type SizeLimit struct {
+	// Name is the limit in prose, such as "MongoDB's 16 MiB".
+	Name        string
+	Rows, Bytes float64
+}
+
+// Share is how much of the limit so many rows of so many bytes take.
+func (l SizeLimit) Share(rows, bytes float64) float64 {
+	if l.Rows > 0 {
+		return rows / l.Rows
+	}
+	return bytes / l.Bytes
 }
 
 // Costs is a rough guide to what a load costs. It chooses the size of a run, and is never reported as a measurement.

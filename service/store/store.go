@@ -1,5 +1,5 @@
-// Package store holds what the stores have in common: how one is named, the options of those that are servers, and
-// what each can say about itself. The stores themselves are its subpackages.
+// Package store holds what the stores have in common: how one is named, the Driver that describes it, its options,
+// and what it can say about itself. It knows no domain. The stores are its subpackages, and drivers is their table.
 package store
 
 import (

@@ -40,6 +40,7 @@ func Scylla() store.Driver {
 	d := commonDriver()
 	d.Name = store.Scylla
 	d.Title = "ScyllaDB"
+	d.TimingCaveat = "grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own."
 	d.Container = &store.Recipe{Image: "scylladb/scylla:2026.1", Port: port, Settings: scyllaSettings}
 	return d
 }
@@ -75,6 +76,13 @@ func commonDriver() store.Driver {
 			},
 			LogCopies: 2,
 		},
+		SizeLimits: []store.SizeLimit{
+			{Name: "Cassandra's advised 100,000 rows", Rows: 100_000},
+			{Name: "Cassandra's advised 100 MB", Bytes: 100e6},
+		},
+		ExpiryCaveat: "Cassandra compacts by its own clock, so sizes include the rows that have expired, " +
+			"and reads step over them. " +
+			"A server that has run for this long would have dropped those older than gc_grace_seconds.",
 		Sizing: &store.Sizing{
 			RowsPerRoundTrip: 50, DiskFactor: 2, HasPartitions: true, Measured: measuredCluster, Readers: readers,
 		},

@@ -67,7 +67,8 @@ func Driver() store.Driver {
 			Measured: measuredCluster,
 			Readers:  func(map[string]string, float64) float64 { return 1 }, // the primary
 		},
-		Elections: true, Secondaries: true, BuildsIndexes: true,
+		SizeLimits: []store.SizeLimit{{Name: "MongoDB's 16 MiB", Bytes: profile.MaxDocumentBytes}},
+		Elections:  true, Secondaries: true, BuildsIndexes: true,
 	}
 }
 

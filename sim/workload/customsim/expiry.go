@@ -7,6 +7,7 @@ import (
 
 	"grind/reports/result"
 	"grind/service/custom"
+	"grind/service/store/drivers"
 	"grind/units"
 )
 
@@ -68,12 +69,11 @@ func (w *Workload) noteExpiry(r *result.Result, v *variant) {
 		note("rows that last %s outlive the traffic, so the audit cannot show what their expiry does. "+
 			"Play more weeks to see it.", longest)
 	}
+	caveat := drivers.Of(v.Store).ExpiryCaveat
 	switch {
 	case slices.Min(v.lifetimes) >= span || v.played != nil: // under faults no size is measured
-	case v.design.Language == custom.CQL:
-		note("Cassandra compacts by its own clock, so sizes include the rows that have expired, " +
-			"and reads step over them. " +
-			"A server that has run for this long would have dropped those older than gc_grace_seconds.")
+	case caveat != "":
+		note("%s", caveat)
 	case r.Workers != nil && r.Workers.Count > 1:
 		note("workers do not keep in step while they load, so documents that have expired are hidden and not removed. " +
 			"Sizes and the documents examined include them.")

@@ -11,7 +11,8 @@ import (
 
 	"grind/reports/result"
 	"grind/service/custom"
-	"grind/service/profile"
+	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/units"
 )
 
@@ -22,6 +23,7 @@ const followedDeliveries = 2_000_000
 type keyStats struct {
 	custom.TableWrite
 	params []custom.Param
+	limits []store.SizeLimit
 
 	players, allPlayers int
 	span                units.Duration // of the traffic
@@ -56,7 +58,10 @@ func (k *keyStats) heatKey() []int {
 func (w *Workload) followKeys(
 	ctx context.Context, v *variant, step *custom.Step, write custom.TableWrite,
 ) (*keyStats, error) {
-	k := &keyStats{TableWrite: write, params: step.Params, allPlayers: w.Players(), span: w.End.Sub(w.Start)}
+	k := &keyStats{
+		TableWrite: write, params: step.Params, limits: drivers.Of(v.Store).SizeLimits, allPlayers: w.Players(),
+		span: w.End.Sub(w.Start),
+	}
 	type size struct{ rows, bytes int64 }
 	sizes := map[uint64]size{}
 	latest := map[uint64]units.Time{}
@@ -211,19 +216,15 @@ func (k *keyStats) crowding() string {
 }
 
 func (k *keyStats) growth(weeks float64) string {
-	if k.Partition == nil && !k.Appends || k.rows == 0 {
+	if k.Partition == nil && !k.Appends || k.rows == 0 || len(k.limits) == 0 {
 		return ""
 	}
 	rows, bytes := k.largest()
-	limit := "Cassandra's advised 100,000 rows"
-	share := rows / result.AdvisedPartitionRows
-	if k.Partition == nil {
-		limit = "MongoDB's 16 MiB"
-		share = bytes / profile.MaxDocumentBytes
-	} else if bytes/result.AdvisedPartitionBytes > share {
-		limit = "Cassandra's advised 100 MB"
-		share = bytes / result.AdvisedPartitionBytes
-	}
+	nearest := slices.MaxFunc(k.limits, func(a, b store.SizeLimit) int {
+		return cmp.Compare(a.Share(rows, bytes), b.Share(rows, bytes))
+	})
+	limit := nearest.Name
+	share := nearest.Share(rows, bytes)
 	size := fmt.Sprintf("the largest %s of %s holds %s events and %s of values", k.unitName(), k.Table,
 		humanize.Comma(int64(rows)), humanize.Bytes(uint64(bytes)))
 	switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"grind/scenarios/config"
+	"grind/service/store/drivers"
 	"grind/service/xp"
 	"grind/sim/workload"
 	"grind/units"
@@ -69,8 +70,8 @@ func resolveVariant(v *config.Variant, invalid workload.Invalid) {
 	resolve("grace", &v.Grace, kind.Settings.Grace, 0)
 	resolve("skew", &v.Skew, kind.Settings.Skew, 0)
 	// An exact design's job must see every acknowledged write, wherever that was made.
-	if v.Datacenters == 2 && kind.Exact && v.Period != nil {
-		v.JobConsistency = cmp.Or(v.JobConsistency, "EACH_QUORUM")
+	if across := drivers.Of(v.Store).Datacenters; across != nil && v.Datacenters == 2 && kind.Exact && v.Period != nil {
+		v.JobConsistency = cmp.Or(v.JobConsistency, across.AuditConsistency)
 	}
 	if v.Skew != nil && v.Grace != nil && *v.Grace <= *v.Skew {
 		invalid("grace", fmt.Sprintf("must be longer than the clock skew allowed for (%s)", v.Skew))
