@@ -126,13 +126,13 @@ func inLoops(b *testing.B, loops, n int, do func(task int) error) {
 // emptyLedger is a week of traffic for the design ledger, and a fresh place for it.
 func emptyLedger(
 	b *testing.B, cluster *docker.Cluster, name store.Address, players int,
-) (*xpsim.Workload, store.Server, string) {
+) (*xpsim.Workload, everyServer, string) {
 	s := small(b, "xp-rollups", units.Count(players), 1,
 		scenarios.Overrides{Store: string(name), Designs: []string{"ledger"}})
 	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 	must(b, err)
 	variant := store.Variant{
-		Namespace: uniqueName(), Requests: w.StoreSpec(0).Requests, Options: store.Options{WriteConcern: "1"},
+		Namespace: uniqueName(), Schemas: w.StoreSpec(0).Schemas, Options: store.Options{WriteConcern: "1"},
 	}
 	backend := create(b, cluster, variant)
 	w.Attach(workload.Backend{Database: backend, Stored: []int{0}})

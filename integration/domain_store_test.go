@@ -19,7 +19,8 @@ func TestLeaderboardConformance(t *testing.T) {
 		for table := range leaderboard.TableCount {
 			every = append(every, table)
 		}
-		s := create(t, sharedCluster(t, name), store.Variant{Tables: every}, store.Variant{Tables: every})
+		s := create(t, sharedCluster(t, name), store.Holding(leaderboard.Schema(every)),
+			store.Holding(leaderboard.Schema(every)))
 		storetest.RunTables(t, s.Boards(0))
 		for _, kind := range leaderboard.Kinds() { // whose tables differ, and whose logs agree
 			t.Run(kind.Name, func(t *testing.T) {
@@ -39,7 +40,7 @@ func TestLeaderboardConformance(t *testing.T) {
 
 func TestProfileConformance(t *testing.T) {
 	for _, kind := range profile.Kinds() {
-		s := create(t, sharedCluster(t, store.Mongo), store.Variant{Profiles: kind.Name}).(*mongo.Server)
+		s := create(t, sharedCluster(t, store.Mongo), store.Holding(kind.Name)).(*mongo.Server)
 		service := profile.NewService(kind.Name, s.Profiles(0, false))
 		storetest.RunProfile(t, service)
 		storetest.RunConcurrentProfiles(t, service)

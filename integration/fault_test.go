@@ -111,7 +111,7 @@ func dropsWithANodeDown(t *testing.T, cluster *docker.Cluster) {
 		return
 	}
 	before := namespaces(t, cluster)
-	s := create(t, cluster, store.Variant{Requests: ledgerOnly}, store.Variant{Requests: ledgerOnly})
+	s := create(t, cluster, store.Holding(ledgerOnly), store.Holding(ledgerOnly))
 	_, err := cluster.Stop(t.Context(), 2, false)
 	must(t, err)
 	eventually(t, "the driver to miss the node", func() bool { return s.(*cql.Server).Nodes() == 2 })

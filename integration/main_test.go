@@ -20,7 +20,10 @@ import (
 
 	"grind/docker"
 	"grind/scenarios"
+	"grind/service/custom"
+	"grind/service/leaderboard"
 	"grind/service/store"
+	"grind/service/xp"
 	"grind/units"
 )
 
@@ -105,8 +108,16 @@ func urlOf(cluster *docker.Cluster) string {
 	return cluster.URL().Scheme + "://" + cluster.Published()[0]
 }
 
+// everyServer is what each of the tested servers implements.
+type everyServer interface {
+	store.Server
+	xp.Database
+	leaderboard.Database
+	custom.Database
+}
+
 // create makes the variants on a cluster, and drops them when the test ends.
-func create(t testing.TB, cluster *docker.Cluster, variants ...store.Variant) store.Server {
+func create(t testing.TB, cluster *docker.Cluster, variants ...store.Variant) everyServer {
 	t.Helper()
 	s, err := docker.Connect(t.Context(), store.Address(urlOf(cluster)), cluster)
 	must(t, err)
@@ -118,7 +129,7 @@ func create(t testing.TB, cluster *docker.Cluster, variants ...store.Variant) st
 		variants[i].Namespace = cmp.Or(variants[i].Namespace, uniqueName())
 	}
 	must(t, s.Create(t.Context(), variants))
-	return s
+	return s.(everyServer)
 }
 
 // bareCQL and bareMongo are the drivers with nothing of grind's round them.

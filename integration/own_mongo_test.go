@@ -46,14 +46,14 @@ func prepareGuardedCounter(t *testing.T, options string, dialer store.Dialer) *c
 	must(t, err)
 	design, err := s.OwnDesign(s.Variants[0])
 	must(t, err)
-	variant := store.Variant{Namespace: uniqueName(), Own: design}
+	variant := store.Variant{Namespace: uniqueName(), Schemas: []store.Schema{design}}
 	create(t, cluster, variant)
 	server, err := docker.ConnectBy(t.Context(), store.Address("mongodb://"+cluster.URL().Where()+"/?"+options), nil,
 		docker.Route{Dialer: dialer})
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
 	must(t, server.Reopen(t.Context(), []store.Variant{variant}))
-	must(t, design.Prepare(t.Context(), server.Own(0), nil))
+	must(t, design.Prepare(t.Context(), server.(custom.Database).Own(0), nil))
 	return design
 }
 

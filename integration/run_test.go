@@ -181,7 +181,7 @@ func hasThreeCopies(t *testing.T, name store.Address, on sim.Options) {
 func TestOnARunningClusterOnlyTheRunsOwnDataIsMadeAndDropped(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
-		bystander := create(t, cluster, store.Variant{Requests: ledgerOnly})
+		bystander := create(t, cluster, store.Holding(ledgerOnly))
 		loadGrants(t, bystander, 3)
 		before := namespaces(t, cluster)
 		s := small(t, "xp-rollups", 30, 1, scenarios.Overrides{Store: urlOf(cluster)})

@@ -16,6 +16,7 @@ import (
 	"grind/service/leaderboard"
 	"grind/service/profile"
 	"grind/service/store"
+	"grind/service/store/drivers"
 	"grind/service/store/memory"
 	"grind/service/xp"
 	"grind/units"
@@ -31,11 +32,10 @@ func earlierData(t *testing.T, name store.Address, layout profile.Layout, id uui
 		Store: store.Address(urlOf(cluster)), Data: t.TempDir(),
 		Designs: []string{ledger.Name, boards.Name, string(layout)},
 	}
-	variant := store.Variant{
-		Namespace: uniqueName(), Requests: memory.RequestsOf(ledger.New(xp.Settings{}), 0), Tables: boards.Tables,
-	}
+	variant := store.Holding(memory.RequestsOf(ledger.New(xp.Settings{}), 0), leaderboard.Schema(boards.Tables))
+	variant.Namespace = uniqueName()
 	if name == store.Mongo {
-		variant.Profiles = layout
+		variant.Schemas = append(variant.Schemas, layout)
 	}
 	server := create(t, cluster, variant)
 	must(t, server.SaveManifest(ctx, "grind serve"))
@@ -45,7 +45,7 @@ func earlierData(t *testing.T, name store.Address, layout profile.Layout, id uui
 			servetest.Grant(id)))
 	}
 	must(t, leaderboard.NewService(boards.Design, server.Boards(0)).Submit(ctx, servetest.Play(id)))
-	if documents, holds := server.(store.Documents); holds {
+	if documents, holds := server.(profile.Database); holds {
 		profiles := profile.NewService(layout, documents.Profiles(0, false))
 		err := profiles.Change(ctx, "Andy", servetest.Change(id))
 		// so that its mark is in the profile once, and filed once
@@ -60,7 +60,7 @@ func earlierData(t *testing.T, name store.Address, layout profile.Layout, id uui
 	}
 
 	marker := fmt.Sprintf(`{"format": 1, "store": %q, "xp": %q, "leaderboards": %q, "profiles": %q, "namespace": %q}`,
-		options.Store.Protocol(), ledger.Name, boards.Name, variant.Profiles, variant.Namespace)
+		drivers.Of(name).Protocol, ledger.Name, boards.Name, store.SchemaOf[profile.Layout](variant), variant.Namespace)
 	must(t, os.WriteFile(filepath.Join(options.Data, "grind.json"), []byte(marker), 0o600))
 	return options
 }

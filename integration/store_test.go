@@ -37,7 +37,7 @@ func stopped() units.Time { return traffic.Start }
 func TestConformance(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		open := func(t *testing.T) func(string) xp.Account {
-			s := create(t, sharedCluster(t, name), store.Variant{Requests: everyTable})
+			s := create(t, sharedCluster(t, name), store.Holding(everyTable))
 			return func(player string) xp.Account { return s.Account(0, player, stopped) }
 		}
 		storetest.Run(t, open)
@@ -45,7 +45,7 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-func loadGrants(t *testing.T, s store.Server, n int) {
+func loadGrants(t *testing.T, s everyServer, n int) {
 	grants := make([]xp.Grant, n)
 	for i := range grants {
 		grants[i] = xp.Grant{ID: uuid.UUID{1}, Mini: strings.Repeat("m", 256), Amount: 1, Time: units.Time(i)}
@@ -57,7 +57,7 @@ func loadGrants(t *testing.T, s store.Server, n int) {
 	must(t, s.Settle(t.Context()))
 }
 
-func countGrants(t *testing.T, s store.Server) (rows int, cost store.ReadCost) {
+func countGrants(t *testing.T, s everyServer) (rows int, cost store.ReadCost) {
 	cost, err := s.Examine(t.Context(), 0, func(open func(string) xp.Account) error {
 		return open("Andy").Grants(t.Context(), units.Beginning, units.Forever,
 			func(page []xp.Grant) { rows += len(page) })
@@ -69,7 +69,7 @@ func countGrants(t *testing.T, s store.Server) (rows int, cost store.ReadCost) {
 func TestALedgerOfSeveralPagesIsLoadedReadAndExaminedWhole(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		const n = 2*store.PageRows + 7
-		s := create(t, sharedCluster(t, name), store.Variant{Requests: ledgerOnly})
+		s := create(t, sharedCluster(t, name), store.Holding(ledgerOnly))
 		loadGrants(t, s, n)
 		loadGrants(t, s, 10) // redelivered in a later slice
 		if rows, cost := countGrants(t, s); rows != n || cost.Rows == nil || *cost.Rows != n {
@@ -81,7 +81,7 @@ func TestALedgerOfSeveralPagesIsLoadedReadAndExaminedWhole(t *testing.T) {
 func TestTracingCountsTombstones(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
-		variant := store.Variant{Namespace: uniqueName(), Requests: ledgerOnly}
+		variant := store.Variant{Namespace: uniqueName(), Schemas: []store.Schema{ledgerOnly}}
 		s := create(t, cluster, variant)
 		loadGrants(t, s, 20)
 		if name == store.Mongo {
@@ -104,7 +104,7 @@ func TestTracingCountsTombstones(t *testing.T) {
 func TestATimeoutOnTheServerIsKnownForOne(t *testing.T) {
 	onEachStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
-		s := create(t, cluster, store.Variant{Requests: ledgerOnly})
+		s := create(t, cluster, store.Holding(ledgerOnly))
 		loadGrants(t, s, store.PageRows)
 		ctx := t.Context()
 		switch name {
@@ -158,11 +158,11 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		var variants, own []store.Variant
 		var inside, outside []int
 		for i := range designs {
-			variants = append(variants, store.Variant{Namespace: uniqueName(), Requests: everyTable})
+			variants = append(variants, store.Variant{Namespace: uniqueName(), Schemas: []store.Schema{everyTable}})
 			own = append(own, w.StoreSpec(i))
-			if !own[i].Requests.KeepsLedger() {
+			if !store.SchemaOf[xp.Requests](own[i]).KeepsLedger() {
 				// every table, so that a stray row would show
-				variants[i].Requests = xp.Requests{Read: everyTable.Write}
+				variants[i].Schemas = []store.Schema{xp.Requests{Read: everyTable.Write}}
 			}
 			inside = append(inside, i)
 			outside = append(outside, designs+i)

@@ -19,7 +19,9 @@ func TestSubmissionsThatFillManyPilesBecomeOneLayer(t *testing.T) {
 		}
 	}
 	dir := t.TempDir()
-	group, err := CreateGroup(dir, []store.Variant{{Tables: []leaderboard.Table{leaderboard.Scores}}})
+	group, err := CreateGroup(dir, []store.Variant{
+		store.Holding(leaderboard.Schema([]leaderboard.Table{leaderboard.Scores})),
+	})
 	check(err)
 	defer func() { check(group.Close()) }()
 	batch := group.newSortedBatch()

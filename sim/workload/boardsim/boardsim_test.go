@@ -25,7 +25,7 @@ func must(t *testing.T, err error) {
 
 // faulty is a store that a batch fills wrongly.
 type faulty struct {
-	store.Database
+	leaderboard.Database
 	leaderboard.Batch
 	spoil func(table leaderboard.Table, row *leaderboard.Row, deleted bool) (keep bool)
 	loses string // this player's submissions

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"grind/service/leaderboard"
+	"grind/service/store/drivers"
 	"grind/sim/progress"
 	"grind/sim/workload"
 	"grind/units"
@@ -44,13 +45,15 @@ func (w *Workload) loadSlice(
 		if err != nil {
 			return err
 		}
-		t.Rows.All += submissions * t.Store.LogCopies()
+		t.Rows.All += submissions * drivers.Of(t.Store).Costs.LogCopies
 	}
 	return to.Database.Commit(ctx)
 }
 
 func inBatches(ctx context.Context, to workload.Backend, fill func(ofWorker []leaderboard.Batch) error) error {
-	return workload.InBatches(func() leaderboard.Batch { return to.Database.NewBoardBatch(ctx) }, fill)
+	return workload.InBatches(func() leaderboard.Batch {
+		return to.Database.(leaderboard.Database).NewBoardBatch(ctx)
+	}, fill)
 }
 
 // loadBoards writes this worker's parts of one variant, and returns the rows that they then have.

@@ -107,7 +107,7 @@ func (w *Workload) Close() error {
 
 // StoreSpec says what a stored variant asks of its store.
 func (w *Workload) StoreSpec(stored int) store.Variant {
-	return store.Variant{Tables: w.stored[stored].kind.Tables}
+	return store.Holding(leaderboard.Schema(w.stored[stored].kind.Tables))
 }
 
 // Attach gives some stored variants their store or their service.
@@ -118,7 +118,7 @@ func (w *Workload) Attach(backend workload.Backend) {
 		if backend.Service != nil {
 			v.service = backend.Service.Boards()
 		} else {
-			rows = backend.Database.Boards(slot)
+			rows = backend.Database.(leaderboard.Database).Boards(slot)
 			v.service = leaderboard.NewService(v.kind.Design, rows)
 		}
 		w.attachReads(t, v)
@@ -129,10 +129,13 @@ func (w *Workload) Attach(backend workload.Backend) {
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
-	cost, err = t.Backend.Database.ExamineBoards(ctx, t.Slot, func(rows leaderboard.Store) (err error) {
-		examined := leaderboard.NewService(w.stored[stored].kind.Design, rows)
-		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error { return w.read(ctx, examined, about, n) })
-		return err
-	})
+	cost, err = t.Backend.Database.(leaderboard.Database).ExamineBoards(ctx, t.Slot,
+		func(rows leaderboard.Store) (err error) {
+			examined := leaderboard.NewService(w.stored[stored].kind.Design, rows)
+			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
+				return w.read(ctx, examined, about, n)
+			})
+			return err
+		})
 	return cost, reads, err
 }

@@ -42,7 +42,7 @@ func (w *Workload) ExamineJob(ctx context.Context, stored int) (store.ReadCost, 
 func (w *Workload) examineSteps(
 	ctx context.Context, v *variant, steps []*custom.Step, callAbout func(*traffic.Addressed) *custom.Call,
 ) (cost store.ReadCost, calls int64, err error) {
-	cost, err = v.Backend.Database.(store.Server).ExamineOwn(ctx, v.Slot, func(ctx context.Context) error {
+	cost, err = v.Backend.Database.(custom.Database).ExamineOwn(ctx, v.Slot, func(ctx context.Context) error {
 		_, err := w.ReadSome(func(about *traffic.Addressed, _ int) error {
 			if calls == examinedChanges {
 				return nil

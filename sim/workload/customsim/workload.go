@@ -100,7 +100,7 @@ func New(s *config.Scenario, source traffic.Source, prefix string) (*Workload, e
 
 // StoreSpec says what a stored variant asks of its store.
 func (w *Workload) StoreSpec(stored int) store.Variant {
-	return store.Variant{Own: w.variants[stored].design}
+	return store.Holding(w.variants[stored].design)
 }
 
 // Attach gives some stored variants their store.
@@ -113,7 +113,7 @@ func (w *Workload) Attach(p workload.Backend) {
 			v.prefix = w.prefix
 		}
 		if p.Web == nil {
-			v.engine = p.Database.(store.Server).Own(slot)
+			v.engine = p.Database.(custom.Database).Own(slot)
 			v.prefix = "" // the scenario has been checked
 		}
 		if expirer, is := v.engine.(custom.Expirer); is {
@@ -155,7 +155,7 @@ func (w *Workload) play(
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	v := w.variants[stored]
-	cost, err = v.Backend.Database.(store.Server).ExamineOwn(ctx, v.Slot, func(ctx context.Context) (err error) {
+	cost, err = v.Backend.Database.(custom.Database).ExamineOwn(ctx, v.Slot, func(ctx context.Context) (err error) {
 		reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
 			_, err := v.Read(ctx, about, n)
 			return err

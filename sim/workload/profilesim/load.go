@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"grind/service/profile"
-	"grind/service/store"
 	"grind/service/store/memory"
 	"grind/sim/progress"
 	"grind/sim/workload"
@@ -20,7 +19,7 @@ func (w *Workload) load(
 ) error {
 	counts := make([]atomic.Int64, len(to.Stored))
 	err := workload.InBatches(func() profile.Batch {
-		return to.Database.(store.Documents).NewProfileBatch(ctx)
+		return to.Database.(profile.Database).NewProfileBatch(ctx)
 	}, func(batches []profile.Batch) error {
 		return w.eachPlayer(ctx, len(batches), until, advance,
 			func(ctx context.Context, worker int, p *played) (err error) {

@@ -67,7 +67,7 @@ func New(setup workload.Setup) (*Workload, error) {
 
 // StoreSpec says what a stored variant asks of its store.
 func (w *Workload) StoreSpec(stored int) store.Variant {
-	return store.Variant{Profiles: w.stored[stored].layout}
+	return store.Holding(w.stored[stored].layout)
 }
 
 // Need counts on compaction holding much of the data twice.
@@ -89,7 +89,7 @@ func (w *Workload) Attach(p workload.Backend) {
 			v.service = p.Service.Profiles()
 			v.primary = p.Service.Profiles()
 		} else {
-			documents := p.Database.(store.Documents) // the scenario has been checked
+			documents := p.Database.(profile.Database) // the scenario has been checked
 			v.service = profile.NewService(v.layout, documents.Profiles(slot, v.ReadFrom == config.Secondary))
 			v.primary = profile.NewService(v.layout, documents.Profiles(slot, false))
 		}
@@ -141,7 +141,7 @@ const (
 // Examine returns what the store says that some reads of the open window cost it, and how many they were.
 func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost, reads int64, err error) {
 	t := w.Targets[stored]
-	cost, err = t.Backend.Database.(store.Documents).ExamineProfiles(ctx, t.Slot,
+	cost, err = t.Backend.Database.(profile.Database).ExamineProfiles(ctx, t.Slot,
 		func(documents profile.Store) (err error) {
 			examined := profile.NewService(w.stored[stored].layout, documents)
 			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {

@@ -38,7 +38,7 @@ func (w *Workload) Attach(p workload.Backend) {
 }
 
 func (v *variant) account(player string, clock xp.Clock) xp.Account {
-	return v.backend.Database.Account(v.Slot, player, clock)
+	return v.backend.Database.(xp.Database).Account(v.Slot, player, clock)
 }
 
 // read asks the real store about a player who has been played up to a time.
@@ -46,7 +46,8 @@ func (v *variant) read(ctx context.Context, player string, playedTo units.Time) 
 	if service := v.backend.Service; service != nil {
 		return service.Totals(ctx, player, nil)
 	}
-	return v.designFor(playedTo).Read(ctx, cmp.Or(v.backend.ForAudit, v.backend.Database).Account(v.Slot, player, nil))
+	return v.designFor(playedTo).Read(ctx,
+		cmp.Or(v.backend.ForAudit, v.backend.Database).(xp.Database).Account(v.Slot, player, nil))
 }
 
 // write makes a delivery to such a player.
@@ -60,5 +61,5 @@ func (v *variant) write(ctx context.Context, player string, grant xp.Grant, play
 
 // StoreSpec says what a stored variant asks of its store.
 func (w *Workload) StoreSpec(stored int) store.Variant {
-	return store.Variant{Requests: w.stored[stored].requests}
+	return store.Holding(w.stored[stored].requests)
 }

@@ -35,7 +35,7 @@ func (w *Workload) write(ctx context.Context, p *pass) error {
 	size := min(max(p.players/batchesWanted+1, fewestInBatch), mostInBatch)
 	return inParallel(ctx, workload.Workers(), (p.players+size-1)/size,
 		func(ctx context.Context, d *desk, task int) (err error) {
-			batch := p.to.Database.NewBatch(ctx)
+			batch := p.to.Database.(xp.Database).NewBatch(ctx)
 			recorder := &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
 			for i := task * size; i < min((task+1)*size, p.players) && err == nil; i++ {
 				err = cmp.Or(w.writePlayer(ctx, p, d, recorder, batch, p.player(i)), ctx.Err())

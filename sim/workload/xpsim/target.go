@@ -40,7 +40,8 @@ func (w *Workload) bind(v *variant) {
 		},
 		Visit: func(ctx context.Context, player int, now units.Time) error {
 			database := cmp.Or(v.Backend.ForJobs, v.Backend.Database)
-			return v.roller.Roll(ctx, database.Account(v.Slot, w.source.Name(player), func() units.Time { return now }),
+			return v.roller.Roll(ctx,
+				database.(xp.Database).Account(v.Slot, w.source.Name(player), func() units.Time { return now }),
 				now)
 		},
 	}
@@ -52,5 +53,5 @@ func (w *Workload) homeAccount(v *variant, player int, clock xp.Clock) xp.Accoun
 	if v.Backend.Remote != nil && player%2 == 1 {
 		database = v.Backend.Remote
 	}
-	return database.Account(v.Slot, w.source.Name(player), clock)
+	return database.(xp.Database).Account(v.Slot, w.source.Name(player), clock)
 }

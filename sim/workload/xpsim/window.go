@@ -129,7 +129,7 @@ func (w *Workload) takeWriter() error {
 func (w *Workload) Examine(ctx context.Context, stored int) (store.ReadCost, int64, error) {
 	v := w.stored[stored]
 	members := w.window.members[:min(len(w.window.members), workload.ExaminedReads)]
-	cost, err := v.backend.Database.Examine(ctx, v.Slot, func(open func(player string) xp.Account) error {
+	cost, err := v.backend.Database.(xp.Database).Examine(ctx, v.Slot, func(open func(player string) xp.Account) error {
 		for _, m := range members {
 			if _, err := v.designFor(m.At).Read(ctx, open(w.source.Name(m.Player))); err != nil {
 				return err

@@ -51,7 +51,7 @@ func harsh(t *testing.T, players units.Count, designs ...string) *config.Scenari
 
 // newWorkload puts every variant on one embedded store, through a wrapper if one is given.
 func newWorkload(
-	t *testing.T, s *config.Scenario, wrappers ...func(*xpsim.Workload, store.Database) store.Database,
+	t *testing.T, s *config.Scenario, wrappers ...func(*xpsim.Workload, xp.Database) xp.Database,
 ) (*xpsim.Workload, *embedded.Group) {
 	must(t, scenarios.Resolve(s))
 	w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
@@ -63,7 +63,7 @@ func newWorkload(
 	group, err := embedded.CreateGroup(t.TempDir(), variants)
 	must(t, err)
 	t.Cleanup(func() { must(t, group.Close()) })
-	var backend store.Database = group
+	var backend xp.Database = group
 	for _, wrap := range wrappers {
 		backend = wrap(w, backend)
 	}
@@ -208,7 +208,7 @@ func TestTheWorkListLosesWhatAJobForEveryoneWouldLose(t *testing.T) {
 
 // forgetful is a real store whose bulk load drops one player's ledger.
 type forgetful struct {
-	store.Database
+	xp.Database
 	player string
 }
 
@@ -229,7 +229,7 @@ func (f forgetfulBatch) Add(variant, slice int, player string, changes xp.Change
 }
 
 func TestTheAuditReadsTheRealStore(t *testing.T) {
-	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *xpsim.Workload, b store.Database) store.Database {
+	w, _ := newWorkload(t, harsh(t, 20, "ledger"), func(w *xpsim.Workload, b xp.Database) xp.Database {
 		return forgetful{b, w.Traffic().Name(7)}
 	})
 	r, _, _ := playOnStore(t, w)
@@ -242,7 +242,7 @@ func TestTheAuditReadsTheRealStore(t *testing.T) {
 
 // unreliable is a real store that refuses every third request.
 type unreliable struct {
-	store.Database
+	xp.Database
 	requests *atomic.Int64
 	healed   func() bool
 }
@@ -261,7 +261,7 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 	w, _ := newWorkload(t, s)
 	_, _, unsent := playOnStore(t, w)
 
-	w, _ = newWorkload(t, s, func(w *xpsim.Workload, b store.Database) store.Database {
+	w, _ = newWorkload(t, s, func(w *xpsim.Workload, b xp.Database) xp.Database {
 		return unreliable{
 			b, new(atomic.Int64), w.IsDrained,
 		}
@@ -273,7 +273,7 @@ func TestAFailedWriteIsDeliveredAgainAndCounted(t *testing.T) {
 }
 
 // impatient is a real store that gives up on every request.
-type impatient struct{ store.Database }
+type impatient struct{ xp.Database }
 
 var errGaveUp = errors.New("the coordinator gave up")
 
@@ -285,7 +285,7 @@ func (impatient) Account(int, string, xp.Clock) xp.Account {
 
 func TestATimeoutThatTheStoreReportsStaysInTheLatency(t *testing.T) {
 	w, _ := newWorkload(t, harsh(t, 20, "ledger"),
-		func(_ *xpsim.Workload, b store.Database) store.Database { return impatient{b} })
+		func(_ *xpsim.Workload, b xp.Database) xp.Database { return impatient{b} })
 	must(t, w.Backfill(t.Context(), 0, 20, progress.Unshown))
 	clock, err := load.NewWallClock()
 	must(t, err)
