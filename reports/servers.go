@@ -6,6 +6,7 @@ import (
 
 	"grind/reports/result"
 	"grind/service/store"
+	"grind/service/store/drivers"
 )
 
 const storeCaption = "What the store says of one read (from up to 100 examined), and the size of one copy of the data:"
@@ -28,11 +29,12 @@ func serverWarnings(r *result.Result) (warnings []string) {
 				"and the size on disk is unknown.")
 	}
 	warnings = append(warnings, scanWarnings(r, onServers)...)
-	if slices.ContainsFunc(onServers, func(v *result.Variant) bool {
-		return strings.HasPrefix(v.Database.Version, "ScyllaDB")
-	}) {
-		warnings = append(warnings,
-			"grind's driver is not shard-aware, so ScyllaDB can be faster than this with its own.")
+	for _, d := range drivers.All() {
+		// The version tells stores apart that share a kind of URL.
+		isThisStore := func(v *result.Variant) bool { return strings.HasPrefix(v.Database.Version, d.Title) }
+		if d.TimingCaveat != "" && slices.ContainsFunc(onServers, isThisStore) {
+			warnings = append(warnings, d.TimingCaveat)
+		}
 	}
 	if r.Dataset != nil && r.Dataset.Reused {
 		warnings = append(warnings, "an earlier run loaded the rows, so only the final age was timed, "+
