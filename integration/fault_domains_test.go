@@ -52,7 +52,7 @@ func TestFaultsTellSoundOwnDesignsFromUnsafeOnes(t *testing.T) {
 				}
 				// DEBUG
 				t.Log(c.faults[0].Do, v.Name, v.Audit.PlayersWrong, v.Audit.Examples, v.UnderFaults.Redeliveries,
-					v.Answers)
+					v.AllAnswers())
 			}
 		}
 	})

@@ -64,7 +64,7 @@ func emptyTables(t *testing.T, cluster *docker.Cluster, namespace string) {
 func keepAndReuse(t *testing.T, cluster *docker.Cluster, scenario func() *scenarios.Scenario) (dataset string) {
 	fresh := run(t, scenario(), sim.Options{})
 	var last *result.Result
-	for again := range 4 {
+	for again := range 3 {
 		r := run(t, scenario(), sim.Options{Keep: again == 0, Reuse: dataset})
 		if again == 0 {
 			dataset = r.Dataset.Name

@@ -33,9 +33,9 @@ type scheduler struct {
 	// lastRun is the traffic's time at the latest run.
 	lastRun units.Time
 
-	// attempted is set for each write once its first attempt has ended. awaited counts those that a run has waited for.
-	attempted []atomic.Bool
-	awaited   int
+	// acknowledged has a flag for each write. landed is how many, from the first, are known to be set.
+	acknowledged []atomic.Bool
+	landed       int
 	// visiting has the players whom a run is still busy with.
 	visiting sync.Map
 	// visitLength is about how long a whole visit takes, in nanoseconds.
@@ -46,7 +46,7 @@ type scheduler struct {
 func newScheduler(s *Stage, target *workload.Target) *scheduler {
 	return &scheduler{
 		job: target.Job, target: target, stage: s, lastRun: s.Script.deliveries[0].At,
-		attempted: make([]atomic.Bool, len(s.Script.deliveries)),
+		acknowledged: make([]atomic.Bool, len(s.Script.deliveries)),
 	}
 }
 
@@ -56,33 +56,47 @@ func (s *scheduler) enlist(d *traffic.Addressed) {
 	}
 }
 
-// run starts each run on time, even if the last is still going, and returns when all have ended.
+// plannedRun is a run whose time has come, with the faults that were under way then.
+type plannedRun struct {
+	at                 units.Time
+	crashes, isDoubled bool
+}
+
+// run starts each run once it is due, even if the last is still going, and returns when all have ended.
 func (s *scheduler) run(ctx context.Context) {
 	if s.job == nil {
 		return
 	}
+	script := s.stage.Script
+	planned := make(chan plannedRun, script.end().Sub(s.lastRun)/s.job.Period+1)
+	go s.plan(ctx, s.lastRun.Next(s.job.Period), planned)
 	var runs sync.WaitGroup
 	defer runs.Wait()
-	script, active := s.stage.Script, &s.stage.active
-	for now := s.lastRun.Next(s.job.Period); now <= script.end(); now = now.Next(s.job.Period) {
-		if s.stage.until(ctx, script.reaches(now)) != nil {
-			return
-		}
-		s.letWritesLand(ctx, script.writesBefore(now))
-		crashes := active.crashes.Load() > 0
-		doubled := active.doubles.Load() > 0
-		s.lastRun = now
-		players := s.takeFreePlayers(now)
-		runs.Go(func() { s.visitAll(ctx, players, now, crashes, doubled) })
+	for run := range planned {
+		s.letWritesLand(ctx, script.writesBefore(run.at))
+		s.lastRun = run.at
+		players := s.takeFreePlayers(run.at)
+		runs.Go(func() { s.visitAll(ctx, players, run) })
 	}
 }
 
-// letWritesLand waits for the first so many, unless a fault may be holding them up. The traffic's clock runs so fast
-// that a healthy write would be minutes late by it.
+func (s *scheduler) plan(ctx context.Context, first units.Time, planned chan<- plannedRun) {
+	defer close(planned)
+	script, active := s.stage.Script, &s.stage.active
+	for at := first; at <= script.end(); at = at.Next(s.job.Period) {
+		if s.stage.until(ctx, script.reaches(at)) != nil {
+			return
+		}
+		planned <- plannedRun{at: at, crashes: active.crashes.Load() > 0, isDoubled: active.doubles.Load() > 0}
+	}
+}
+
+// letWritesLand waits until the first so many are acknowledged, unless a fault may be holding them up. The traffic's
+// clock runs so fast that a healthy write would be minutes late by it, and one on a busy machine days late.
 func (s *scheduler) letWritesLand(ctx context.Context, writes int) {
-	for began := time.Now(); s.awaited < writes; s.awaited++ {
-		for !s.attempted[s.awaited].Load() && s.stage.active.slowing.Load() == 0 && time.Since(began) < attemptTimeout {
-			if store.Pause(ctx, time.Millisecond) != nil {
+	for ; s.landed < writes; s.landed++ {
+		for !s.acknowledged[s.landed].Load() {
+			if s.stage.active.slowing.Load() > 0 || store.Pause(ctx, time.Millisecond) != nil {
 				return
 			}
 		}
@@ -103,7 +117,7 @@ func (s *scheduler) takeFreePlayers(now units.Time) (free []int) {
 }
 
 // visitAll is one run. One that crashes does so half-way, with requests in flight.
-func (s *scheduler) visitAll(ctx context.Context, players []int, now units.Time, crashes, doubled bool) {
+func (s *scheduler) visitAll(ctx context.Context, players []int, run plannedRun) {
 	crashable, crash := context.WithCancel(ctx)
 	defer crash()
 	var visits errgroup.Group
@@ -113,16 +127,16 @@ func (s *scheduler) visitAll(ctx context.Context, players []int, now units.Time,
 			defer s.visiting.Delete(player)
 			var second sync.WaitGroup
 			defer second.Wait()
-			if doubled {
+			if run.isDoubled {
 				second.Go(func() {
 					time.Sleep(copyLagStep * time.Duration(i%copyLags))
-					s.visit(ctx, player, now)
+					s.visit(ctx, player, run.at)
 				})
 			}
-			s.visit(crashable, player, now)
+			s.visit(crashable, player, run.at)
 			return nil
 		})
-		if crashes && i == (len(players)-1)/2 {
+		if run.crashes && i == (len(players)-1)/2 {
 			_ = store.Pause(ctx, s.nextCrashDelay()) // an interrupt only brings the crash forward
 			crash()
 		}

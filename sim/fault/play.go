@@ -18,7 +18,6 @@ import (
 	"grind/service/store"
 	"grind/sim/load"
 	"grind/sim/progress"
-	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
 )
@@ -186,8 +185,7 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 	if write := op / script.perWrite; op%script.perWrite > 0 {
 		err = p.RecordedRead(ctx, &script.deliveries[max(write-readsTrail, 0)], op-write)
 	} else {
-		err = p.deliver(ctx, &script.deliveries[write])
-		p.scheduler.attempted[write].Store(true)
+		err = p.deliver(ctx, write)
 		if err != nil {
 			p.unanswered <- write
 		}
@@ -202,9 +200,11 @@ func (p *player) Do(ctx context.Context, op int) (err error) {
 	return err
 }
 
-func (p *player) deliver(ctx context.Context, d *traffic.Addressed) error {
+func (p *player) deliver(ctx context.Context, write int) error {
+	d := &p.stage.Script.deliveries[write]
 	err := p.RecordedWrite(ctx, d, p.stage.now)
 	p.scheduler.enlist(d) // even after a failure, which may have landed
+	p.scheduler.acknowledged[write].Store(err == nil)
 	return err
 }
 
@@ -212,7 +212,7 @@ func (p *player) redeliver(ctx context.Context) error {
 	for write := range p.unanswered {
 		err := p.stage.persist(redelivery.AsRepeat(ctx), func(ctx context.Context) error {
 			p.redeliveries.Add(1)
-			return p.deliver(ctx, &p.stage.Script.deliveries[write])
+			return p.deliver(ctx, write)
 		})
 		if err != nil {
 			return fmt.Errorf("%s: a write still fails: %w", p.Name, err)
