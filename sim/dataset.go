@@ -141,7 +141,7 @@ func (r *run) readManifest(ctx context.Context) (m manifest, _ error) {
 	if m.Writing || len(slices.Compact(texts)) > 1 {
 		return m, r.cannotReuse("another run is writing to it, or stopped while it was")
 	}
-	if err := r.workload.(workload.Keeper).CheckBookmark(m.Bookmark, r.operations()); err != nil {
+	if err := r.workload.CheckBookmark(m.Bookmark, r.operations()); err != nil {
 		return m, r.cannotReuse("%w", err)
 	}
 	return m, nil
@@ -153,7 +153,7 @@ func (r *run) resume(ctx context.Context, age int) error {
 	if err != nil {
 		return err
 	}
-	if err := r.workload.(workload.Keeper).Resume(ctx, m.Bookmark); err != nil {
+	if err := r.workload.Resume(ctx, m.Bookmark); err != nil {
 		return fmt.Errorf("reusing %s: %w", r.Reuse, err)
 	}
 	for i, v := range r.stored {
@@ -166,7 +166,7 @@ func (r *run) resume(ctx context.Context, age int) error {
 
 // bookmark records where the timed writes have left a dataset.
 func (r *run) bookmark(ctx context.Context) error {
-	mark, err := r.workload.(workload.Keeper).Bookmark(ctx)
+	mark, err := r.workload.Bookmark(ctx)
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (r *run) provision(ctx context.Context) (err error) {
 	}
 	r.attachStores(r.workload)
 	if r.Keep && r.Reuse == "" {
-		r.reserved, err = r.workload.(workload.Keeper).Reserve(r.operations())
+		r.reserved, err = r.workload.Reserve(r.operations())
 	}
 	return err
 }

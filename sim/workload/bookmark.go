@@ -49,6 +49,7 @@ type WindowBookmark struct {
 
 // Reserve implements Keeper.
 func (f *Feed) Reserve(operations int64) (int64, error) {
+	f.isKept = true
 	return ReservedRuns * operations, nil
 }
 
@@ -118,6 +119,7 @@ func (f *Feed) Resume(ctx context.Context, bookmark json.RawMessage) error {
 	if err != nil {
 		return err
 	}
+	f.isKept = true
 	f.loadedTo = mark.AgeBegan
 	win, err := f.openWindowFrom(ctx, mark.From, f.End, units.Duration(mark.PartMS))
 	if err != nil {
@@ -148,7 +150,7 @@ func (f *Feed) Resume(ctx context.Context, bookmark json.RawMessage) error {
 // AuditedTo returns the time before which an audit may expect a player's deliveries and jobs to be in the stores.
 // It is Forever, unless the dataset is kept.
 func (f *Feed) AuditedTo(player int) units.Time {
-	if f.window == nil {
+	if !f.isKept {
 		return units.Forever
 	}
 	return f.WrittenTo(player)

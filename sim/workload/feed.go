@@ -31,9 +31,11 @@ type Feed struct {
 	// player once. A target that has CatchUp counts its own Entries.
 	Load func(ctx context.Context, to Backend, from, until units.Time, advance progress.Advance) error
 
-	places   []Backend
+	backends []Backend
 	loadedTo units.Time
 	window   *window
+	// isKept is set if the rows outlive the run, so that the last window is never closed.
+	isKept bool
 }
 
 // FeedTarget is a target with what a Feed needs to load it and to time it.
@@ -73,16 +75,16 @@ func newFeedTarget(v config.Variant) *FeedTarget {
 // Target returns a stored variant's target.
 func (f *Feed) Target(stored int) *Target { return &f.Targets[stored].Target }
 
-// Join gives some targets their place, and returns them.
+// Join gives some targets their backend, and returns them.
 func (f *Feed) Join(p Backend) []*FeedTarget {
-	f.places = append(f.places, p)
+	f.backends = append(f.backends, p)
 	for slot, t := range f.On(p) {
 		t.Backend, t.Slot = p, slot
 	}
 	return f.On(p)
 }
 
-// On returns a place's targets.
+// On returns a backend's targets.
 func (f *Feed) On(p Backend) (targets []*FeedTarget) {
 	for _, stored := range p.Stored {
 		targets = append(targets, f.Targets[stored])
@@ -90,7 +92,7 @@ func (f *Feed) On(p Backend) (targets []*FeedTarget) {
 	return targets
 }
 
-// TargetOf returns the variant's, or nil for one on the memory store.
+// TargetOf returns a variant's target, or nil for one on the memory store.
 func (f *Feed) TargetOf(name string) (stored int, _ *FeedTarget) {
 	stored = slices.IndexFunc(f.Targets, func(t *FeedTarget) bool { return t.Name == name })
 	if stored < 0 {
@@ -136,9 +138,9 @@ func (f *Feed) Backfill(ctx context.Context, age int, operations int64, step pro
 		return err
 	}
 	win, err := f.openWindow(ctx, f.AgeEnds[age], operations)
-	for i := 0; i < len(f.places) && err == nil; i++ {
+	for i := 0; i < len(f.backends) && err == nil; i++ {
 		err = step(i, func(advance progress.Advance) error {
-			p := f.places[i]
+			p := f.backends[i]
 			if p.Service != nil {
 				return f.deliverBetween(ctx, f.On(p), f.loadedTo, win.from, advance)
 			}
@@ -209,5 +211,9 @@ func (f *Feed) ReportLoaded(r *result.Result, out *result.Variant) {
 	} else if entries := t.Entries.Load(); entries > 0 {
 		out.Loaded.Players = int64(f.Players())
 		out.Loaded.Entries = entries
+		if held := r.Traffic.Entries - entries; f.isKept && held > 0 && t == f.Targets[0] {
+			r.Notes = append(r.Notes, fmt.Sprintf("the kept dataset holds back %d of the traffic's %d events for "+
+				"later runs to write, so the audit is of the rest.", held, r.Traffic.Entries))
+		}
 	}
 }

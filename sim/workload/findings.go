@@ -121,12 +121,13 @@ func (f *Findings[C, Answer]) Audit(basis result.Basis) result.Audit {
 // ReportAudit returns a variant's audit: the measured one, or the simulated one if measured is nil. It adds a note to r
 // if the two disagree, unless faults or a service's real races explain that.
 func ReportAudit[C Counters[C], Answer any](
-	r *result.Result, s *config.Scenario, v config.Variant, simulated, measured *Findings[C, Answer],
+	r *result.Result, f *Feed, v config.Variant, simulated, measured *Findings[C, Answer],
 ) (result.Audit, C) {
 	if measured == nil {
 		return simulated.Audit(result.Simulated), simulated.Counters
 	}
-	isComplete := measured.PlayersChecked == simulated.PlayersChecked
+	s := f.Scenario
+	isComplete := measured.PlayersChecked == simulated.PlayersChecked && !f.isKept
 	isRepeatable := len(s.Faults) == 0 && (!v.Store.IsService() || s.Traffic.Races == 0)
 	if isComplete && isRepeatable && measured.Counters != simulated.Counters {
 		r.Notes = append(r.Notes,

@@ -40,6 +40,7 @@ type Workload interface {
 	Examine(ctx context.Context, stored int) (store.ReadCost, int64, error)
 	// SaturationReads returns what a search for the highest rate reads about, while the last window is open.
 	SaturationReads(ctx context.Context) ([]traffic.Addressed, error)
+	Keeper
 	// Drain loads whatever the last window left.
 	Drain(ctx context.Context) error
 	Audit(ctx context.Context, advance progress.Advance) error

@@ -10,6 +10,7 @@ import (
 	"grind/sim/oracle"
 	"grind/sim/progress"
 	"grind/sim/workload"
+	"grind/units"
 )
 
 // ranksOnBoard is how many players on each board are asked for their rank, from the last up. A design that scans a
@@ -24,29 +25,32 @@ func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	boards := w.ownParts(w.eachBoard(auditingBytes))
 	done := progress.ShareOf(workIn(boards...), w.Players()/2, advance)
 	// Few at once, since a server is slow to scan many long partitions together.
-	err := withinMemory(ctx, max(workload.Workers(), w.Callers()/8), boards, func(ctx context.Context, _ int, p part) error {
-		defer done(workIn(p))
-		bests, err := w.truthOf(p.first)
-		for i := 0; i < len(w.stored) && err == nil; i++ {
-			v := w.stored[i]
-			err = w.checkBoard(ctx, v, v.measured, v.service, p.first, bests)
-		}
-		return err
-	})
+	err := withinMemory(ctx, max(workload.Workers(), w.Callers()/8), boards,
+		func(ctx context.Context, _ int, p part) error {
+			defer done(workIn(p))
+			bests, err := w.truthOf(p.first, w.AuditedTo)
+			for i := 0; i < len(w.stored) && err == nil; i++ {
+				v := w.stored[i]
+				err = w.checkBoard(ctx, v, v.measured, v.service, p.first, bests)
+			}
+			return err
+		})
 	if err != nil {
 		return err
 	}
 	return w.auditLog(ctx, progress.ShareOf(int64(w.Players()), w.Players()/2, advance))
 }
 
-// truthOf returns the oracle's view of a board, once every play has been delivered.
-func (w *Workload) truthOf(board int) (oracle.Board, error) {
+// truthOf returns the oracle's view of a board, once each player's plays before some time have been delivered.
+func (w *Workload) truthOf(board int, until func(player int) units.Time) (oracle.Board, error) {
 	bests := make(oracle.Board, w.sizes[board].players)
 	for p, err := range w.plays.all(board) {
 		if err != nil {
 			return nil, err
 		}
-		bests.Play(w.names[p.player], p.score)
+		if p.at < until(int(p.player)) {
+			bests.Play(w.names[p.player], p.score)
+		}
 	}
 	return bests, nil
 }

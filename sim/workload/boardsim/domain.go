@@ -21,7 +21,6 @@ func Domain() workload.Domain {
 			s.Leaderboards.Check(s.Traffic.Weeks, invalid.Under("leaderboards"))
 		},
 		Lacks: map[config.Feature]string{
-			config.Keeping: "--keep and --reuse are for the XP designs on a database",
 			config.Workers: "--workers is for XP and for designs of your own",
 		},
 		Served: &workload.Served{

@@ -42,7 +42,8 @@ func (w *Workload) submissions(player int, deliveries []traffic.Delivery) []lead
 func (w *Workload) countLog(ages []logCosts, player int, history []traffic.Delivery) {
 	all := w.submissions(player, history)
 	for age, end := range w.AgeEnds {
-		costs, soFar := &ages[age], traffic.Before(history, end)
+		costs := &ages[age]
+		soFar := traffic.Before(history, end)
 		var lastPlays meter.Usage // the same for each of the player's reads
 		for i := range soFar {
 			size := all[i].Size()
@@ -90,6 +91,7 @@ func (w *Workload) auditLog(ctx context.Context, advance progress.Advance) error
 	return workload.EachHistory(ctx, w.Callers(), w.Source, units.Forever,
 		func(ctx context.Context, _, player int, history []traffic.Delivery) error {
 			defer advance(1)
+			history = traffic.Before(history, w.AuditedTo(player))
 			player = w.amongAll(player)
 			plays := oracle.LastPlays(w.submissions(player, history))
 			for _, v := range w.stored {

@@ -29,7 +29,7 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 		if v.measured != nil {
 			measured = &v.measured.Found
 		}
-		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &v.simulated.Found, measured)
+		audit, counters := workload.ReportAudit(r, w.Feed, v.Variant, &v.simulated.Found, measured)
 		audit.BoardAudit = new(result.BoardAudit(counters))
 		out.Audit = audit
 		for j := range out.Audit.Examples {

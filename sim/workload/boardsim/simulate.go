@@ -32,7 +32,8 @@ func (s *ageStats) merge(other *ageStats) {
 		s.Reads[kind].Merge(other.Reads[kind])
 	}
 	s.Writes.Merge(other.Writes)
-	larger := cmp.Or(cmp.Compare(other.Largest.Rows, s.Largest.Rows), strings.Compare(s.Largest.Name, other.Largest.Name))
+	larger := cmp.Or(cmp.Compare(other.Largest.Rows, s.Largest.Rows),
+		strings.Compare(s.Largest.Name, other.Largest.Name))
 	if larger > 0 {
 		s.Largest = other.Largest
 	}
@@ -98,7 +99,7 @@ func (p *playback) simulate(ctx context.Context, found func(age int, stats *ageS
 		return err
 	}
 	for board := p.first; board < p.end; board++ {
-		bests, err := p.truthOf(board)
+		bests, err := p.truthOf(board, func(int) units.Time { return units.Forever })
 		if err != nil {
 			return err
 		}
@@ -143,7 +144,8 @@ func (p *playback) countReads(ctx context.Context, age int, stats *ageStats) err
 				continue
 			}
 			for kind := range stats.Reads {
-				if err := cmp.Or(ctx.Err(), p.countRead(ctx, kind, board, about.player, &stats.Reads[kind])); err != nil {
+				if err := cmp.Or(ctx.Err(),
+					p.countRead(ctx, kind, board, about.player, &stats.Reads[kind])); err != nil {
 					return err
 				}
 			}

@@ -26,7 +26,7 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 		allWrites := counts.Ages[len(counts.Ages)-1].Writes
 		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), allWrites, 0)
 
-		audit, counters := workload.ReportAudit(r, w.Scenario, v.Variant, &counts.Audit, v.measured)
+		audit, counters := workload.ReportAudit(r, w.Feed, v.Variant, &counts.Audit, v.measured)
 		audit.ProfileAudit = new(result.ProfileAudit(counters))
 		w.nameEvents(audit.Examples)
 		out.Audit = audit
