@@ -155,3 +155,14 @@ func TestNoLineOfAnExportWithoutQuotingIsLost(t *testing.T) {
 		t.Errorf("only %d files were read", read)
 	}
 }
+
+func TestATextColumnThatIsAlwaysEmptyIsNoted(t *testing.T) {
+	own := Options{Format: Around(Column{Name: "region", Kind: Text}, Column{Name: "shop", Kind: Text})}
+	spool, err := importText(t, "player,occurred_at,region,shop\nBo,"+noon+",,Hat\u00A0Shop\n", own)
+	if err != nil || !strings.Contains(fmt.Sprint(spool.Notes), ": region is empty on every line") {
+		t.Fatal(spool, err)
+	}
+	if history, _ := spool.History(0, units.Forever, nil); history[0].Mini != traffic.PackedSeparator+"Hat Shop" {
+		t.Errorf("got %q", history[0].Mini)
+	}
+}

@@ -25,7 +25,10 @@ func (p *parser) notes() (notes []string) {
 		c := p.columnOf(kind)
 		noteWhere(func(f *part) bool { return f.lacks(c) }, whatIsLost(p.Columns[c]))
 	}
-	if lacking := p.lackingEverywhere(); len(lacking) > 0 {
+	if lacking := p.lackingEverywhere(Required); len(lacking) > 0 {
+		note("%s is empty on every line.", strings.Join(lacking, ", "))
+	}
+	if lacking := p.lackingEverywhere(Optional); len(lacking) > 0 {
 		note("no line has a value for %s, so the default was taken.", strings.Join(lacking, ", "))
 	}
 	if p.times.zoneless {
@@ -52,11 +55,11 @@ func whatIsLost(lacking Column) string {
 	return fmt.Sprintf("no line has an %s, so each is its own event and none is a redelivery.", lacking.Name)
 }
 
-// lackingEverywhere returns the optional columns of packed values that some file has on none of its lines.
-func (p *parser) lackingEverywhere() (names []string) {
+// lackingEverywhere returns the columns of packed values, with a need, that some file has on none of its lines.
+func (p *parser) lackingEverywhere(need Need) (names []string) {
 	for c, column := range p.Columns {
 		isLacking := slices.ContainsFunc(p.parts, func(f *part) bool { return f.lacks(c) })
-		if isLacking && column.Need == Optional && column.Kind.isPacked() {
+		if isLacking && column.Need == need && column.Kind.isPacked() {
 			names = append(names, column.Name)
 		}
 	}

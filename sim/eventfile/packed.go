@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"grind/sim/traffic"
 )
 
@@ -23,6 +21,9 @@ func (p *parser) parsePacked(c int, text string) (string, error) {
 	if column.Need != Required && (text == "" || !canBeWord && mayMeanNull(text)) {
 		p.part.defaulted[c]++
 		return column.Default, nil
+	}
+	if text == "" {
+		p.part.defaulted[c]++
 	}
 	switch column.Kind {
 	case Name:
@@ -71,7 +72,7 @@ func (c *Column) parseText(text string) (string, error) {
 	case !utf8.ValidString(text):
 		return "", fmt.Errorf("%.60q is not UTF-8 text: save the file as CSV UTF-8", text)
 	}
-	text = norm.NFC.String(text)
+	text = oneSpelling(text)
 	if c.Most > 0 && int64(utf8.RuneCountInString(text)) > c.Most {
 		return "", fmt.Errorf("the text is longer than %d characters", c.Most)
 	}

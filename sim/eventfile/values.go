@@ -37,7 +37,9 @@ func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
 }
 
-// parseName gives one spelling to text that looks the same: composed accents and plain spaces.
+// oneSpelling gives the same bytes to texts that look the same: composed accents and plain spaces.
+func oneSpelling(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\u00A0", " ")) }
+
 func parseName(text string) (string, error) {
 	switch {
 	case text == "":
@@ -49,7 +51,7 @@ func parseName(text string) (string, error) {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return "", fmt.Errorf("%q holds a control character", text)
 	}
-	return norm.NFC.String(strings.ReplaceAll(text, "\u00A0", " ")), checkNotMangled(text)
+	return oneSpelling(text), checkNotMangled(text)
 }
 
 // parseAmount reads a whole number, however a spreadsheet has dressed it.
