@@ -54,7 +54,7 @@ func lastMonth(d plan.Design) plan.Month { return d.Months[len(d.Months)-1] }
 func planFinding(p *plan.Plan) string {
 	goal := fmt.Sprintf("For %s over %s", plural(int64(p.Inputs.Players), "player"),
 		plural(int64(p.Inputs.Months), "month"))
-	sound := slices.DeleteFunc(slices.Clone(p.Designs), func(d plan.Design) bool { return d.Fault != "" })
+	sound := slices.DeleteFunc(slices.Clone(p.Designs), func(d plan.Design) bool { return d.Failure != "" })
 	if len(sound) == 0 {
 		return goal + ", no design can be recommended: each went wrong in the run."
 	}
@@ -185,10 +185,10 @@ func planWarnings(p *plan.Plan) (warnings []string) {
 	}
 	var guessed, onDisk []string
 	for _, d := range p.Designs {
-		if d.Fault != "" {
-			warnings = append(warnings, d.Name+" "+d.Fault+" in the run, and is not recommended at any price.")
+		if d.Failure != "" {
+			warnings = append(warnings, d.Name+" "+d.Failure+" in the run, and is not recommended at any price.")
 		}
-		if d.Fault == "" && d.Risk != "" {
+		if d.Failure == "" && d.Risk != "" {
 			warnings = append(warnings, fmt.Sprintf("%s was right in the run, but can go wrong: %s.", d.Name, d.Risk))
 		}
 		for _, l := range d.Limits {

@@ -40,7 +40,7 @@ func (in Inputs) check() error {
 		span               string
 	}{
 		{"players", float64(in.Players), 1, 1e10, "1 to 10B"},
-		{"months", float64(in.Months), 1, longestLook, "1 to 120"},
+		{"months", float64(in.Months), 1, mostMonths, "1 to 120"},
 		{"entries", in.Entries, 0, 1e6, "0 to 1M"},
 		{"reads", in.Reads, 0, 1e6, "0 to 1M"},
 		{"peak", in.Peak, 1, 1000, "1 to 1,000"},

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	week        = 7 * 24 * 3600 // seconds
-	weeksAMonth = 365.25 / 7 / 12
-	longestLook = 120 // months
+	week          = 7 * 24 * 3600 // seconds
+	weeksPerMonth = 365.25 / 7 / 12
+	mostMonths    = 120 // months
 )
 
 // model is one variant under a plan's inputs.
@@ -95,7 +95,7 @@ func (m *model) cases(weeks float64) func(figure func(need) float64) Range {
 }
 
 func (m *model) month(number float64) Month {
-	of := m.cases(number * weeksAMonth)
+	of := m.cases(number * weeksPerMonth)
 	month := Month{
 		Month: number, RowsPerRead: of(func(n need) float64 { return n.rows }).Mid,
 		Data: of(func(n need) float64 { return n.data }), Disk: of(func(n need) float64 { return n.disk }),
@@ -125,8 +125,8 @@ func (m *model) month(number float64) Month {
 
 // firstMonth returns when a share first passes 1, in each case.
 func (m *model) firstMonth(share func(need) float64) (when When) {
-	for month := longestLook; month >= 1; month-- {
-		r := m.cases(float64(month) * weeksAMonth)(share)
+	for month := mostMonths; month >= 1; month-- {
+		r := m.cases(float64(month) * weeksPerMonth)(share)
 		if r.High > 1 {
 			when.Earliest = new(month)
 		}

@@ -37,7 +37,7 @@ type Plan struct {
 	Notes   []string `json:"notes"`
 }
 
-// Figure is one that a plan rests on.
+// Figure is a number that a plan rests on.
 type Figure struct {
 	Name   string       `json:"name"`
 	Value  float64      `json:"value"`
@@ -50,8 +50,8 @@ type Figure struct {
 type Design struct {
 	Name   string `json:"name"`
 	Server string `json:"server"`
-	// Fault is how it went wrong in the run, if it did. Risk is how it is known to be able to.
-	Fault   string   `json:"fault,omitempty"`
+	// Failure is how it went wrong in the run, if it did. Risk is how it is known to be able to.
+	Failure string   `json:"fault,omitempty"`
 	Risk    string   `json:"risk,omitempty"`
 	Figures []Figure `json:"figures"`
 	Months  []Month  `json:"months"`
@@ -63,7 +63,7 @@ type Design struct {
 	OutgrowsMemory When  `json:"outgrows_memory"`
 }
 
-// Month is what a design needs at the end of one.
+// Month is what a design needs at the end of a month.
 type Month struct {
 	Month       float64 `json:"month"`
 	RowsPerRead float64 `json:"rows_per_read"`
@@ -123,7 +123,7 @@ func New(r *result.Result, in Inputs) (*Plan, error) {
 func At(r *result.Result, in Inputs, variant string, weeks float64) (Month, error) {
 	_, models, err := prepare(r, in)
 	if i := slices.IndexFunc(models, func(m *model) bool { return m.Name == variant }); i >= 0 {
-		return models[i].month(weeks / weeksAMonth), nil
+		return models[i].month(weeks / weeksPerMonth), nil
 	}
 	return Month{}, cmp.Or(err, input.Errorf("no variant called %q can be sized", variant))
 }
@@ -133,7 +133,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 		return nil, nil, fmt.Errorf("the result %w", compare.ErrPartial)
 	}
 	settings, err := r.Settings()
-	if err = cmp.Or(err, in.check()); err != nil {
+	if err := cmp.Or(err, in.check()); err != nil {
 		return nil, nil, err
 	}
 	t := r.Traffic
@@ -141,7 +141,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 	if ran <= 0 || math.IsNaN(ran) || math.IsInf(ran, 0) {
 		return nil, nil, input.Errorf("the result has no traffic to scale")
 	}
-	again := float64(t.Deliveries) / float64(t.Entries)
+	deliveriesPerEntry := float64(t.Deliveries) / float64(t.Entries)
 	played := turnoverOf(r, settings)
 	playing := float64(t.Entries) / float64(t.Players) / played.ofEveryone(t.Weeks)
 	sources := Sources{Entries: "--entries", Reads: "--reads"}
@@ -149,18 +149,18 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 		in.Entries, sources.Entries = played.typical(playing)
 	}
 	if in.Reads == 0 {
-		in.Reads = settings.Measure.ReadsPerWrite * in.Entries * again / 7
+		in.Reads = settings.Measure.ReadsPerWrite * in.Entries * deliveriesPerEntry / 7
 		sources.Reads = fmt.Sprintf("the scenario's %.3g reads for each write", settings.Measure.ReadsPerWrite)
 	}
 	reads := float64(in.Players) * in.Reads * 7 / week
-	writes := float64(in.Players) * in.Entries * again / week
+	writes := float64(in.Players) * in.Entries * deliveriesPerEntry / week
 
 	p := &Plan{Scenario: r.Name, Inputs: in, Sources: sources, Load: []Figure{
 		{
 			"the run's entries", playing, "a player a week", result.Measured,
 			"its traffic, while its players were playing",
 		},
-		{"deliveries an entry", again, "", result.Measured, "its traffic"},
+		{"deliveries an entry", deliveriesPerEntry, "", result.Measured, "its traffic"},
 		{"writes", writes, "a second", result.Projected, "on average"},
 		{"reads", reads, "a second", result.Projected, "on average"},
 	}}
@@ -171,7 +171,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 	var refusals []error
 	for i := range r.Variants {
 		v := &r.Variants[i]
-		if reason := refusal(v, float64(in.Players)/float64(t.Players)); reason != "" {
+		if reason := refusal(v, scalingOf(r, v), float64(in.Players)/float64(t.Players)); reason != "" {
 			p.Notes = append(p.Notes, v.Name+" is left out: it "+reason)
 			refusals = append(refusals, errors.New(v.Name+" "+reason))
 			continue
@@ -194,7 +194,7 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 }
 
 // refusal says why a variant cannot be sized, or "".
-func refusal(v *result.Variant, crowd float64) string {
+func refusal(v *result.Variant, scales scaling, crowd float64) string {
 	_, ages := fitTrend(v, ofOldest, func(a *result.Age) float64 { return known(a.Read.RowsPerRead) })
 	domain := domains.Of(&config.Scenario{Variants: []config.Variant{{Design: v.Design}}})
 	switch unsupported := support.Refusal(config.Planning, domain, store.Address(v.Store)); {
@@ -207,13 +207,8 @@ func refusal(v *result.Variant, crowd float64) string {
 		return "has no description of its database"
 	case v.Database.Settings["cache"] != "" || v.Database.Settings["read_preference"] == "secondary":
 		return "reads from a cache or from secondaries, which a plan does not size"
-	case v.Leaderboards != nil && crowd > 2:
-		return "has boards that every player adds to, so what an operation costs depends on how many there are. " +
-			"Repeat the run with at least half of the --players"
-	case v.Check != nil && v.Check.FullScans > 0 && crowd > 1.1:
-		return "has a statement that looks through every player's rows, so what it costs depends on how many there " +
-			"are. " +
-			"Give that statement a key or an index, or repeat the run with all of the --players"
+	case scales.mostCrowd > 0 && crowd > scales.mostCrowd:
+		return scales.whyLimited
 	case ages < 2 || known(v.Read.RowsPerRead) == 0:
 		return "was read at only one age, so its growth is unknown. Repeat the run with more --weeks"
 	case v.Read.Service == nil || v.Write.Service == nil:
@@ -225,20 +220,14 @@ func refusal(v *result.Variant, crowd float64) string {
 func (m *model) design() Design {
 	d := Design{
 		Name: m.Name, Server: m.Database.Version, Risk: m.Risk, Figures: m.figures, Limits: m.limits(),
-		OutgrowsMemory: m.outgrowsMemory(),
-	}
-	if a := m.Audit; a.PlayersWrong > 0 {
-		d.Fault = fmt.Sprintf("gave wrong answers to %.3g%% of the players",
-			100*float64(a.PlayersWrong)/float64(a.PlayersChecked))
-	} else if m.HasErrors() {
-		d.Fault = "had operations fail"
+		OutgrowsMemory: m.outgrowsMemory(), Failure: failureOf(m.Variant),
 	}
 	for number := range m.in.Months {
 		month := m.month(float64(number + 1))
 		d.Months = append(d.Months, month)
 		d.Total = Range{d.Total.Low + month.Cost.Low, d.Total.Mid + month.Cost.Mid, d.Total.High + month.Cost.High}
 	}
-	never := new(longestLook + 1)
+	never := new(mostMonths + 1)
 	slices.SortStableFunc(d.Limits, func(a, b Limit) int {
 		return *cmp.Or(a.When.Likely, never) - *cmp.Or(b.When.Likely, never)
 	})
@@ -246,4 +235,18 @@ func (m *model) design() Design {
 		d.Sharded = new(m.firstMonth(func(n need) float64 { return n.units }))
 	}
 	return d
+}
+
+// failureOf says how a variant went wrong in the run, or is "".
+func failureOf(v *result.Variant) string {
+	switch {
+	case v.Audit.PlayersWrong > 0:
+		return fmt.Sprintf("gave wrong answers to %.3g%% of the players",
+			100*float64(v.Audit.PlayersWrong)/float64(v.Audit.PlayersChecked))
+	case v.AllAnswers().WrongAnswers > 0:
+		return "gave wrong answers under load"
+	case v.HasErrors():
+		return "had operations fail"
+	}
+	return ""
 }
