@@ -13,7 +13,7 @@ type badInput struct{ error }
 
 func (e badInput) Unwrap() error { return e.error }
 
-// Errorf is fmt.Errorf for a fault in the user's input.
+// Errorf is fmt.Errorf for a mistake in the user's input.
 func Errorf(format string, args ...any) error { return badInput{fmt.Errorf(format, args...)} }
 
 // IsBad reports whether err came from Errorf.

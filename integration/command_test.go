@@ -44,7 +44,10 @@ func TestCtrlCRemovesTheContainers(t *testing.T) {
 func TestAnImageThatCannotBePulledOrDoesNotStart(t *testing.T) {
 	leavesNothing(t)
 	name := stores()[0]
-	other := map[bool]store.Address{true: store.Cassandra, false: store.Mongo}[name == store.Mongo]
+	other := store.Address(store.Mongo)
+	if name == store.Mongo {
+		other = store.Cassandra
+	}
 	for want, args := range map[string][]string{
 		"cannot pull": {"--store", string(name), "--image", "127.0.0.1:1/nothing"},
 		"starting":    {"--store", string(other), "--image", specOf(name).Image}, // another server's

@@ -76,7 +76,10 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 			must(t, cmp.Or(err, on.Cluster.AwaitWhole(t.Context())))
 		}
 		t.Parallel() // the rest mostly waits
-		hard := map[bool]config.FaultKind{true: config.Election, false: config.Pause}[name == store.Mongo]
+		hard := config.Pause
+		if name == store.Mongo {
+			hard = config.Election
+		}
 		s := briefly(t, "xp-faults", string(name), 1, config.Delay, config.LoseReplies, hard, config.Kill)
 		s.Faults[0].At, s.Faults[0].Lasts = new(units.Hour), 1500*units.Millisecond
 		r := playFaults(t, s, on)
@@ -86,7 +89,10 @@ func TestTheSafeDesignsSurviveFaultsOnThreeNodes(t *testing.T) {
 		}
 		for n := range uint64(*schedules) {
 			seed := *firstSchedule + n
-			builtIn := map[bool]string{true: "leaderboard-faults", false: "xp-faults"}[*schedules == 1 || *onBoards]
+			builtIn := "xp-faults"
+			if *schedules == 1 || *onBoards {
+				builtIn = "leaderboard-faults"
+			}
 			r := playFaults(t, briefly(t, builtIn, string(name), seed, "any", "any", "any"), on)
 			if counter := r.Find("counter"); counter != nil && counter.Audit.PlayersWrong > 0 {
 				caught++

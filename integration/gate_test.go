@@ -52,25 +52,31 @@ func replaced(text string, oldAndNew ...string) string {
 const (
 	playerIndex = `{createIndexes: tx, indexes: [{key: {player: 1}, name: by_player}]}`
 	findRead    = `{find: tx, filter: {player: ":player"}}`
-	sumRead     = `{aggregate: tx, pipeline: [{$match: {player: ":player"}}, {$group: {_id: $currency, amount: {$sum: $amount}}}], columns: {currency: _id}}`
+	sumRead     = `{aggregate: tx, pipeline: [{$match: {player: ":player"}}, {$group: {_id: $currency, ` +
+		`amount: {$sum: $amount}}}], columns: {currency: _id}}`
 	mongoLedger = `schema: [` + playerIndex + `], read: [` + findRead + `],
-		write: [{insert: tx, documents: [{_id: ":event_id", player: ":player", currency: ":currency", amount: ":amount"}]}]`
+		write: [{insert: tx, documents: [{_id: ":event_id", player: ":player", currency: ":currency", ` +
+		`amount: ":amount"}]}]`
 
 	eventIndex   = `, {createIndexes: tx, indexes: [{key: {event: 1}, name: by_event}]}`
 	mongoUpserts = `schema: [` + playerIndex + eventIndex + `], read: [` + findRead + `],
-		write: [{update: tx, updates: [{q: {event: ":event_id"}, u: {$set: {player: ":player", currency: ":currency", amount: ":amount"}}, upsert: true}]}]`
+		write: [{update: tx, updates: [{q: {event: ":event_id"}, u: {$set: {player: ":player", ` +
+		`currency: ":currency", amount: ":amount"}}, upsert: true}]}]`
 
 	// The job keeps a report that nobody reads, from an archive.
 	archiveIndex = `, {createIndexes: archive, indexes: [{key: {player: 1}, name: by_player}]}`
 	mongoReports = `schema: [` + playerIndex + archiveIndex + `], read: [` + findRead + `],
-		write: [{insert: tx, documents: [{_id: ":event_id", player: ":player", currency: ":currency", amount: ":amount"}]},
+		write: [{insert: tx, documents: [{_id: ":event_id", player: ":player", currency: ":currency", ` +
+		`amount: ":amount"}]},
 			{insert: archive, documents: [{_id: ":event_id", player: ":player"}]}],
-		job: [{aggregate: archive, pipeline: [{$match: {player: ":player"}}, {$group: {_id: $player, n: {$sum: 1}}}, {$merge: reports}]}]`
+		job: [{aggregate: archive, pipeline: [{$match: {player: ":player"}}, {$group: {_id: $player, ` +
+		`n: {$sum: 1}}}, {$merge: reports}]}]`
 )
 
 func TestChangesOnMongoDB(t *testing.T) {
 	summing := replaced(mongoLedger, findRead, sumRead)
-	lookup := `{$lookup: {from: tx, localField: player, foreignField: player, as: all, pipeline: [{$project: {amount: 1}}]}}, {$match: {all: {$ne: []}}}, `
+	lookup := `{$lookup: {from: tx, localField: player, foreignField: player, as: all, ` +
+		`pipeline: [{$project: {amount: 1}}]}}, {$match: {all: {$ne: []}}}, `
 	_, after := gatetest.Table{
 		Scenario: "store: mongo" + walletTraffic,
 		Options:  sharing(t, store.Mongo),
@@ -109,7 +115,8 @@ func TestChangesOnMongoDB(t *testing.T) {
 }
 
 func TestChangesToABuiltInOnMongoDB(t *testing.T) {
-	const moreIndexes = `, indexes: [{collection: ledger, keys: [mini, event_id]}, {collection: ledger, keys: [amount, event_id]}]`
+	const moreIndexes = `, indexes: [{collection: ledger, keys: [mini, event_id]}, {collection: ledger, ` +
+		`keys: [amount, event_id]}]`
 	gatetest.Table{
 		Scenario: "store: mongo\ntraffic: {players: 100, weeks: 1}\nmeasure: {duration: 100ms, rate: 200}",
 		Options:  sharing(t, store.Mongo),
@@ -136,7 +143,8 @@ const (
 	byPlayer  = "WHERE player = :player"
 	cqlLedger = `schema: ["CREATE TABLE tx (player text, at timestamp, id uuid, currency text, amount bigint, ` +
 		playerKey + `)"],
-		write: ["INSERT INTO tx (player, at, id, currency, amount) VALUES (:player, :occurred_at, :event_id, :currency, :amount)"],
+		write: ["INSERT INTO tx (player, at, id, currency, amount) VALUES (:player, :occurred_at, :event_id, ` +
+		`:currency, :amount)"],
 		read: ["SELECT currency, amount FROM tx ` + byPlayer + `"]`
 )
 
@@ -225,7 +233,8 @@ func TestAGuardDoesNotChangeWhichDocumentGrows(t *testing.T) {
 		`{_id: ":player", seen: {$ne: ":event_id"}, $expr: {$gte: [{$add: [$amount, ":amount"]}, 0]}}`,
 		`{$and: [{player: {$eq: ":player"}}, {amount: {$gte: ":amount"}}], last: {$lte: ":occurred_at"}}`,
 	} {
-		scenario += fmt.Sprintf(`  - {name: v%d, read: [{find: w, filter: {_id: ":player"}}], write: [{update: w, updates: [{q: %s, `+
+		scenario += fmt.Sprintf(`  - {name: v%d, read: [{find: w, filter: {_id: ":player"}}], `+
+			`write: [{update: w, updates: [{q: %s, `+
 			`u: {$set: {currency: gold}, $inc: {amount: ":amount"}, $push: {seen: ":event_id"}}}]}]}`+"\n", i, filter)
 	}
 	checked, err := sim.Check(t.Context(), gatetest.Load(t, scenario), sharing(t, store.Mongo))

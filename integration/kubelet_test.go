@@ -77,7 +77,11 @@ func (k *kubelet) sync(pod gjson.Result) {
 	case over:
 	case c != nil && c.hasEnded():
 		message, _ := json.Marshal(string(c.said[max(len(c.said)-500, 0):]))
-		report(map[bool]string{true: "Succeeded", false: "Failed"}[c.code == 0],
+		outcome := "Failed"
+		if c.code == 0 {
+			outcome = "Succeeded"
+		}
+		report(outcome,
 			fmt.Sprintf(`{"terminated": {"reason": "Error", "exitCode": %d, "message": %s}}`, c.code, message))
 	case c != nil && phase == "Pending":
 		report("Running", `{"running": {}}`)

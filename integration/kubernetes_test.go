@@ -151,8 +151,10 @@ func (k *kubernetes) call(token, method, path, body string) (int, gjson.Result) 
 	request, _ := http.NewRequestWithContext(context.Background(), method, "https://127.0.0.1:"+k.port+path,
 		strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type",
-		map[bool]string{true: "application/merge-patch+json", false: "application/yaml"}[method == "PATCH"])
+	request.Header.Set("Content-Type", "application/yaml")
+	if method == "PATCH" {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
 	answer, err := k.client.Do(request)
 	if err != nil {
 		return 0, gjson.Result{}

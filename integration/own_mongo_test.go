@@ -32,7 +32,8 @@ variants:
     store: mongo
     write:
       - update: wallets
-        updates: [{q: {_id: ":player", seen: {$ne: ":event_id"}}, u: {$inc: {amount: ":amount"}, $push: {seen: ":event_id"}}, upsert: true}]
+        updates: [{q: {_id: ":player", seen: {$ne: ":event_id"}},
+          u: {$inc: {amount: ":amount"}, $push: {seen: ":event_id"}}, upsert: true}]
     read:
       - {find: wallets, filter: {_id: ":player"}}
 `

@@ -98,7 +98,8 @@ func BenchmarkPeersOnHTTP(b *testing.B) {
 		"own.yaml": fmt.Sprintf(flatOutScenario, "1M", 64) + `  - {name: own, store: "` + url +
 			`", read: [{get: "/wallet/{player}"}],
       write: [{post: "/wallet/{player}", json: {id: ":event_id", amount: ":amount"}}]}`,
-		"k6.js": `import http from "k6/http"; import { check } from "k6"; export const options = { systemTags: ["status"] };
+		"k6.js": `import http from "k6/http"; import { check } from "k6";
+      export const options = { systemTags: ["status"] };
       export default function () { check(http.get("` + url +
 			`/wallet/p" + __ITER % 1000), { ok: r => r.status === 200 && r.json("amount") > 0 }); }`,
 		"bare.js": `import http from "k6/http"; export default function () { http.get("` + url + `/wallet/p1"); }`,

@@ -49,5 +49,8 @@ func exitCode(err error) int {
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return exit.ExitCode()
 	}
-	return map[bool]int{true: 0, false: -1}[err == nil]
+	if err != nil {
+		return -1
+	}
+	return 0
 }

@@ -42,7 +42,9 @@ measure: {ages: [], rate: 200, duration: 30s, reads_per_write: 1000}
 variants: [{name: own, store: "` + url + `", read: [{get: "/wallet/{player}"}], write: [{post: "/wallet/{player}"}]}]`,
 		"k6.js": `import http from "k6/http";
 export const options = {
-  scenarios: { reads: { executor: "constant-arrival-rate", rate: 200, timeUnit: "1s", duration: "30s", preAllocatedVUs: 1100 } },
+  scenarios: {
+    reads: { executor: "constant-arrival-rate", rate: 200, timeUnit: "1s", duration: "30s", preAllocatedVUs: 1100 },
+  },
   summaryTrendStats: ["med", "p(99)", "count"],
 };
 export default function () { http.get("` + url + `/wallet/p1"); }`,

@@ -169,7 +169,8 @@ func TestAWorkerIsHeardThoughSomethingElseHasChangedSince(t *testing.T) {
 func TestWorkersThatCannotStartSayWhy(t *testing.T) {
 	k := onKubernetes(t)
 	closed := k.write(t, "closed.yaml",
-		`{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: k, cluster: {server: "http://127.0.0.1:1"}}], contexts: [{name: c, context: {cluster: k}}]}`)
+		`{apiVersion: v1, kind: Config, current-context: c, clusters: [{name: k, `+
+			`cluster: {server: "http://127.0.0.1:1"}}], contexts: [{name: c, context: {cluster: k}}]}`)
 	for _, c := range []struct {
 		args, says string
 		code       int

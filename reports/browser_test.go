@@ -48,7 +48,8 @@ const inspect = `({
 	text: document.body.innerText,
 	sections: [...document.querySelectorAll("section")].map(s => s.id),
 	charts: [...document.querySelectorAll("figure svg")].filter(svg =>
-		svg.getBoundingClientRect().width > 250 && svg.querySelectorAll("path").length > 3 && !/NaN|Inf/.test(svg.innerHTML)).length,
+		svg.getBoundingClientRect().width > 250 && svg.querySelectorAll("path").length > 3 &&
+		!/NaN|Inf/.test(svg.innerHTML)).length,
 	steps: document.querySelectorAll(".timeline li").length,
 	foreign: document.querySelectorAll("script, img, a, iframe").length,
 	requests: performance.getEntriesByType("resource").length,

@@ -25,7 +25,8 @@ type escaping struct {
 var escapings = []escaping{
 	{
 		regexp.MustCompile(
-			`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[0-3][0-7]{2}|[^uUx])`,
+			`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|` +
+				`x[[:xdigit:]]{2}|[0-3][0-7]{2}|[^uUx])`,
 		), unbackslash,
 	},
 	{regexp.MustCompile(`%[[:xdigit:]]{2}`), unpercent},

@@ -10,7 +10,8 @@ import (
 
 var (
 	// These suggest a credential anywhere in a name.
-	credentialPart = regexp.MustCompile(`password|passwd|passphrase|passcode|secret|token|credential|signature|authorization|cookie|bearer|jwt|hmac|` +
+	credentialPart = regexp.MustCompile(`password|passwd|passphrase|passcode|secret|token|credential|` +
+		`signature|authorization|cookie|bearer|jwt|hmac|` +
 		`(api|app|access|auth|private|license|session)key|sess(ion)?id|(auth|access)code|authmechanismproperties`)
 	// These do so only as its last word: api_key is a credential, but keyspace, authSource and keyFile are not.
 	credentialWords = []string{

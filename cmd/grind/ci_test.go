@@ -30,7 +30,8 @@ func TestTheCIExamples(t *testing.T) {
 		for design, want := range map[string]int{"rollup-safe": 0, "ledger": 99} {
 			dir := t.TempDir()
 			shell := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", `
-echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: rollup-safe}], thresholds: [cost.total <= baseline * 999]}' > scenario.yaml
+echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: rollup-safe}],
+  thresholds: [cost.total <= baseline * 999]}' > scenario.yaml
 grind run scenario.yaml --out first || cp first/result.json baseline.json
 echo '{store: memory, traffic: {players: 20}, variants: [{name: mine, design: `+design+
 				`}], thresholds: [cost.total <= baseline * 999]}' > scenario.yaml

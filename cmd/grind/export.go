@@ -115,9 +115,10 @@ func auditCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit [SCENARIO]",
 		Short: "Check every answer of a service that something else has loaded",
-		Long: `Check every answer of a service that something else, such as an exported k6 script, has loaded with a scenario's traffic.
-It writes nothing there. Give it the scenario and the flags that made the traffic. It fails, with exit code 99, if any
-player is wrong; --threshold replaces that rule.`,
+		Long: `Check every answer of a service that something else, such as an exported k6 script,
+has loaded with a scenario's traffic. It writes nothing there.
+Give it the scenario and the flags that made the traffic.
+It fails, with exit code 99, if any player is wrong; --threshold replaces that rule.`,
 		Example: "  grind audit leaderboards --store http://127.0.0.1:8080",
 	}
 	flags := addServiceFlags(command)

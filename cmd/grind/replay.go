@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
-"strconv"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -17,7 +17,7 @@ import (
 	"grind/scenarios"
 	"grind/scenarios/config"
 	"grind/service/store"
-"grind/sim"
+	"grind/sim"
 	"grind/sim/workload"
 	"grind/units"
 )

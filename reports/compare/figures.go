@@ -7,7 +7,7 @@ import (
 	"grind/reports/result"
 )
 
-// Figure is one that a change can make worse, in a pair of variants. Lower is always better. The gate holds each
+// Figure is a number that a change can make worse, in a pair of variants. Lower is always better. The gate holds each
 // to its Room, and a comparison shows each, so the two cannot disagree.
 type Figure struct {
 	Metric string

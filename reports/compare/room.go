@@ -56,7 +56,7 @@ type conditions struct {
 
 func (c conditions) underFaults() bool { return len(c.a.Faults) > 0 || len(c.b.Faults) > 0 }
 
-func (c conditions) isOwn() bool { return c.A.Audit.OwnAudit != nil || c.B.Audit.OwnAudit != nil }
+func (c conditions) isOwn() bool { return c.A.IsOwnDesign() || c.B.IsOwnDesign() }
 
 // realRaces is the share of events that really overlap another.
 // grind decides how a race ends only for a built-in design on a store.
@@ -230,7 +230,8 @@ func countRoom(c conditions, metric string) (Room, string) {
 // stateRoom is for a figure of the store's state when it was timed.
 func (c conditions) stateRoom(room Room) (Room, string) {
 	if !c.sameMoment() {
-		room.Times, room.Exact = otherMoment, false
+		room.Times = otherMoment
+		room.Exact = false
 		room.Plus = max(room.Plus, 1)
 	}
 	return room, c.otherStore()

@@ -129,9 +129,8 @@ func (w *wallet) read(out http.ResponseWriter, request *http.Request) {
 
 // walletSteps is a variant that uses the service in one way.
 func walletSteps(way string) string {
-	return fmt.Sprintf(
-		`write: [{post: /%s, json: {id: ":event_id", player: ":player", amount: ":amount"}}], read: [{get: "/%[1]s/{player}"}]`, way,
-	)
+	return fmt.Sprintf(`write: [{post: /%s, json: {id: ":event_id", player: ":player", amount: ":amount"}}], `+
+		`read: [{get: "/%[1]s/{player}"}]`, way)
 }
 
 func walletScenario(url string) string {

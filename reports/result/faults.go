@@ -2,7 +2,7 @@ package result
 
 import "grind/units"
 
-// Fault is one that was really done. Began and Ended are in seconds from the start of the traffic.
+// Fault is an injected fault that was really done. Began and Ended are in seconds from the start of the traffic.
 type Fault struct {
 	Kind  string     `json:"do"`
 	Node  int64      `json:"node,omitempty"`
@@ -17,8 +17,7 @@ type UnderFaults struct {
 	Redeliveries    int64 `json:"redeliveries"`
 	JobVisitsFailed int64 `json:"job_visits_failed"`
 	// Recoveries has, for each fault, the seconds from its end until a second with no error and no slow operation
-	// began.
-	// One is null if the traffic ended first, and the longest is then null too.
+	// began. One is null if the traffic ended first, and the longest is then null too.
 	Recoveries      []*float64 `json:"recovery_seconds"`
 	LongestRecovery *float64   `json:"longest_recovery_seconds"`
 	Timeline        []Point    `json:"timeline"`

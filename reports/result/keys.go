@@ -42,12 +42,12 @@ type absentKey struct{ path, since string }
 
 func (s *keySearch) walk(path string, value reflect.Value, stored any) {
 	value = reflect.Indirect(value)
-	switch kind := value.Kind(); {
-	case kind == reflect.Struct:
+	switch value.Kind() {
+	case reflect.Struct:
 		if object, isObject := stored.(map[string]any); isObject { // and not a time
 			s.walkFields(path, value, object)
 		}
-	case kind == reflect.Slice:
+	case reflect.Slice:
 		items, _ := stored.([]any)
 		for i := range min(len(items), value.Len()) {
 			s.walk(fmt.Sprint(path, ".", i), value.Index(i), items[i])
