@@ -112,6 +112,9 @@ func Figures(a, b *result.Result, p Pair) (figures []Figure) {
 	for _, family := range families() {
 		for _, metric := range family.metrics {
 			f := Figure{Metric: metric, Label: metric, A: c.inA[metric], B: c.inB[metric], Needed: family.needed}
+			if metric == wrongAnswers && p.B.Load == nil { // nothing was timed, as on the memory store
+				f.Needed = false
+			}
 			f.Core = slices.Contains(coreMetrics(), metric)
 			if slices.Contains(errorMetrics(), metric) || metric == wrongAnswers {
 				f.Label = metric + " (all ages)"
