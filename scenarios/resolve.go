@@ -47,6 +47,9 @@ func resolveScenario(s *Scenario, locate func(key string) string) error {
 	})
 	domain := domains.Of(s)
 	s.Domain = domain.Name
+	// A nil list would be saved as null, which no scenario may have.
+	s.Measure.Ages = append([]units.Count{}, s.Measure.Ages...)
+	s.Thresholds = append([]string{}, s.Thresholds...)
 
 	if !printable(s.Name) {
 		invalid("name", "must be one line of at most 100 characters")

@@ -146,6 +146,9 @@ func (c *cells) divide(t *testing.T) error {
 	if err != nil {
 		return err
 	}
+	if err := scenarios.Resolve(s); err != nil {
+		return err
+	}
 	r, err := teamtest.Team{Workers: 2, Options: c.Options}.Run(t, s)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ func (c *cells) exportWrites(t *testing.T, prefix string) (writes [][]exportedRe
 	if err != nil {
 		return nil, err
 	}
+	s.Variants[0].Job, s.Variants[0].Period = nil, nil // a job of the user's own cannot be exported
 	dir := t.TempDir()
 	if _, err := sim.ExportK6(t.Context(), s, sim.Options{Prefix: prefix}, dir); err != nil {
 		return nil, err
