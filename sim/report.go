@@ -12,7 +12,6 @@ import (
 	"grind/reports/threshold"
 	"grind/scenarios"
 	"grind/sim/traffic"
-	"grind/sim/workload"
 )
 
 // NewResult returns a result that names a scenario's variants, and has no figures yet.
@@ -52,7 +51,7 @@ func (r *run) collect(ctx context.Context, failure error) error {
 // poolFindings has the leader report what all the workers have found.
 func (r *run) poolFindings(ctx context.Context) error {
 	var findings bytes.Buffer
-	if err := r.workload.(workload.Divisible).Send(gob.NewEncoder(&findings)); err != nil {
+	if err := r.workload.Send(gob.NewEncoder(&findings)); err != nil {
 		return err
 	}
 	return gatherLong(ctx, r.member, "findings", findings.Bytes(), func(all [][]byte) error {
@@ -63,7 +62,7 @@ func (r *run) poolFindings(ctx context.Context) error {
 		r.attachStores(whole)
 		for i, sent := range all {
 			share := traffic.Divide(whole.Traffic(), i, len(all))
-			if err := whole.(workload.Divisible).Gather(gob.NewDecoder(bytes.NewReader(sent)), share); err != nil {
+			if err := whole.Gather(gob.NewDecoder(bytes.NewReader(sent)), share); err != nil {
 				return err
 			}
 		}

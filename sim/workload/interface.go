@@ -46,13 +46,14 @@ type Workload interface {
 	Audit(ctx context.Context, advance progress.Advance) error
 	// Report adds what has been found so far.
 	Report(ctx context.Context, r *result.Result) error
+	Divisible
 
 	// Replay takes the place of all the steps above. It makes the deliveries before until on the first variant, one by
 	// one, and returns what that then shows.
 	Replay(ctx context.Context, until units.Time) (*Replayed, error)
 }
 
-// Divisible is a Workload whose players do not affect each other, so that each worker can play a share of them.
+// Divisible is the part of a Workload by which workers, who have each played a share, pool what they have found.
 type Divisible interface {
 	// Send encodes all that has been counted and audited.
 	Send(*gob.Encoder) error

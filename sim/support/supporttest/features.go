@@ -41,7 +41,9 @@ func (c *cells) uses() map[config.Feature]func(*testing.T) error {
 
 func (c *cells) runPlainly(t *testing.T) (err error) {
 	if c.plain == nil {
-		c.plain, err = c.run(t, func(*scenarios.Scenario, *sim.Options) {})
+		c.plain, err = c.run(t, func(s *scenarios.Scenario, _ *sim.Options) {
+			s.Measure.Ages = []units.Count{1} // a plan needs two
+		})
 	}
 	return err
 }
@@ -63,7 +65,6 @@ func (c *cells) time(t *testing.T) error {
 // saturate asks for so little that the search is short, however busy the machine is.
 func (c *cells) saturate(t *testing.T) error {
 	r, err := c.run(t, func(s *scenarios.Scenario, _ *sim.Options) {
-		s.Measure.Ages = nil
 		s.Saturation = &config.Saturation{Goal: config.Goal{Percentile: 50, Under: 15}, Step: 1, MaxRate: 50}
 	})
 	if err != nil {
@@ -117,7 +118,6 @@ func (c *cells) keepAndReuse(t *testing.T) error {
 	runBriefly := func(keep bool, reuse string) (*result.Result, error) {
 		return c.run(t, func(s *scenarios.Scenario, options *sim.Options) {
 			s.Traffic.Players = 60 // so that some are left for the second run to write to
-			s.Measure.Ages = nil
 			s.Measure.Duration = 20 * units.Millisecond
 			options.Keep = keep
 			options.Reuse = reuse
@@ -168,7 +168,6 @@ func (c *cells) loadWithFile(t *testing.T) (*scenarios.Scenario, error) {
 		return nil, err
 	}
 	s.Events = filepath.Join(t.TempDir(), "events.csv")
-	s.Measure.Ages = nil
 	return s, os.WriteFile(s.Events, text.Bytes(), 0o600)
 }
 

@@ -108,6 +108,11 @@ func (c *cells) load(t *testing.T) (*scenarios.Scenario, error) {
 	s.Variants = slices.Delete(s.Variants, 1, len(s.Variants))
 	s.Thresholds = nil
 	s.Traffic.PerWeek = 8
+	s.Measure.Ages = nil
+	if s.Domain == config.Leaderboards { // whose audit reads every board
+		s.Leaderboards.Tracks = 3
+		s.Leaderboards.Modes = 2
+	}
 	return s, nil
 }
 
