@@ -25,7 +25,8 @@ func (e *runEnv) memoryNeeded(embeddedDiskBytes int64) int64 {
 	}
 	need := processBytes + min(caches, embeddedDiskBytes)
 	if ruled, has := e.workload.(workload.Estimator); has {
-		return need + ruled.Need(0).MemoryBytes
+		rough := ruled.Need(0)
+		return max(need+rough.MemoryBytes, processBytes+rough.SimulatingBytes)
 	}
 	deliveries := e.source.Size()
 	heldAtOnce := busiestPlayerTimes * int64(workload.Workers()) * deliveries / int64(max(e.workload.Players(), 1))

@@ -48,7 +48,7 @@ func asJSON(figures ...any) string {
 }
 
 func TestWorkersFindWhatOneProcessDoes(t *testing.T) {
-	for _, name := range []string{"xp-designs", "xp-grace", "xp-curve-change"} {
+	for _, name := range []string{"xp-designs", "xp-grace", "xp-curve-change", "leaderboards"} {
 		s := builtin(t, name, scenarios.Memory, 203, 2)
 		one, _ := run(t, s)
 		four, _ := onWorkers(t, s, 4)

@@ -79,6 +79,8 @@ func ReportTotalCost(out *result.Variant, readsPerWrite float64, writes Costs, j
 // Need is what a workload expects to take of this machine, by a rule of thumb.
 type Need struct {
 	MemoryBytes int64
+	// SimulatingBytes is the memory for Simulate, if that is more. The stores' caches are still empty then.
+	SimulatingBytes int64
 	// ScratchBytes is for its temporary files, whatever the store.
 	ScratchBytes int64
 	// DiskBytes and Time are for its variants on the embedded store.

@@ -12,9 +12,8 @@ import (
 	"grind/service/profile"
 )
 
-
 // pileBytes is how much a batch gathers for one destination before it sorts it and writes it out.
-const pileBytes = 32 << 20
+const pileBytes = 16 << 20
 
 // sortedBatch takes rows in any order, and writes them out a sorted file at a time. It implements the batches of
 // leaderboards and of profiles.
@@ -89,8 +88,6 @@ func (p *pile) drain() iter.Seq2[[]byte, []byte] {
 		p.rows = p.rows[:0]
 	}
 }
-
-
 
 // write makes files of sorted rows. They may overlap all other files, so they are a layer by themselves.
 func (b *sortedBatch) write(to destination, rows iter.Seq2[[]byte, []byte]) (err error) {

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// garbageBytes is how far the heap of a large run may grow past what is live, unless a fifth of that is more.
-const garbageBytes = 128 << 20
+// garbageAllowed is how far the heap of a large run may grow past what is live.
+func garbageAllowed(liveBytes int64) int64 { return max(96<<20, liveBytes/8) }
 
 // garbageLimit adjusts the garbage collector after each of its cycles. Left alone, it lets the heap grow to twice what
 // is live. Here that is mostly rows and cached blocks, which hold few pointers, so more cycles cost little.
@@ -31,10 +31,10 @@ func (l *garbageLimit) adjust() {
 	if l.lifted {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := max(100*garbageBytes/max(live[0].Value.Uint64(), 1), 20)
-	debug.SetGCPercent(int(min(int64(percent), int64(l.userPercent))))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), 1)
+	debug.SetGCPercent(int(min(100*garbageAllowed(live)/live, int64(l.userPercent))))
 	// Nothing refers to this object, so the next cycle frees it.
 	runtime.AddCleanup(new(*int), (*garbageLimit).adjust, l)
 }

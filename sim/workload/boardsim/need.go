@@ -2,8 +2,10 @@ package boardsim
 
 import (
 	"math"
+	"slices"
 	"time"
 
+	"grind/service/store"
 	"grind/sim/traffic"
 	"grind/sim/workload"
 	"grind/units"
@@ -11,15 +13,16 @@ import (
 
 // What things take in memory, with their share of the maps and slices that hold them.
 const (
-	nameBytes        = 32  // a player's name
-	boardBytes       = 300 // a board's name and size, and its place in the lists of parts
-	sortedPlayBytes  = 48  // a play, while its board is sorted
-	rowBytes         = 38  // a row or a tombstone on the memory store
-	knownPlayerBytes = 60  // a player that the memory store has met
-	ownRowsBytes     = 150 // a partition of one player's there, without its rows
-	judgedBytes      = 170 // a player in the oracle's board, in its verdict, and in a design's own list
-	shownBytes       = 90  // an entry of a board that is read whole, while that list grows
-	batchBytes       = 90 << 20
+	nameBytes        = 32       // a player's name
+	boardBytes       = 300      // a board's name and size, and its place in the lists of parts
+	sortedPlayBytes  = 48       // a play, while its board is sorted
+	rowBytes         = 48       // a row or a tombstone on the memory store
+	knownPlayerBytes = 60       // a player that the memory store has met
+	ownRowsBytes     = 150      // a partition of one player's there, without its rows
+	judgedBytes      = 100      // a player in the oracle's board, and in its verdict or a design's own list
+	shownBytes       = 80       // an entry of a board that is read whole, while that list grows
+	historyBytes     = 400      // a delivery of a player whose submissions are all in hand
+	batchBytes       = 30 << 20 // the rows that one goroutine gathers for the embedded store
 )
 
 func sortingBytes(board boardSize) int64 { return sortedPlayBytes * board.plays }
@@ -65,37 +68,60 @@ func rowsBytes(v *variant, boards []boardSize, mostPlayers int64) int64 {
 
 // Need goes by the largest part of the work, which it finds from a sample of the players.
 func (w *Workload) Need(embedded int) workload.Need {
-	sizes := w.sampledSizes()
-	var largest int64
+	sizes, deliveries := w.sampledSizes(), w.source.Size()
 	var mostPlayers int64
 	for _, size := range sizes {
-		largest = max(largest, sortingBytes(size))
 		mostPlayers = max(mostPlayers, size.players)
-		if len(w.stored) > 0 {
-			largest = max(largest, auditingBytes(size))
-		}
 	}
-	for _, v := range w.variants {
-		for _, p := range w.partsOf(v, sizes, w.simulatingBytes) {
-			largest = max(largest, p.bytes)
-		}
-	}
-
-	deliveries := w.source.Size()
 	recounting := 0.01 * float64(mostPlayers) // nanoseconds, for the bands of the largest board
 	need := workload.Need{
 		DiskBytes: deliveries * (240 + 40*int64(embedded)),
 		Time:      time.Duration(float64(deliveries) * (7000*float64(embedded) + recounting)),
 	}
-	live := nameBytes*int64(w.source.Players()) + boardBytes*int64(len(sizes)) +
-		largest + min(spareBytes(), int64(workload.Workers())*largest)
-	if plays := playBytes * deliveries; plays <= w.mostInMemory {
-		need.MemoryBytes = 2 * (live + plays)
-	} else {
-		need.MemoryBytes = live + min(live, max(garbageBytes, live/5))
+	if plays := playBytes * deliveries; plays > w.mostInMemory {
 		need.ScratchBytes = plays
 	}
+	simulating, storing := w.largestParts(sizes)
+	need.SimulatingBytes = w.memoryFor(simulating, 0)
+	var batches int64
+	if slices.ContainsFunc(w.stored, func(v *variant) bool { return v.Store == store.Embedded }) {
+		batches = min(int64(workload.Workers())*batchBytes, historyBytes*deliveries)
+	}
+	need.MemoryBytes = w.memoryFor(storing, batches)
 	return need
+}
+
+// largestParts returns the bytes of the largest part in Simulate, and in the steps that follow it.
+func (w *Workload) largestParts(sizes []boardSize) (simulating, storing int64) {
+	for _, size := range sizes {
+		simulating = max(simulating, sortingBytes(size))
+	}
+	for _, v := range w.variants {
+		for _, p := range w.partsOf(v, sizes, w.simulatingBytes) {
+			simulating = max(simulating, p.bytes)
+		}
+	}
+	for _, v := range w.stored {
+		for board, size := range sizes {
+			storing = max(storing, auditingBytes(size), loadingBytes(v, sizes[board:board+1]))
+		}
+	}
+	return simulating, storing
+}
+
+// memoryFor adds what is in memory beside the largest part, garbage included, but not a store's caches.
+func (w *Workload) memoryFor(largestPart, batches int64) int64 {
+	const busiestPlayerTimes = 5 // the average
+	players := int64(w.source.Players())
+	deliveries := w.source.Size()
+	goroutines := int64(workload.Workers())
+	parts := min(largestPart+spareBytes(), goroutines*largestPart)
+	histories := historyBytes * min(deliveries, goroutines*busiestPlayerTimes*deliveries/max(players, 1))
+	live := nameBytes*players + boardBytes*int64(len(w.boards)) + batches + max(parts, histories)
+	if plays := playBytes * deliveries; plays <= w.mostInMemory {
+		return 2 * (live + plays)
+	}
+	return live + garbageAllowed(live)
 }
 
 // sampledDeliveries is about how many are looked at to estimate the boards' sizes.
@@ -104,7 +130,8 @@ const sampledDeliveries = 50_000
 // sampleSizes estimates the size of every board. It passes over a history that cannot be read, which Simulate reports.
 func (w *Workload) sampleSizes() []boardSize {
 	const fewestPlayers = 100
-	players, deliveries := int64(w.source.Players()), max(w.source.Size(), 1)
+	players := int64(w.source.Players())
+	deliveries := max(w.source.Size(), 1)
 	sampled := min(players, max(fewestPlayers, sampledDeliveries*players/deliveries))
 	counter := newBoardCounter(len(w.boards))
 	var history []traffic.Delivery

@@ -53,7 +53,7 @@ func TestGarbageIsLimitedAsTheHeapGrows(t *testing.T) {
 		return sample[0].Value.Uint64()
 	}
 	lift := limitGarbage()
-	live := make([]byte, 4*garbageBytes) // which is never touched, and so takes no real memory
+	live := make([]byte, 4*garbageAllowed(0)) // which is never touched, and so takes no real memory
 	for deadline := time.Now().Add(time.Minute); percent() > 25 && time.Now().Before(deadline); {
 		runtime.GC()
 	}
