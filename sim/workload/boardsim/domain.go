@@ -20,9 +20,6 @@ func Domain() workload.Domain {
 		Check: func(s *config.Scenario, invalid workload.Invalid) {
 			s.Leaderboards.Check(s.Traffic.Weeks, invalid.Under("leaderboards"))
 		},
-		Lacks: map[config.Feature]string{
-			config.Workers: "--workers is for XP and for designs of your own",
-		},
 		Served: &workload.Served{
 			DefaultDesign: "best-safe",
 			Configure:     func(service *api.Config, v config.Variant) { service.Info.Leaderboards = v.Design },
