@@ -110,12 +110,9 @@ func (f *replayFlags) loadScenario() (*scenarios.Scenario, error) {
 	}
 	s, err := scenarios.Load(f.scenario, f.Overrides)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(f.unknownVariant(), err)
 	}
-	var names []string
-	for _, v := range s.Variants {
-		names = append(names, v.Name)
-	}
+	names := variantNames(s)
 	// A variant's name may also be the design of others.
 	chosen := slices.Index(names, cmp.Or(f.variant, f.design))
 	if chosen < 0 && len(names) > 1 {
@@ -130,6 +127,24 @@ func (f *replayFlags) loadScenario() (*scenarios.Scenario, error) {
 	s.Saturation = nil
 	s.Thresholds = nil
 	return s, scenarios.ResolveFlags(s)
+}
+
+// unknownVariant returns an error if the scenario is valid as a whole, and has no variant of the name that was given.
+func (f *replayFlags) unknownVariant() error {
+	whole := f.Overrides
+	whole.Designs = nil
+	s, err := scenarios.Load(f.scenario, whole)
+	if isUnknown := err == nil && f.variant != "" && !slices.Contains(variantNames(s), f.variant); !isUnknown {
+		return nil
+	}
+	return input.Errorf("%s has no variant %q: %s", f.scenario, f.variant, input.Suggest(f.variant, variantNames(s)))
+}
+
+func variantNames(s *scenarios.Scenario) (names []string) {
+	for _, v := range s.Variants {
+		names = append(names, v.Name)
+	}
+	return names
 }
 
 func printReplayed(r *workload.Replayed) error {

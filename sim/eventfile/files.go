@@ -95,7 +95,7 @@ func (all parts) name(line int) string {
 	return fmt.Sprintf("line %d of %s", lineInFile, path)
 }
 
-// where returns the paths of those that something is true of.
+// where returns the paths of the files that something is true of.
 func (all parts) where(isTrue func(*part) bool) (paths []string) {
 	for _, p := range all {
 		if isTrue(p) {

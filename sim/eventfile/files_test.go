@@ -43,7 +43,7 @@ func TestEqualLinesOfTwoFilesWithoutIDsAreTwoEvents(t *testing.T) {
 	}
 }
 
-func TestAFaultInOneOfSeveralFilesNamesThatFileAndItsOwnLine(t *testing.T) {
+func TestAMistakeInOneOfSeveralFilesNamesThatFileAndItsOwnLine(t *testing.T) {
 	_, err := importTexts(t, Options{}, clean, header+"e3,Bo,m,lots,"+noon+",\n")
 	expectRefusal(t, err, "events2.csv:2: column 4")
 

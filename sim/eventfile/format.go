@@ -77,7 +77,7 @@ const (
 	Incidental
 )
 
-// Names returns those of the columns.
+// Names returns the columns' names.
 func (f Format) Names() (names []string) {
 	for _, c := range f.Columns {
 		names = append(names, c.Name)

@@ -75,57 +75,57 @@ func Defaults() Config {
 	}
 }
 
-// Check calls fault with the key and the reason for each setting that cannot be used.
-func (c Config) Check(fault func(key, reason string)) {
-	checkCount(fault, "players", c.Players, MaxPlayers)
-	checkCount(fault, "weeks", c.Weeks, MaxWeeks)
-	checkCount(fault, "per_week", c.PerWeek, maxPerWeek)
-	checkCount(fault, "minis", c.Minis, MaxMinis)
-	checkCount(fault, "veterans.xp", c.Veterans.XP, MaxAmount)
-	c.Shape.Check(c.span(), fault)
+// Check calls invalid with the key and the reason for each setting that cannot be used.
+func (c Config) Check(invalid func(key, reason string)) {
+	checkCount(invalid, "players", c.Players, MaxPlayers)
+	checkCount(invalid, "weeks", c.Weeks, MaxWeeks)
+	checkCount(invalid, "per_week", c.PerWeek, maxPerWeek)
+	checkCount(invalid, "minis", c.Minis, MaxMinis)
+	checkCount(invalid, "veterans.xp", c.Veterans.XP, MaxAmount)
+	c.Shape.Check(c.span(), invalid)
 	if c.EntriesEach() > maxMeanHistory || float64(c.PerWeek)*c.peak() > maxPerWeek {
-		fault("per_week",
+		invalid("per_week",
 			fmt.Sprintf("times weeks must be at most %d entries a player, with any ramp and spikes", maxMeanHistory))
 	}
 	if c.Hours != nil && (len(c.Hours) != 24 || !areWeights(c.Hours)) {
-		fault("hours", "must be 24 weights, from midnight UTC, none below 0")
+		invalid("hours", "must be 24 weights, from midnight UTC, none below 0")
 	}
 	if len(c.Amounts) == 0 || slices.Min(c.Amounts) < -MaxAmount || slices.Max(c.Amounts) > MaxAmount {
-		fault("amounts", fmt.Sprintf("must list one or more amounts from -%d to %[1]d", MaxAmount))
+		invalid("amounts", fmt.Sprintf("must list one or more amounts from -%d to %[1]d", MaxAmount))
 	} else if c.mostXP() > maxAmountOverall {
-		fault("amounts", "would add up to more than 10^18 XP: use smaller amounts or fewer players")
+		invalid("amounts", "would add up to more than 10^18 XP: use smaller amounts or fewer players")
 	}
 
 	d := c.Delivery
 	if d.Late > 0 || d.Duplicates > 0 {
 		if d.Min < units.Millisecond {
-			fault("delivery.min", "must be at least 1ms")
+			invalid("delivery.min", "must be at least 1ms")
 		}
 		if d.Max < d.Min || d.Max > maxDelay {
-			fault("delivery.max", fmt.Sprintf("must be from min (%s) to %s", d.Min, maxDelay))
+			invalid("delivery.max", fmt.Sprintf("must be from min (%s) to %s", d.Min, maxDelay))
 		}
 	}
 	for i, outage := range d.Outages {
 		key := fmt.Sprintf("delivery.outages.%d", i)
 		if outage.Lasts == 0 || outage.Lasts > maxDelay || outage.Players == 0 {
-			fault(key, "needs at, lasts (up to 52w) and players, such as {at: 6d23h, lasts: 2h, players: 50%}")
+			invalid(key, "needs at, lasts (up to 52w) and players, such as {at: 6d23h, lasts: 2h, players: 50%}")
 		}
 		if outage.At >= units.Duration(c.Weeks)*units.Week {
-			fault(key+".at", fmt.Sprintf("is after the last of the %d weeks", c.Weeks))
+			invalid(key+".at", fmt.Sprintf("is after the last of the %d weeks", c.Weeks))
 		}
 	}
 }
 
 func (c Config) span() units.Duration { return units.Duration(c.Weeks) * units.Week }
 
-// EntriesEach is how many the average player has by the end, if they are there throughout.
+// EntriesEach is how many events the average player has by the end, if they play throughout.
 func (c Config) EntriesEach() float64 {
 	return float64(c.Weeks*c.PerWeek) * c.Mean(0, c.span(), c.span())
 }
 
-func checkCount(fault func(key, reason string), key string, value, most units.Count) {
+func checkCount(invalid func(key, reason string), key string, value, most units.Count) {
 	if value < 1 || value > most {
-		fault(key, fmt.Sprintf("must be from 1 to %d, not %d", most, value))
+		invalid(key, fmt.Sprintf("must be from 1 to %d, not %d", most, value))
 	}
 }
 

@@ -95,17 +95,17 @@ func (c Config) OwnFields() (fields []custom.Field) {
 
 var fieldName = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
 
-// CheckFields is like Check. With fromFile, a field need only have a type.
-func (c Config) CheckFields(fromFile bool, fault func(key, reason string)) {
+// CheckFields calls invalid for each field that cannot be used. With fromFile, a field need only have a type.
+func (c Config) CheckFields(fromFile bool, invalid func(key, reason string)) {
 	if len(c.Fields) > maxFields {
-		fault("fields", fmt.Sprintf("may be at most %d", maxFields))
+		invalid("fields", fmt.Sprintf("may be at most %d", maxFields))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
 		if !fieldName.MatchString(name) || slices.Contains(custom.Reserved(), name) {
-			fault("fields."+name,
+			invalid("fields."+name,
 				"needs a name of letters, digits and _ that is not one of "+strings.Join(custom.Reserved(), ", "))
-		} else if reason := c.Fields[name].fault(fromFile); reason != "" {
-			fault("fields."+name, reason)
+		} else if reason := c.Fields[name].whyInvalid(fromFile); reason != "" {
+			invalid("fields."+name, reason)
 		}
 	}
 }
@@ -115,7 +115,8 @@ func isRange[N int64 | float64](bounds []N) bool {
 		len(bounds) == 2 && bounds[0] <= bounds[1] && bounds[0] >= -maxNumber && bounds[1] <= maxNumber
 }
 
-func (f FieldSpec) fault(fromFile bool) string {
+// whyInvalid returns "" for a field that can be used.
+func (f FieldSpec) whyInvalid(fromFile bool) string {
 	kinds := 0
 	choices := f.OneOf.Each()
 	sizes := slices.Concat(f.Text, f.Bytes)

@@ -13,7 +13,7 @@ import (
 // A guest is a player who is not in the traffic, and has a negative number. Guests make any amount of extra writes, and
 // change nothing that the traffic's own players read.
 
-// GuestName is what every Source calls one.
+// GuestName is what every Source calls a guest.
 func GuestName(guest int) string { return "~guest" + strconv.Itoa(-guest) }
 
 const (
@@ -46,7 +46,7 @@ func (*Guests) Guest(n int) int {
 	return -1 - n/(guestsAtOnce*writesAGuest)*guestsAtOnce - n%guestsAtOnce
 }
 
-// Delivery returns the nth.
+// Delivery returns the nth delivery.
 func (g *Guests) Delivery(n int) Addressed {
 	model := g.models[n%guestsAtOnce%len(g.models)]
 	turn := n / guestsAtOnce % writesAGuest

@@ -13,8 +13,8 @@ import (
 const (
 	maxTracks, maxLaunchPlays = 10_000, 1_000
 	favouriteBoards           = 3
-	// LaunchTrack is the number of the track that comes out on launch day. The others follow, most played first.
-	LaunchTrack = 0
+	// launchTrack is the number of the track that comes out on launch day. The others follow, most played first.
+	launchTrack = 0
 	// launchMark stands in an event's Mini for a play of that track.
 	launchMark = "launch"
 )
@@ -42,13 +42,13 @@ func DefaultLeaderboards() LeaderboardConfig {
 	}
 }
 
-// Check is like Config's.
-func (c LeaderboardConfig) Check(weeks units.Count, fault func(key, reason string)) {
-	checkCount(fault, "tracks", c.Tracks, maxTracks)
-	checkCount(fault, "modes", c.Modes, units.Count(len(modes())))
-	checkCount(fault, "launch.plays", c.Launch.Plays, maxLaunchPlays)
+// Check calls invalid with the key and the reason for each setting that cannot be used.
+func (c LeaderboardConfig) Check(weeks units.Count, invalid func(key, reason string)) {
+	checkCount(invalid, "tracks", c.Tracks, maxTracks)
+	checkCount(invalid, "modes", c.Modes, units.Count(len(modes())))
+	checkCount(invalid, "launch.plays", c.Launch.Plays, maxLaunchPlays)
 	if c.Launch.Day > 7*weeks {
-		fault("launch.day", fmt.Sprintf("is after the last of the %d weeks", weeks))
+		invalid("launch.day", fmt.Sprintf("is after the last of the %d weeks", weeks))
 	}
 }
 
@@ -73,7 +73,7 @@ func modes() (all []mode) {
 // Plays is a Source whose events are plays of tracks: generated, or read from a file.
 type Plays interface {
 	Source
-	// Boards is how many there are. They are numbered from 0, and those of one track have consecutive numbers.
+	// Boards is how many boards there are. They are numbered from 0, and those of one track have consecutive numbers.
 	Boards() int
 	BoardAt(number int) leaderboard.Board
 	// Outcome is the part of Submission that a board needs, and is quicker.
@@ -86,9 +86,7 @@ type Plays interface {
 // Leaderboards generates Plays. Tracks and modes are both chosen by Zipf's law.
 type Leaderboards struct {
 	*Generator
-	// LaunchDay is when that day begins, or Forever.
-	LaunchDay units.Time
-
+	launchStart             units.Time // when launch day begins, or Forever
 	played                  LeaderboardConfig
 	launch                  *Generator
 	modes                   []mode
@@ -98,7 +96,7 @@ type Leaderboards struct {
 // NewLeaderboards takes configs that have passed Check.
 func NewLeaderboards(config Config, played LeaderboardConfig, seed uint64) *Leaderboards {
 	l := &Leaderboards{
-		Generator: NewGenerator(config, seed), LaunchDay: units.Forever, played: played,
+		Generator: NewGenerator(config, seed), launchStart: units.Forever, played: played,
 		modes: modes()[:played.Modes], trackPicker: newZipf(int(played.Tracks)), modePicker: newZipf(int(played.Modes)),
 	}
 	if played.Launch.Players > 0 {
@@ -110,7 +108,7 @@ func NewLeaderboards(config Config, played LeaderboardConfig, seed uint64) *Lead
 		config.Joining = 0
 		config.Leaving = 0
 		config.Shape = Shape{}
-		l.LaunchDay = Start.Add(units.Duration(day-1) * units.Day)
+		l.launchStart = Start.Add(units.Duration(day-1) * units.Day)
 		l.launch = NewGenerator(config, ^seed)
 	}
 	return l
@@ -129,7 +127,7 @@ func (l *Leaderboards) appendLaunch(all []Delivery, player int) []Delivery {
 	}
 	var s scratch
 	t := l.launch.traits(player)
-	day := int(l.LaunchDay.Sub(Start) / units.Day)
+	day := int(l.launchStart.Sub(Start) / units.Day)
 	t.datacenter = l.traits(player).datacenter
 	l.launch.play(&t, day, &s)
 	for i := range s.events {
@@ -142,7 +140,7 @@ func (l *Leaderboards) appendLaunch(all []Delivery, player int) []Delivery {
 // History implements Source.
 func (l *Leaderboards) History(player int, until units.Time, buffer []Delivery) ([]Delivery, error) {
 	history, err := l.Generator.History(player, until, buffer)
-	if until > l.LaunchDay {
+	if until > l.launchStart {
 		history = Before(mergeLate(history, l.appendLaunch(nil, player)), until)
 	}
 	return history, err
@@ -158,35 +156,24 @@ func (l *Leaderboards) Stream(ctx context.Context, extra []Addressed, emit func(
 	return l.Generator.Stream(ctx, extra, emit)
 }
 
-// Tracks counts the launch's too.
-func (l *Leaderboards) Tracks() int { return int(l.played.Tracks) + 1 }
-
-// Modes is how many boards each track has.
-func (l *Leaderboards) Modes() int { return len(l.modes) }
-
 func trackName(track int) string {
-	if track == LaunchTrack {
+	if track == launchTrack {
 		return "new-single"
 	}
 	return fmt.Sprintf("track-%03d", track)
 }
 
-// Board names one.
-func (l *Leaderboards) Board(track, mode int) leaderboard.Board {
-	m := &l.modes[mode]
-	return leaderboard.NewBoard(trackName(track), m.difficulty, m.instrument, m.modifiers)
-}
-
-// Boards implements Plays. It counts those that nobody plays, too.
-func (l *Leaderboards) Boards() int { return l.Tracks() * l.Modes() }
+// Boards implements Plays. It counts the launch's, and those that nobody plays.
+func (l *Leaderboards) Boards() int { return (1 + int(l.played.Tracks)) * len(l.modes) }
 
 // BoardAt implements Plays.
 func (l *Leaderboards) BoardAt(number int) leaderboard.Board {
-	return l.Board(number/l.Modes(), number%l.Modes())
+	m := &l.modes[number%len(l.modes)]
+	return leaderboard.NewBoard(trackName(number/len(l.modes)), m.difficulty, m.instrument, m.modifiers)
 }
 
 // LaunchStart implements Plays.
-func (l *Leaderboards) LaunchStart() units.Time { return l.LaunchDay }
+func (l *Leaderboards) LaunchStart() units.Time { return l.launchStart }
 
 // Outcome is what an event puts on a board.
 type Outcome struct {
@@ -194,7 +181,7 @@ type Outcome struct {
 	Score int64
 
 	// Only generated plays have these.
-	Track, Mode int
+	track, mode int
 	form        int64 // how well it was played, in millionths
 }
 
@@ -206,16 +193,16 @@ func (l *Leaderboards) Outcome(player int, event *Event) (o Outcome) {
 	} else if choice.chance(l.played.Replays) {
 		choice = diceFor(l.seed, forFavourite, uint64(player), uint64(choice.below(favouriteBoards)))
 	}
-	o.Track = 1 + l.trackPicker.pick(&choice)
-	o.Mode = l.modePicker.pick(&choice)
+	o.track = 1 + l.trackPicker.pick(&choice)
+	o.mode = l.modePicker.pick(&choice)
 	if event.Mini == launchMark {
-		o.Track = LaunchTrack
+		o.track = launchTrack
 	}
-	o.Board = o.Track*len(l.modes) + o.Mode
+	o.Board = o.track*len(l.modes) + o.mode
 	talent := diceFor(l.seed, forSkill, uint64(player), 0)
 	luck := eventDice(l.seed, forScore, event)
 	o.form = int64(300_000 + talent.below(280_000) + talent.below(280_000) + luck.below(140_000))
-	o.Score = int64(200_000+o.Track*7919%300_000) * l.modes[o.Mode].worth * o.form / 100e6
+	o.Score = int64(200_000+o.track*7919%300_000) * l.modes[o.mode].worth * o.form / 100e6
 	return o
 }
 
@@ -224,14 +211,17 @@ func (l *Leaderboards) Submission(player int, event *Event) leaderboard.Submissi
 	const notes = 800
 	o := l.Outcome(player, event)
 	d := eventDice(l.seed, forDetails, event)
-	m, missed := &l.modes[o.Mode], notes*(1e6-o.form)/4e6
+	m := &l.modes[o.mode]
+	missed := notes * (1e6 - o.form) / 4e6
 	s := leaderboard.Submission{
-		ID: event.ID, Track: trackName(o.Track), Player: l.Name(player), Modifiers: slices.Clone(m.modifiers),
-		Difficulty: m.difficulty,
-		Instrument: m.instrument, Score: o.Score, Stars: 1 + o.form/180_000,
+		ID: event.ID, Player: l.Name(player), PlayedAt: event.Time,
+		Track: trackName(o.track), Difficulty: m.difficulty, Instrument: m.instrument,
+		Modifiers: slices.Clone(m.modifiers),
+		Score:     o.Score, Stars: 1 + o.form/180_000, Speed: 100,
 		Accuracy: float64(100*(notes-missed)) / notes, MissedNotes: missed,
-		GhostNotes: int64(d.below(30)), MaxCombo: notes/(missed+1) + int64(d.below(50)),
-		OverdriveCount: int64(d.below(9)), Speed: 100, PlayedAt: event.Time,
+		GhostNotes:     int64(d.below(30)),
+		MaxCombo:       notes/(missed+1) + int64(d.below(50)),
+		OverdriveCount: int64(d.below(9)),
 	}
 	if d.below(2) == 0 {
 		slices.Reverse(s.Modifiers)

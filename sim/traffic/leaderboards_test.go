@@ -19,13 +19,14 @@ func TestTracksFollowZipfAndALaunchAddsASpike(t *testing.T) {
 	config.Delivery.Duplicates = 0.1
 	played.Launch.Day = 9
 	source := traffic.NewLeaderboards(config, played, 7)
-	byTrack := make([]float64, source.Tracks())
+	modes := int(played.Modes)
+	byTrack := make([]float64, source.Boards()/modes)
 	byDay := make([]float64, 14)
 	streamed := make([][]traffic.Delivery, source.Players())
 	err := source.Stream(t.Context(), nil, func(d traffic.Addressed, _ string) error {
 		streamed[d.Player] = append(streamed[d.Player], d.Delivery)
 		if !d.Repeat {
-			byTrack[source.Outcome(d.Player, &d.Event).Track]++
+			byTrack[source.Outcome(d.Player, &d.Event).Board/modes]++
 			byDay[d.Time.Sub(traffic.Start)/units.Day]++
 		}
 		return nil
@@ -45,7 +46,7 @@ func TestTracksFollowZipfAndALaunchAddsASpike(t *testing.T) {
 	for _, rank := range []int{1, 2, 5, 10} {
 		near("a track's plays", byTrack[rank], plays/harmonic/float64(rank))
 	}
-	near("the launch's plays", byTrack[traffic.LaunchTrack], 20_000)
+	near("the launch's plays", byTrack[0], 20_000)
 	near("the day before", byDay[7], plays/14.0)
 	near("launch day", byDay[8], plays/14.0+20_000)
 }

@@ -2,7 +2,7 @@ package traffic
 
 import (
 	"encoding/base64"
-"encoding/binary"
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -49,7 +49,7 @@ func NewOwn(source Source, config Config, seed uint64) *Own {
 	return o
 }
 
-// Event returns one with its values.
+// Event returns an event with the values of the user's fields.
 func (o *Own) Event(event *Event) *custom.Event {
 	own := &custom.Event{ID: event.ID, Time: event.Time, Values: make([]custom.Value, len(o.Fields))}
 	switch {
@@ -58,7 +58,8 @@ func (o *Own) Event(event *Event) *custom.Event {
 			own.Values[i] = unpackValue(text, o.Fields[i].Kind)
 		}
 	case o.makers == nil:
-		own.Values[0], own.Values[1] = custom.IntOf(event.Amount), custom.TextOf(event.Mini)
+		own.Values[0] = custom.IntOf(event.Amount)
+		own.Values[1] = custom.TextOf(event.Mini)
 	}
 	for i := range o.makers {
 		d := eventDice(o.makers[i].seed, forDetails, event)

@@ -22,14 +22,14 @@ type ProfileConfig struct {
 // DefaultProfiles has thumbnails, so that a million players fit on a laptop.
 func DefaultProfiles() ProfileConfig { return ProfileConfig{Models: 8, Magazines: 2, ImageBytes: 500} }
 
-// Check is like Config's.
-func (c ProfileConfig) Check(fault func(key, reason string)) {
-	checkCount(fault, "models", c.Models, maxLists)
-	checkCount(fault, "magazines", c.Magazines, maxLists)
-	checkCount(fault, "image_bytes", c.ImageBytes, MaxImageBytes)
+// Check calls invalid with the key and the reason for each setting that cannot be used.
+func (c ProfileConfig) Check(invalid func(key, reason string)) {
+	checkCount(invalid, "models", c.Models, maxLists)
+	checkCount(invalid, "magazines", c.Magazines, maxLists)
+	checkCount(invalid, "image_bytes", c.ImageBytes, MaxImageBytes)
 }
 
-// ImageShare is that of the events which add an image.
+// ImageShare is the share of events that add an image.
 const ImageShare = 0.1
 
 // The things that a player does, in the order of their shares.
@@ -45,13 +45,13 @@ const (
 // Models and magazines are chosen by Zipf's law.
 type Profiles struct {
 	*Generator
-	imageBytes                              int
-	models, magazines                       []string
-	deedPicker, modelPicker, magazinePicker *weighted
+	imageBytes                                int
+	models, magazines                         []string
+	actionPicker, modelPicker, magazinePicker *weighted
 }
 
 // NewProfiles takes configs that have passed Check.
-func NewProfiles(config Config, done ProfileConfig, seed uint64) *Profiles {
+func NewProfiles(config Config, profiles ProfileConfig, seed uint64) *Profiles {
 	numbered := func(format string, n units.Count) (names []string) {
 		for i := range n {
 			names = append(names, fmt.Sprintf(format, i+1))
@@ -59,10 +59,10 @@ func NewProfiles(config Config, done ProfileConfig, seed uint64) *Profiles {
 		return names
 	}
 	return &Profiles{
-		Generator: NewGenerator(config, seed), imageBytes: int(done.ImageBytes),
-		models: numbered("model-%02d", done.Models), magazines: numbered("issue-%02d", done.Magazines),
-		deedPicker: newWeighted(0.4, 0.05, 0.2, 0.25, ImageShare), modelPicker: newZipf(int(done.Models)),
-		magazinePicker: newZipf(int(done.Magazines)),
+		Generator: NewGenerator(config, seed), imageBytes: int(profiles.ImageBytes),
+		models: numbered("model-%02d", profiles.Models), magazines: numbered("issue-%02d", profiles.Magazines),
+		actionPicker: newWeighted(0.4, 0.05, 0.2, 0.25, ImageShare), modelPicker: newZipf(int(profiles.Models)),
+		magazinePicker: newZipf(int(profiles.Magazines)),
 	}
 }
 
@@ -73,7 +73,7 @@ type Action struct {
 	Item   profile.Item
 }
 
-// IsChange reports which.
+// IsChange reports whether the action changes counters, and adds to no list.
 func (a *Action) IsChange() bool { return a.List.Kind == "" }
 
 // Visited returns the list of a kind that a player looks at after an event.
@@ -97,12 +97,12 @@ func (p *Profiles) pickList(kind profile.ListKind, player string, d *dice) profi
 	return profile.List{Kind: kind, Player: player, Name: p.magazines[p.magazinePicker.pick(d)]}
 }
 
-// Action returns an event's, for the player of that name.
+// Action returns what an event does for the player of that name.
 func (p *Profiles) Action(player string, event *Event) (a Action) {
 	d := eventDice(p.seed, forDetails, event)
 	a.Change.ID = event.ID
 	a.Item = profile.Item{ID: event.ID, At: event.Time}
-	switch p.deedPicker.pick(&d) {
+	switch p.actionPicker.pick(&d) {
 	case takesPicture:
 		a.Change.Battery, a.Change.Pictures = -10, 1
 	case recharges:

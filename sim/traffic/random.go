@@ -83,7 +83,7 @@ func newWeighted(weights ...float64) *weighted {
 // newZipf weighs rank k by 1/k.
 func newZipf(n int) *weighted { return newZipfOf(n, 1) }
 
-// newZipfOf weighs it by 1/k to a power.
+// newZipfOf weighs rank k by 1/k to a power.
 func newZipfOf(n int, power float64) *weighted {
 	weights := make([]float64, n)
 	for i := range weights {

@@ -28,21 +28,21 @@ type Spike struct {
 	Times float64        `yaml:"times" json:"times"`
 }
 
-// Check is like Config's.
-func (s Shape) Check(span units.Duration, fault func(key, reason string)) {
+// Check calls invalid with the key and the reason for each setting that cannot be used.
+func (s Shape) Check(span units.Duration, invalid func(key, reason string)) {
 	if r := s.Ramp; r != nil && !(min(r.From, r.To) >= 0 && max(r.From, r.To) > 0 && max(r.From, r.To) <= mostTimes) {
-		fault("ramp",
+		invalid("ramp",
 			fmt.Sprintf("needs from and to, each a multiple of the rate from 0 to %d, such as {from: 0.5, to: 2}",
 				mostTimes))
 	}
 	if len(s.Spikes) > mostSpikes {
-		fault("spikes", fmt.Sprintf("may be at most %d", mostSpikes))
+		invalid("spikes", fmt.Sprintf("may be at most %d", mostSpikes))
 	}
 	for i, spike := range s.Spikes {
 		if key := fmt.Sprint("spikes.", i); spike.Lasts == 0 || !(spike.Times > 1 && spike.Times <= mostTimes) {
-			fault(key, fmt.Sprintf("needs at, lasts and times (above 1, up to %d)", mostTimes))
+			invalid(key, fmt.Sprintf("needs at, lasts and times (above 1, up to %d)", mostTimes))
 		} else if spike.At >= span {
-			fault(key+".at", fmt.Sprintf("is after the end, at %s", span))
+			invalid(key+".at", fmt.Sprintf("is after the end, at %s", span))
 		}
 	}
 }

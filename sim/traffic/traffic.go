@@ -69,7 +69,7 @@ func CompareAddressed(a, b Addressed) int {
 
 // Source is a population and its deliveries: generated, or read from a file. It is safe for concurrent use.
 type Source interface {
-	// Players is how many there are. They are numbered from 0 in the order of their names.
+	// Players is how many players there are. They are numbered from 0 in the order of their names.
 	Players() int
 	// Name also takes a guest's number.
 	Name(player int) string

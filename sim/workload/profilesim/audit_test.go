@@ -68,8 +68,8 @@ func (s spoiled) Items(ctx context.Context, list profile.List) ([]profile.Item, 
 	return items, err
 }
 
-// onLongest changes only the first list that has at least two items.
-func onLongest(change func([]profile.Item) []profile.Item) spoiled {
+// onOneList changes only the first list that has at least two items.
+func onOneList(change func([]profile.Item) []profile.Item) spoiled {
 	done := false
 	return spoiled{items: func(items []profile.Item) []profile.Item {
 		if done || len(items) < 2 {
@@ -96,15 +96,15 @@ func TestTheAuditCountsEachWayThatAnAnswerIsWrong(t *testing.T) {
 			auditCounters{CountersWrong: 1}, "has 1 for steps in moon and should have 0",
 		},
 		"lost item": {
-			onLongest(func(items []profile.Item) []profile.Item { return items[1:] }),
+			onOneList(func(items []profile.Item) []profile.Item { return items[1:] }),
 			auditCounters{ItemsMissing: 1}, "items in",
 		},
 		"repeated item": {
-			onLongest(func(items []profile.Item) []profile.Item { return slices.Insert(items, 0, items[0]) }),
+			onOneList(func(items []profile.Item) []profile.Item { return slices.Insert(items, 0, items[0]) }),
 			auditCounters{ItemsExtra: 1}, "items in",
 		},
 		"changed item": {
-			onLongest(func(items []profile.Item) []profile.Item {
+			onOneList(func(items []profile.Item) []profile.Item {
 				items[0].Text += "!"
 				return items
 			}),
@@ -151,7 +151,8 @@ func TestOnlyANestedListFillsUp(t *testing.T) {
 
 	nested, normalized := r.Variants[0], r.Variants[1]
 	figures := nested.Ages[1].Profiles
-	if figures.WritesRefused == 0 || *figures.WeeksToLimit > 2 || nested.Audit.Examples[0].Cause != result.DocumentFull ||
+	if figures.WritesRefused == 0 || *figures.WeeksToLimit > 2 ||
+		nested.Audit.Examples[0].Cause != result.DocumentFull ||
 		figures.LargestDocument.Bytes > profile.MaxDocumentBytes || nested.Audit.ItemsMissing == 0 {
 		t.Errorf("nested: %+v, %+v", figures, nested.Audit)
 	}

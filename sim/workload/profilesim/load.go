@@ -1,7 +1,6 @@
 package profilesim
 
 import (
-	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -21,20 +20,19 @@ func (w *Workload) load(
 	err := workload.InBatches(func() profile.Batch {
 		return to.Database.(profile.Database).NewProfileBatch(ctx)
 	}, func(batches []profile.Batch) error {
-		return w.eachPlayer(ctx, len(batches), until, advance,
-			func(ctx context.Context, worker int, p *played) (err error) {
-				for slot := 0; slot < len(to.Stored) && err == nil; slot++ {
-					var documents memory.Profiles
-					var unused ageStats
-					service := profile.NewService(w.stored[to.Stored[slot]].layout, &documents)
-					err = p.between(ctx, service, units.Beginning, from, &unused)
-					documents.ForgetChanges()
-					err = cmp.Or(err, p.between(ctx, service, from, until, &unused),
-						documents.AddChanges(batches[worker], slot, p.name))
-					counts[slot].Add(int64(documents.Documents()))
+		return w.eachPlayer(ctx, len(batches), until, advance, func(ctx context.Context, worker int, p *played) error {
+			for slot, stored := range to.Stored {
+				documents, err := p.changesBetween(ctx, w.stored[stored].layout, from, until)
+				if err != nil {
+					return err
 				}
-				return err
-			})
+				if err := documents.AddChanges(batches[worker], slot, p.name); err != nil {
+					return err
+				}
+				counts[slot].Add(int64(documents.Documents()))
+			}
+			return nil
+		})
 	})
 	if err != nil {
 		return err
@@ -43,4 +41,17 @@ func (w *Workload) load(
 		t.Rows = workload.Rows{All: counts[slot].Load()}
 	}
 	return to.Database.Commit(ctx)
+}
+
+// changesBetween returns a player's documents at until, in which only those written since from count as changed.
+func (p *played) changesBetween(
+	ctx context.Context, layout profile.Layout, from, until units.Time,
+) (*memory.Profiles, error) {
+	documents := &memory.Profiles{}
+	service := profile.NewService(layout, documents)
+	if err := p.between(ctx, service, units.Beginning, from, new(ageStats)); err != nil {
+		return nil, err
+	}
+	documents.ForgetChanges()
+	return documents, p.between(ctx, service, from, until, new(ageStats))
 }
