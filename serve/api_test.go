@@ -83,7 +83,8 @@ const (
 	id         = `"id":"0b0e3f1c-6a52-4c3e-9f10-5d2f6a7b8c9d"`
 	grant      = `{` + id + `,"player":"Andy","mini":"Gnoll Brute","amount":3,"occurred_at":"2026-01-05T12:00:00Z"}`
 	submission = `{` + id +
-		`,"track":"t","player":"Andy","difficulty":"expert","instrument":"guitar","score":5,"played_at":"2026-01-05T12:00:00Z"}`
+		`,"track":"t","player":"Andy","difficulty":"expert","instrument":"guitar",` +
+		`"score":5,"played_at":"2026-01-05T12:00:00Z"}`
 	change = `{` + id + `,"player":"Andy","battery":5}`
 	image  = `{` + id + `,"player":"Andy","magazine":"m","at":"2026-01-05T12:00:00Z","data":"AAAA"}`
 	board  = "track=t&difficulty=expert&instrument=guitar"

@@ -67,7 +67,8 @@ func TestDataOfFormat1StillOpens(t *testing.T) {
 		"/v1/board/rank?player=Andy&" + board:                    `{"rank":2,"player":"Andy","score":12000}`,
 		"/v1/submission?id=0b0e3f1c-6a52-4c3e-9f10-5d2f6a7b8c9d": `"score":5`,
 		"/v1/magazine?player=Andy&magazine=m":                    `"data":"AAAA"`,
-		"/v1/profile?player=Andy":                                `{"battery":5,"pictures":0,"quest_level":0,"areas":{"a.b":2},"changes":1}`,
+
+		"/v1/profile?player=Andy": `{"battery":5,"pictures":0,"quest_level":0,"areas":{"a.b":2},"changes":1}`,
 	} {
 		if _, text := call(t, url+path, ""); !strings.Contains(text, want) {
 			t.Errorf("%s is %s", path, text)

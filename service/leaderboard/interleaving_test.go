@@ -47,23 +47,28 @@ func read(
 	return nil
 }
 
-// interleave runs a few submissions that take turns at random, stall, crash and come again, among readers.
-// It returns what is wrong.
-func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
-	random := rand.New(rand.NewPCG(seed, 0))
-	tables := memory.NewBoards()
-	ctx := t.Context()
-	bests := map[string]int64{}
-	acknowledged := map[string]int64{}
-	var waiting []leaderboard.Score
+// randomScores returns a few scores of two players, some of them twice, and the best of each player.
+func randomScores(random *rand.Rand) (deliveries []leaderboard.Score, bests map[string]int64) {
+	bests = map[string]int64{}
 	for i := range 2 + random.IntN(6) {
 		s := leaderboard.Score{
 			Board: board, Player: fmt.Sprint("p", random.IntN(2)),
 			Points: []int64{1, 2, 3, 70, 5000, 5001}[random.IntN(6)], ID: [16]byte{byte(i)},
 		}
 		bests[s.Player] = max(bests[s.Player], s.Points)
-		waiting = append(waiting, slices.Repeat([]leaderboard.Score{s}, 1+random.IntN(5)/4)...)
+		deliveries = append(deliveries, slices.Repeat([]leaderboard.Score{s}, 1+random.IntN(5)/4)...)
 	}
+	return deliveries, bests
+}
+
+// interleave runs a few submissions that take turns at random, stall, crash and come again, among readers.
+// It returns what is wrong.
+func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
+	random := rand.New(rand.NewPCG(seed, 0))
+	tables := memory.NewBoards()
+	ctx := t.Context()
+	waiting, bests := randomScores(random)
+	acknowledged := map[string]int64{}
 	var running []func() (struct{}, bool)
 	var misread error
 	turns, stalls := 0, seed%2 == 0 // without them there is time for more of the short races
@@ -71,8 +76,8 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 		if len(acknowledged) > 0 && len(running) < 4 && random.IntN(5) == 0 {
 			resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 				gated := leaderboard.Gated{Tables: tables, Before: func() error { yield(struct{}{}); return nil }}
-				fault := read(ctx, kind.Design, gated, maps.Clone(acknowledged))
-				misread = cmp.Or(misread, fault)
+				wrong := read(ctx, kind.Design, gated, maps.Clone(acknowledged))
+				misread = cmp.Or(misread, wrong)
 			})
 			defer stop()
 			running = append(running, resume)
@@ -114,7 +119,11 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 	if misread != nil {
 		return misread
 	}
+	return checkFinalBoard(ctx, kind, tables, bests)
+}
 
+// checkFinalBoard requires one row for each player, and the board and each rank to be exact.
+func checkFinalBoard(ctx context.Context, kind leaderboard.Kind, tables *memory.Boards, bests map[string]int64) error {
 	want, rows := ranking(bests), int64(0)
 	for _, p := range tables.Partitions() {
 		if p.Table() == kind.Tables[0] {
@@ -138,13 +147,13 @@ func interleave(t *testing.T, kind leaderboard.Kind, seed uint64) error {
 
 func TestOnlyTheExactDesignsSurviveRacesCrashesAndRedelivery(t *testing.T) {
 	for _, kind := range leaderboard.Kinds() {
-		var fault error
+		var wrong error
 		seed := uint64(0)
-		for ; seed < 20_000 && fault == nil; seed++ {
-			fault = interleave(t, kind, seed)
+		for ; seed < 20_000 && wrong == nil; seed++ {
+			wrong = interleave(t, kind, seed)
 		}
-		if kind.Exact != (fault == nil) {
-			t.Errorf("%s, seed %d: exact is %t, but the fault is %v", kind.Name, seed-1, kind.Exact, fault)
+		if kind.Exact != (wrong == nil) {
+			t.Errorf("%s, seed %d: exact is %t, but the outcome is %v", kind.Name, seed-1, kind.Exact, wrong)
 		}
 	}
 }
