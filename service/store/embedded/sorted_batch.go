@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -38,6 +37,9 @@ type destination struct {
 type pile struct {
 	bytes []byte
 	rows  []span
+	// The layer that its rows last went to, and the highest key there.
+	layer   layer
+	lastKey []byte
 }
 
 // span is where a row's key and value lie in a pile. A row with no value is a delete.
@@ -89,14 +91,15 @@ func (p *pile) drain() iter.Seq2[[]byte, []byte] {
 	}
 }
 
-// write makes files of sorted rows. They may overlap all other files, so they are a layer by themselves.
+// write makes files of sorted rows. They join the pile's last layer if they follow all of it, as plays do that come
+// player by player, and otherwise begin a new one.
 func (b *sortedBatch) write(to destination, rows iter.Seq2[[]byte, []byte]) (err error) {
 	var file *table
 	var fileBytes int
-	into := layer{variant: to.variant}
+	p := b.piles[to]
 	for key, value := range rows {
 		if fileBytes >= b.pileBytes {
-			if err := b.group.finish(file, into); err != nil {
+			if err := b.group.finish(file, p.layer); err != nil {
 				return err
 			}
 			file, fileBytes = nil, 0
@@ -106,7 +109,9 @@ func (b *sortedBatch) write(to destination, rows iter.Seq2[[]byte, []byte]) (err
 			if err != nil {
 				return err
 			}
-			into.slice = cmp.Or(into.slice, file.number)
+			if p.lastKey == nil || bytes.Compare(key, p.lastKey) <= 0 {
+				p.layer = layer{slice: file.number, variant: to.variant}
+			}
 		}
 		if len(value) == 0 {
 			err = file.Delete(key)
@@ -117,11 +122,12 @@ func (b *sortedBatch) write(to destination, rows iter.Seq2[[]byte, []byte]) (err
 			break
 		}
 		fileBytes += len(key) + len(value)
+		p.lastKey = append(p.lastKey[:0], key...)
 	}
 	if file == nil {
 		return nil
 	}
-	return errors.Join(err, b.group.finish(file, into))
+	return errors.Join(err, b.group.finish(file, p.layer))
 }
 
 func (b *sortedBatch) Close() (err error) {

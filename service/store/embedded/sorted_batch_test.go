@@ -37,6 +37,9 @@ func TestSubmissionsThatFillManyPilesBecomeOneLayer(t *testing.T) {
 		t.Fatalf("only %d piles were filled", runs)
 	}
 	check(batch.Close())
+	if len(group.ready) != 2 {
+		t.Errorf("there are %d layers, not one by id and one by player", len(group.ready))
+	}
 	check(group.Commit(t.Context()))
 
 	for _, want := range sent {
