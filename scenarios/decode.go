@@ -20,7 +20,7 @@ import (
 // maxNodes bounds the work that aliases can ask for.
 const maxNodes = 100_000
 
-// decode fills s from YAML. The library decodes; the walk before it finds each fault's key and line.
+// decode fills s from YAML. The library decodes; the walk before it finds each problem's key and line.
 func decode(text []byte, s *Scenario, from *origins) error {
 	documents, problem := parse(text)
 	switch {
@@ -33,8 +33,8 @@ func decode(text []byte, s *Scenario, from *origins) error {
 	}
 	w := walker{from: from}
 	w.check(documents[0], reflect.TypeFor[Scenario](), "")
-	if len(w.faults) > 0 {
-		return input.Errorf("%w", errors.Join(w.faults...))
+	if len(w.problems) > 0 {
+		return input.Errorf("%w", errors.Join(w.problems...))
 	}
 	if err := documents[0].Decode(s); err != nil {
 		return input.Errorf("%s: %w", from.file, err)
@@ -44,19 +44,19 @@ func decode(text []byte, s *Scenario, from *origins) error {
 }
 
 type walker struct {
-	from   *origins
-	nodes  int
-	faults []error
+	from     *origins
+	nodes    int
+	problems []error
 	// moreEvents are those of a list of event files after the first.
 	moreEvents []string
 }
 
-func (w *walker) fault(node *yaml.Node, key, reason string) {
+func (w *walker) invalid(node *yaml.Node, key, reason string) {
 	if key != "" {
 		reason = key + ": " + reason
 	}
-	if len(w.faults) < maxProblems {
-		w.faults = append(w.faults, fmt.Errorf("%s:%d: %s", w.from.file, node.Line, reason))
+	if len(w.problems) < maxProblems {
+		w.problems = append(w.problems, fmt.Errorf("%s:%d: %s", w.from.file, node.Line, reason))
 	}
 }
 
@@ -65,7 +65,8 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 	w.nodes++
 	if w.nodes > maxNodes {
 		if w.nodes == maxNodes+1 {
-			w.fault(node, key, fmt.Sprintf("the scenario has more than %d values, or an alias holds itself", maxNodes))
+			w.invalid(node, key,
+				fmt.Sprintf("the scenario has more than %d values, or an alias holds itself", maxNodes))
 		}
 		return
 	}
@@ -77,53 +78,64 @@ func (w *walker) check(node *yaml.Node, t reflect.Type, key string) {
 	}
 	switch {
 	case node.ShortTag() == "!!null":
-		w.fault(node, key, "has no value: give one, or remove the key")
+		w.invalid(node, key, "has no value: give one, or remove the key")
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
 		if err := reflect.New(t).Interface().(yaml.Unmarshaler).UnmarshalYAML(node); err != nil {
-			w.fault(node, key, err.Error())
+			w.invalid(node, key, err.Error())
 		}
 		w.checkNumbers(node, key)
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		w.checkValue(node, t, key)
 	case key == "events" && node.Kind == yaml.SequenceNode:
 		w.takeEventFiles(node)
-	case t.Kind() == reflect.Map && node.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(node.Content, 2) {
-			// What is read as a name may be a piece of a credential, so it is not quoted.
-			if t == reflect.TypeFor[custom.Headers]() &&
-				(!custom.IsHeaderName(pair[0].Value) || pair[1].ShortTag() == "!!null") {
-				w.fault(pair[0], key,
-					`a header is a name, a colon, a space and a value in quotes, such as Authorization: "Bearer ${TOKEN}"`)
-				continue
-			}
-			itemKey := key + "." + pair[0].Value
-			w.from.lines[itemKey] = pair[0].Line
-			w.check(pair[1], t.Elem(), itemKey)
-		}
 	case t.Kind() == reflect.Map:
-		w.fault(node, key, "must be names with values")
-	case t.Kind() == reflect.Struct && node.Kind == yaml.MappingNode:
-		w.checkKeys(node, t, key)
+		w.checkMap(node, t, key)
 	case t.Kind() == reflect.Struct:
-		w.fault(node, key, "must be keys with values; the keys are "+strings.Join(keysOf(t), ", "))
-	case t.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
-		for i, item := range node.Content {
-			itemKey := key + "." + strconv.Itoa(i)
-			w.from.lines[itemKey] = item.Line
-			w.check(item, t.Elem(), itemKey)
-		}
+		w.checkKeys(node, t, key)
 	case t.Kind() == reflect.Slice:
-		w.fault(node, key, "must be a list")
+		w.checkList(node, t, key)
 	default:
 		w.checkValue(node, t, key)
 	}
 }
 
-// takeEventFiles leaves the first of a list in its place.
+func (w *walker) checkMap(node *yaml.Node, t reflect.Type, key string) {
+	if node.Kind != yaml.MappingNode {
+		w.invalid(node, key, "must be names with values")
+		return
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		name, value := pair[0], pair[1]
+		// What is read as a name may be a piece of a credential, so it is not quoted.
+		if t == reflect.TypeFor[custom.Headers]() &&
+			(!custom.IsHeaderName(name.Value) || value.ShortTag() == "!!null") {
+			w.invalid(name, key,
+				`a header is a name, a colon, a space and a value in quotes, such as Authorization: "Bearer ${TOKEN}"`)
+			continue
+		}
+		itemKey := key + "." + name.Value
+		w.from.lines[itemKey] = name.Line
+		w.check(value, t.Elem(), itemKey)
+	}
+}
+
+func (w *walker) checkList(node *yaml.Node, t reflect.Type, key string) {
+	if node.Kind != yaml.SequenceNode {
+		w.invalid(node, key, "must be a list")
+		return
+	}
+	for i, item := range node.Content {
+		itemKey := key + "." + strconv.Itoa(i)
+		w.from.lines[itemKey] = item.Line
+		w.check(item, t.Elem(), itemKey)
+	}
+}
+
+// takeEventFiles replaces a list of files by the first, and keeps the others aside.
 func (w *walker) takeEventFiles(list *yaml.Node) {
 	var paths []string
 	if list.Decode(&paths) != nil || len(paths) == 0 || len(paths) < len(list.Content) || slices.Contains(paths, "") {
-		w.fault(list, "events", "must be the path of a file, or a list of them")
+		w.invalid(list, "events", "must be the path of a file, or a list of them")
 		return
 	}
 	*list = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: paths[0], Line: list.Line}
@@ -133,6 +145,10 @@ func (w *walker) takeEventFiles(list *yaml.Node) {
 func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 	fields := fieldsOf(t)
 	keys := keysOf(t)
+	if node.Kind != yaml.MappingNode {
+		w.invalid(node, parent, "must be keys with values; the keys are "+strings.Join(keys, ", "))
+		return
+	}
 	seen := map[string]int{}
 	for i := 0; i < len(node.Content); i += 2 {
 		name, value := node.Content[i], node.Content[i+1]
@@ -145,9 +161,10 @@ func (w *walker) checkKeys(node *yaml.Node, t reflect.Type, parent string) {
 		key := strings.TrimPrefix(parent+"."+name.Value, ".")
 		switch field := slices.Index(keys, name.Value); {
 		case field < 0:
-			w.fault(name, parent, fmt.Sprintf("unknown key %q: %s", secret.Key(typed), input.Suggest(name.Value, keys)))
+			w.invalid(name, parent,
+				fmt.Sprintf("unknown key %q: %s", secret.Key(typed), input.Suggest(name.Value, keys)))
 		case seen[key] > 0:
-			w.fault(name, key, fmt.Sprintf("is also set on line %d", seen[key]))
+			w.invalid(name, key, fmt.Sprintf("is also set on line %d", seen[key]))
 		default:
 			seen[key], w.from.lines[key] = name.Line, name.Line
 			w.check(value, fields[field].Type, key)
@@ -163,22 +180,22 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 		node.Content, node.Style = nil, 0
 	}
 	if node.Kind != yaml.ScalarNode {
-		w.fault(node, key, "must be a single value")
+		w.invalid(node, key, "must be a single value")
 		return
 	}
 	target := reflect.New(t).Interface()
 	if quantity, ok := target.(encoding.TextUnmarshaler); ok {
 		if err := quantity.UnmarshalText([]byte(node.Value)); err != nil {
-			w.fault(node, key, err.Error())
+			w.invalid(node, key, err.Error())
 		}
 		node.Tag = "!!str" // so that the library, too, goes through UnmarshalText
 		return
 	}
 	switch {
 	case t.Kind() == reflect.Bool && node.Decode(target) != nil:
-		w.fault(node, key, fmt.Sprintf("must be true or false, not %q", node.Value))
+		w.invalid(node, key, fmt.Sprintf("must be true or false, not %q", node.Value))
 	case t.Kind() == reflect.Float64 && node.Decode(target) != nil:
-		w.fault(node, key, fmt.Sprintf("must be a number, not %q", node.Value))
+		w.invalid(node, key, fmt.Sprintf("must be a number, not %q", node.Value))
 	case t.Kind() == reflect.Float64:
 		w.checkNumbers(node, key)
 	case t.Kind() == reflect.Int64 || t.Kind() == reflect.Uint64:
@@ -187,7 +204,7 @@ func (w *walker) checkValue(node *yaml.Node, t reflect.Type, key string) {
 		typed := node.Value
 		node.Value, node.Tag = n.String(), "!!int"
 		if !whole || node.Decode(target) != nil {
-			w.fault(node, key, fmt.Sprintf("%q is not a whole number in range", typed))
+			w.invalid(node, key, fmt.Sprintf("%q is not a whole number in range", typed))
 		}
 	}
 }

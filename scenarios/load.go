@@ -60,7 +60,7 @@ func Load(nameOrPath string, overrides Overrides) (*Scenario, error) {
 	return &s, nil
 }
 
-// besideScenario finds a file whose path is relative to the scenario's.
+// besideScenario finds a file whose path is relative to the scenario file.
 func besideScenario(scenario, path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path

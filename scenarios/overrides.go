@@ -25,14 +25,14 @@ type Overrides struct {
 	Store    string
 	// MoreStores each get a copy of every variant, beside those on Store.
 	MoreStores []string
-	// Options replace the scenario's and its variants', wherever a store takes them.
+	// Options replace those of the scenario and of its variants, wherever a store takes them.
 	Options           store.Options
 	Events, DateOrder string
 	// MoreEvents are played with Events. Together they replace all the scenario's files.
 	MoreEvents []string
 	// Designs picks the scenario's variants by name or by design, and adds any design that it lacks.
 	Designs []string
-	// Thresholds are added to the scenario's.
+	// Thresholds are added to those of the scenario.
 	Thresholds []string
 	// External is for traffic that something else sends to a service, and sizes it for that.
 	External bool
@@ -89,7 +89,7 @@ func override[T ~int64 | ~uint64 | ~string](from *origins, flag, key string, set
 	}
 }
 
-// pick keeps the variants that are asked for.
+// pickVariants keeps the variants that are asked for.
 func pickVariants(s *Scenario, wanted []string, from *origins) error {
 	all := s.Variants
 	for i := range all {
@@ -112,7 +112,7 @@ func pickVariants(s *Scenario, wanted []string, from *origins) error {
 	return nil
 }
 
-// keepOnly makes some of all the variants the scenario's, and drops the thresholds that were only about the others.
+// keepOnly leaves the scenario with some of the variants, and drops the thresholds that were only about the others.
 func keepOnly(s *Scenario, all []Variant, kept []int, from *origins) {
 	var keptThresholds []int
 	for i, text := range s.Thresholds {
@@ -121,7 +121,7 @@ func keepOnly(s *Scenario, all []Variant, kept []int, from *origins) {
 		if err != nil || len(about) == 0 || slices.ContainsFunc(about, func(v int) bool {
 			return slices.Contains(kept, v)
 		}) {
-			keptThresholds = append(keptThresholds, i) // a faulty one stays, to be reported
+			keptThresholds = append(keptThresholds, i) // an invalid one stays, to be reported
 		}
 	}
 	s.Variants = keep(from, "variants", all, kept)

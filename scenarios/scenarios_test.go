@@ -108,23 +108,27 @@ func TestFaultsNameTheLineAndTheNearestKey(t *testing.T) {
 		variants + "---\nseed: 1":  "only one scenario",
 		"&a {<<: *a}":              "an alias holds itself",
 		variants + "store: embedd": `s.yaml:2: store: unknown store "embedd": did you mean "embedded"?`,
-		variants + "traffic:\n  delivery:\n    duplicate: 1%": `s.yaml:4: traffic.delivery: unknown key "duplicate": did you mean "duplicates"?`,
-		variants + "traffic:\n  delivery:\n    late: 5":       `s.yaml:4: traffic.delivery.late: "5" is not a share`,
-		variants + "traffic:\n  players:":                     "s.yaml:3: traffic.players: has no value",
-		variants + "traffic:\n  weeks: 1\n  players: 0":       "s.yaml:4: traffic.players: must be from 1",
+		variants + "traffic:\n  delivery:\n    duplicate: 1%": `s.yaml:4: traffic.delivery: ` +
+			`unknown key "duplicate": did you mean "duplicates"?`,
+		variants + "traffic:\n  delivery:\n    late: 5": `s.yaml:4: traffic.delivery.late: "5" is not a share`,
+		variants + "traffic:\n  players:":               "s.yaml:3: traffic.players: has no value",
+		variants + "traffic:\n  weeks: 1\n  players: 0": "s.yaml:4: traffic.players: must be from 1",
 		variants + "traffic:\n  delivery: {late: 1%, min: 4d}": "s.yaml:3: traffic.delivery.max: " +
 			"must be from min (4d)",
 		variants + "xp:\n  curve: [1, 0]":                       "s.yaml:3: xp.curve: must list",
 		variants + "xp:\n  curve_change: {at: 14w, curve: [2]}": "s.yaml:3: xp.curve_change.at: is after",
-		"variants:\n  - design: ledger\n  - design: rolup":      `s.yaml:3: variants.1.design: unknown design "rolup": did you mean "rollup"?`,
-		"variants:\n  - design: ledger\n  - design: ledger":     "s.yaml:3: variants.1.name: another variant",
+		"variants:\n  - design: ledger\n  - design: rolup": `s.yaml:3: variants.1.design: ` +
+			`unknown design "rolup": did you mean "rollup"?`,
+		"variants:\n  - design: ledger\n  - design: ledger": "s.yaml:3: variants.1.name: another variant",
 		"variants:\n  - design: rollup\n    grace: 1h": "s.yaml:3: variants.0.grace: " +
 			"the design rollup has no grace",
 		"variants:\n  - design: rollup-safe\n    grace: 5s": "s.yaml:3: variants.0.grace: " +
 			"must be longer than the clock skew",
-		variants + "thresholds:\n  - audit.player_wrong == 0":     `s.yaml:3: thresholds.0: unknown metric "audit.player_wrong": did you mean "audit.players_wrong"?`,
-		variants + "thresholds:\n  - 'leger: audit.xp_lost == 0'": `s.yaml:3: thresholds.0: no variant is called "leger"`,
-		variants + "# " + strings.Repeat("x", 1<<20):              "at most 1 MiB",
+		variants + "thresholds:\n  - audit.player_wrong == 0": `s.yaml:3: thresholds.0: ` +
+			`unknown metric "audit.player_wrong": did you mean "audit.players_wrong"?`,
+		variants + "thresholds:\n  - 'leger: audit.xp_lost == 0'": `s.yaml:3: thresholds.0: ` +
+			`no variant is called "leger"`,
+		variants + "# " + strings.Repeat("x", 1<<20): "at most 1 MiB",
 	} {
 		if _, err := load(t, text, scenarios.Overrides{}); err == nil || !input.IsBad(err) ||
 			!strings.Contains(err.Error(), want) {

@@ -93,9 +93,10 @@ func TestSeveralStoresEachGetEveryVariantAndItsThresholds(t *testing.T) {
 	}
 }
 
-func TestFaultyOptionsAreNamedWithTheirLine(t *testing.T) {
+func TestInvalidOptionsAreNamedWithTheirLine(t *testing.T) {
 	for variant, want := range map[string]string{
-		"store: cassandra, consistency: quorom":                        `s.yaml:2: variants.0.consistency: cannot be "quorom": did you mean "QUORUM"?`,
+		"store: cassandra, consistency: quorom": `s.yaml:2: variants.0.consistency: ` +
+			`cannot be "quorom": did you mean "QUORUM"?`,
 		"store: mongo, consistency: ONE":                               "the store mongo takes no such option",
 		"store: 'cql://127.0.0.1:1', nodes: 3":                         "variants.0.nodes",
 		"store: mongo, compression: lz4":                               "choose from snappy, zstd, zlib, none",

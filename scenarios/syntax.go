@@ -41,7 +41,7 @@ func parse(text []byte) (documents []*yaml.Node, problem string) {
 
 // syntaxError quotes no value. In a file that cannot be parsed, any might be part of a credential.
 func syntaxError(file string, text []byte, problem string) error {
-	// The library names the line where the enclosing block began. The fault is on the first line that brings it on.
+	// The library names the line where the enclosing block began. The mistake is on the first line that brings it on.
 	lines := slices.Collect(bytes.Lines(text))
 	at := sort.Search(len(lines)-1, func(i int) bool {
 		_, upToHere := parse(bytes.Join(lines[:i+1], nil))
@@ -77,9 +77,9 @@ func (w *walker) checkNumbers(node *yaml.Node, key string) {
 	digits := strings.TrimLeft(node.Value, "+-0")
 	switch {
 	case read != written:
-		w.fault(node, key,
+		w.invalid(node, key,
 			"a number that begins with 0 is octal to YAML: drop the 0, or put it in quotes if it is text")
 	case node.ShortTag() == "!!float" && digits != strings.TrimLeft(strconv.FormatFloat(read, 'f', -1, 64), "-0"):
-		w.fault(node, key, "a whole number has more digits than can be kept: put it in quotes if it is text")
+		w.invalid(node, key, "a whole number has more digits than can be kept: put it in quotes if it is text")
 	}
 }

@@ -69,7 +69,9 @@ func TestEveryWeaknessOfALeaderboardShowsOnARealStore(t *testing.T) {
 	if safe.Audit.PlayersWrong > 0 || 3*safe.Leaderboards.Rank.RowsPerRead > replaced.Leaderboards.Rank.RowsPerRead {
 		t.Errorf("best-safe: %+v, %+v", safe.Audit, safe.Leaderboards.Rank)
 	}
+}
 
+func TestReplaceIsRightWithoutRaces(t *testing.T) {
 	calm := builtin(t, "leaderboards", scenarios.Memory, 1000, 4)
 	calm.Traffic.Races = 0
 	if _, v := run(t, calm); v["replace"].Audit.PlayersWrong > 0 {

@@ -129,8 +129,8 @@ func (e *runEnv) estimateEmbedded(ctx context.Context, b *backend) (need Estimat
 	if err := requireSpace(e.dir, "even the smallest run", 2*logs); err != nil {
 		return need, err
 	}
-	if ruled, has := e.workload.(workload.Estimator); has {
-		rough := ruled.Need(len(b.variants))
+	if estimator, has := e.workload.(workload.Estimator); has {
+		rough := estimator.Need(len(b.variants))
 		need = Estimate{DiskBytes: rough.DiskBytes + rough.ScratchBytes, Time: rough.Time}
 	} else if sampler, has := e.workload.(workload.Sampler); has {
 		if need, err = e.sampleEmbedded(ctx, sampler, b); err != nil {

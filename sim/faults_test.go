@@ -22,8 +22,10 @@ func withFaults(t *testing.T, text string) (*scenarios.Scenario, error) {
 }
 
 func TestRollupSafeSurvivesItsJobButNotASkewBeyondItsGrace(t *testing.T) {
+	const survivable = "{do: crash-job, at: 0s, lasts: 700ms}, {do: double-job, at: 3d, lasts: 700ms}, " +
+		"{do: skew, at: 0s, lasts: 1s}"
 	for faults, wrong := range map[string]bool{
-		"{do: crash-job, at: 0s, lasts: 700ms}, {do: double-job, at: 3d, lasts: 700ms}, {do: skew, at: 0s, lasts: 1s}": false,
+		survivable: false,
 		"{do: skew, by: 30d, at: 0s, lasts: 1500ms}": true,
 	} {
 		s, err := withFaults(t, "faults: ["+faults+"]")
@@ -41,7 +43,8 @@ func TestRollupSafeSurvivesItsJobButNotASkewBeyondItsGrace(t *testing.T) {
 
 func TestAFaultThatIsNotGrindsToDoIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]":           ":2: faults.0.do: cannot be kill: grind did not start",
+		"store: cql://127.0.0.1:1\nfaults: [{do: kill}]": ":2: faults.0.do: cannot be kill: " +
+			"grind did not start",
 		"store: mongodb://127.0.0.1:1\nfaults: [{do: election}]":   "grind did not start",
 		"store: cql://127.0.0.1:1\nfaults: [{do: reset, node: 1}]": "names a node that grind did not start",
 		"store: cassandra\nfaults: [{do: pause, node: 2}]": "names a node that grind did not start: " +

@@ -47,8 +47,8 @@ func (o Options) now() time.Time {
 	return o.Clock.Now()
 }
 
-// check refuses options that make no sense, or that a resolved scenario cannot have.
-func (o Options) check(s *scenarios.Scenario) error {
+// checkOptions refuses options that make no sense, or that a resolved scenario cannot have.
+func (o Options) checkOptions(s *scenarios.Scenario) error {
 	if o.Reuse != "" && !datasetName.MatchString(o.Reuse) {
 		return input.Errorf("--reuse takes the name that a run with --keep printed, such as grind_20270102_k3vq7zpa2m")
 	}

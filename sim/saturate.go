@@ -73,7 +73,7 @@ func (r *run) searchEach(ctx context.Context, subjects []traffic.Addressed, gues
 	return err
 }
 
-// search is one variant's.
+// search looks for the highest rate of one variant.
 type search struct {
 	*run
 	config.Saturation

@@ -52,12 +52,13 @@ type member struct {
 func (m member) workers() int { return 1 + m.others }
 func (m member) leads() bool  { return m.index == 0 }
 
-// portion is this worker's of so many operations. What is left over goes to different workers in different rounds.
+// portion is this worker's share of so many operations. What is left over goes to different workers in different
+// rounds.
 func (m member) portion(operations, round int64) int64 {
 	return (operations + (int64(m.index)+round)%int64(m.workers())) / int64(m.workers())
 }
 
-// firstOfPortion is the first of those. Its next is as many operations later as there are workers.
+// firstOfPortion is the first operation of that share. The next is as many operations later as there are workers.
 func (m member) firstOfPortion(round int64) int64 {
 	return int64(m.others) - (int64(m.index)+round)%int64(m.workers())
 }

@@ -55,8 +55,8 @@ func (r *run) takeTurns(ctx context.Context, age int, advance progress.Advance) 
 		t.players = append(t.players, p)
 	}
 	for n, leader := 0, 0; n < len(t.schedule.rounds); leader++ {
-		for place := range t.players {
-			if p := t.players[(leader+place)%len(t.players)]; p.playedByAll == n {
+		for position := range t.players {
+			if p := t.players[(leader+position)%len(t.players)]; p.playedByAll == n {
 				if err := t.take(ctx, p); err != nil {
 					return err
 				}

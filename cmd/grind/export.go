@@ -14,7 +14,6 @@ import (
 	"grind/input"
 	"grind/scenarios"
 	"grind/serve"
-	"grind/service/store"
 	"grind/sim"
 	"grind/sim/k6"
 )
@@ -43,7 +42,7 @@ func (f *serviceFlags) load(args []string) (*scenarios.Scenario, sim.Options, er
 	if len(f.stores) == 0 {
 		f.stores = []string{f.defaultStore(args)}
 	}
-	if len(f.stores) != 1 || !store.Address(f.stores[0]).IsService() {
+	if len(f.stores) != 1 {
 		return nil, options, input.Errorf("--store must be the URL of one service, such as %s", defaultService)
 	}
 	scenario, err := f.scenarioFlags.load(args)

@@ -104,9 +104,12 @@ func persistently(ctx context.Context, attempt func() error) error {
 		var refusal apierrors.APIStatus
 		if err == nil || errors.As(err, &refusal) && refusal.Status().Code < 500 && !apierrors.IsTooManyRequests(err) {
 			return err
-		} else if failingSince = cmp.Or(failingSince, time.Now()); time.Since(failingSince) > outage {
+		}
+		failingSince = cmp.Or(failingSince, time.Now())
+		if time.Since(failingSince) > outage {
 			return fmt.Errorf("the Kubernetes API server has stopped answering: %w", err)
-		} else if err := store.Pause(ctx, time.Second); err != nil {
+		}
+		if err := store.Pause(ctx, time.Second); err != nil {
 			return err
 		}
 	}

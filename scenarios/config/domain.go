@@ -27,7 +27,7 @@ const (
 	Memcached = store.Memcached
 )
 
-// XPDesign returns a resolved variant's, with its settings.
+// XPDesign returns a resolved variant's design, with its settings.
 func (v Variant) XPDesign(curve xp.Curve) (xp.Design, xp.Settings) {
 	kind, _ := xp.FindKind(v.Design)
 	settings := xp.Settings{Period: orZero(v.Period), Grace: orZero(v.Grace), Skew: orZero(v.Skew), Curve: curve}

@@ -28,11 +28,11 @@ type Expect struct {
 	Within *units.Duration `yaml:"within" json:"within,omitempty"`
 }
 
-// Columns gives the headings of an event file's, where they are not grind's names for them.
+// Columns gives the heading of each column of an event file that does not have grind's name for it.
 type Columns map[string]string
 
 // CompileExpect reports whatever is wrong with expect, and returns it with its fields looked up.
-func (s *Scenario) CompileExpect(fault func(key, reason string)) *custom.Expect {
+func (s *Scenario) CompileExpect(invalid func(key, reason string)) *custom.Expect {
 	fields := s.Traffic.OwnFields()
 	expect := &custom.Expect{}
 	ops := 0
@@ -44,7 +44,7 @@ func (s *Scenario) CompileExpect(fault func(key, reason string)) *custom.Expect 
 				return field
 			}
 		}
-		fault("expect."+key, fmt.Sprintf("the traffic has no field %q: %s", name, input.Suggest(name, names)))
+		invalid("expect."+key, fmt.Sprintf("the traffic has no field %q: %s", name, input.Suggest(name, names)))
 		return custom.Field{Name: name, Kind: custom.Int}
 	}
 	given := cmp.Or(s.Expect, &Expect{})
@@ -61,25 +61,25 @@ func (s *Scenario) CompileExpect(fault func(key, reason string)) *custom.Expect 
 		}
 	}
 	if ops != 1 {
-		fault("expect", "must say what a read gives, with one of sum, count, max and latest, such as {sum: amount, "+
+		invalid("expect", "must say what a read gives, with one of sum, count, max and latest, such as {sum: amount, "+
 			"by: [currency]}")
 	} else if kind := expect.Of.Kind; expect.Op == custom.Sum && kind != custom.Int && kind != custom.Float {
-		fault("expect.sum", fmt.Sprintf("needs a number, and %s is %s", expect.Of.Name, kind))
+		invalid("expect.sum", fmt.Sprintf("needs a number, and %s is %s", expect.Of.Name, kind))
 	}
 	for i, name := range given.By {
 		expect.By = append(expect.By, find(fmt.Sprint("by.", i), name))
 		if name == expect.Of.Name || slices.Contains(given.By[:i], name) {
-			fault(fmt.Sprint("expect.by.", i), name+" is used twice")
+			invalid(fmt.Sprint("expect.by.", i), name+" is used twice")
 		}
 	}
 	if given.Within != nil {
 		expect.Within = *given.Within
 		if expect.Within < shortestWindow || expect.Within > longestWindow {
-			fault("expect.within", "must be from 1m to 20 years, such as 7d")
+			invalid("expect.within", "must be from 1m to 20 years, such as 7d")
 		}
 		for _, field := range fields {
 			if slices.Contains(custom.WindowParams(), field.Name) {
-				fault("expect.within",
+				invalid("expect.within",
 					fmt.Sprintf("gives a meaning to :%s, so the field of that name needs another", field.Name))
 			}
 		}
@@ -87,7 +87,7 @@ func (s *Scenario) CompileExpect(fault func(key, reason string)) *custom.Expect 
 	return expect
 }
 
-// OwnDesign returns a variant's, once its store and its grace are known.
+// OwnDesign compiles a variant's steps, once its store and its grace are known.
 func (s *Scenario) OwnDesign(v Variant) (*custom.Design, error) {
 	design, err := custom.Compile(v.Spec, custom.Language(drivers.Of(v.Store).Dialect), s.Traffic.OwnFields(),
 		s.CompileExpect(func(string, string) {}))

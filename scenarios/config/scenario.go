@@ -90,7 +90,7 @@ type Variant struct {
 	store.Options `yaml:",inline"`
 }
 
-// FillNames lets a variant give only its design, or only a name that is a design's.
+// FillNames lets a variant give only its design, or only a name that is also that of a design.
 func (v *Variant) FillNames() {
 	if v.IsSet() {
 		v.Design = cmp.Or(v.Design, OwnDesign)

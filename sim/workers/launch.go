@@ -114,7 +114,7 @@ func Run(
 	default:
 		found, _ = sim.NewResult(s, began) // the scenario has been encoded before
 		found.Partial = true
-		found.Seconds = time.Now().Sub(began).Seconds()
+		found.Seconds = time.Since(began).Seconds()
 		found.Workers = &result.Workers{Count: int64(pods.Workers)}
 		if ctx.Err() == nil {
 			found.Notes = []string{"the run is invalid: " + err.Error()}

@@ -54,17 +54,17 @@ func check(found *findings, player int, truth oracle.XP, answer xp.Totals) {
 func (w *Workload) Audit(ctx context.Context, advance progress.Advance) error {
 	callers := workload.Callers(slices.ContainsFunc(w.backends, func(b *attachment) bool { return b.isServer }))
 	w.storeAudits = make([]findings, len(w.stored))
-	return inParallel(ctx, callers, w.Players(), func(ctx context.Context, d *desk, player int) error {
+	return inParallel(ctx, callers, w.Players(), func(ctx context.Context, scratch *workerScratch, player int) error {
 		defer advance(1)
-		if err := d.fetch(w.source, player, units.Forever); err != nil {
+		if err := scratch.fetch(w.source, player, units.Forever); err != nil {
 			return err
 		}
-		truth := oracle.Truth(d.history)
+		truth := oracle.Truth(scratch.history)
 		name := w.source.Name(player)
 		for i, v := range w.stored {
 			answer, err := v.read(ctx, name, w.position(player))
 			if stoppedAt, held := w.heldAt[player]; held && err == nil {
-				answer, err = playOut(ctx, d, v, stoppedAt, answer)
+				answer, err = playOut(ctx, scratch, v, stoppedAt, answer)
 			}
 			if err != nil {
 				return fmt.Errorf("auditing %s: reading player %s: %w", v.Name, name, err)

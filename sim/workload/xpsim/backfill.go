@@ -24,7 +24,7 @@ type loader struct {
 
 func newLoader() loader { return loader{loadedTo: units.Beginning} }
 
-// position is the time before which the stores hold everything of a player's.
+// position is the time before which the stores hold all of a player's deliveries.
 func (l *loader) position(player int) units.Time {
 	if at, held := l.heldAt[player]; held {
 		return at
@@ -41,12 +41,12 @@ type stage struct {
 	holdAt func(player int, history []traffic.Delivery) (units.Time, bool)
 }
 
-// fetch puts a player's history on the desk, and returns how far the stage goes for them.
-func (s stage) fetch(d *desk, source traffic.Source, player int) (to units.Time, held bool, err error) {
+// fetch puts a player's history in the scratch, and returns how far the stage goes for them.
+func (s stage) fetch(scratch *workerScratch, source traffic.Source, player int) (to units.Time, held bool, err error) {
 	to = s.sliceEnds[len(s.sliceEnds)-1]
-	if err = d.fetch(source, player, to); err == nil && s.holdAt != nil {
+	if err = scratch.fetch(source, player, to); err == nil && s.holdAt != nil {
 		var at units.Time
-		at, held = s.holdAt(player, d.history)
+		at, held = s.holdAt(player, scratch.history)
 		if held {
 			to = min(to, at)
 		}

@@ -67,11 +67,11 @@ func (c *curveChange) trueMoves(history []traffic.Delivery) (moves levelMoves) {
 	return moves
 }
 
-// seenMoves is what the desk's player sees under one design: just before the change, just after it, and after
+// seenMoves is what the scratch player sees under one design: just before the change, just after it, and after
 // the compensation.
-func (c *curveChange) seenMoves(ctx context.Context, d *desk, v *variant) (moves levelMoves, err error) {
-	p := d.playback
-	p.start(v, d.blank(), d.history)
+func (c *curveChange) seenMoves(ctx context.Context, scratch *workerScratch, v *variant) (moves levelMoves, err error) {
+	p := scratch.playback
+	p.start(v, scratch.blank(), scratch.history)
 	before, err := p.readAt(ctx, c.at)
 	if err == nil {
 		err = p.changeCurve(ctx)
@@ -132,12 +132,12 @@ func (s compensated) History(player int, until units.Time, buffer []traffic.Deli
 func (s compensated) Stream(
 	ctx context.Context, extra []traffic.Addressed, emit func(traffic.Addressed, string) error,
 ) error {
-	d := newDesk(0)
+	scratch := newWorkerScratch(0)
 	for player := range s.Players() {
-		if err := cmp.Or(ctx.Err(), d.fetch(s.Source, player, s.change.at+1)); err != nil {
+		if err := cmp.Or(ctx.Err(), scratch.fetch(s.Source, player, s.change.at+1)); err != nil {
 			return err
 		}
-		for _, grant := range s.change.compensation(s.Name(player), d.history) {
+		for _, grant := range s.change.compensation(s.Name(player), scratch.history) {
 			extra = append(extra, traffic.Addressed{Delivery: grant, Player: player})
 		}
 	}

@@ -18,7 +18,7 @@ const maxExplained, maxInquiries = 200, 6
 
 // examples explains wrong answers, one for each cause that it finds.
 func (w *Workload) examples(ctx context.Context, v *variant, suspects []suspect) (found []result.Example, err error) {
-	d, inquiries := newDesk(0), 0
+	d, inquiries := newWorkerScratch(0), 0
 	known := func(cause result.Cause) bool {
 		return slices.ContainsFunc(found, func(e result.Example) bool { return e.Cause == cause })
 	}
@@ -56,10 +56,10 @@ func likelyCause(history []traffic.Delivery, mini string) result.Cause {
 	return result.Drift
 }
 
-// inquire replays shorter and shorter parts of the desk's history, to find a delivery before which the mini was
+// inquire replays shorter and shorter parts of the scratch history, to find a delivery before which the mini was
 // right and after which it was wrong.
 func (w *Workload) inquire(
-	ctx context.Context, d *desk, v *variant, player int, mistake oracle.Mistake,
+	ctx context.Context, scratch *workerScratch, v *variant, player int, mistake oracle.Mistake,
 ) (_ result.Example, err error) {
 	racesForReal := v.racesForReal()
 	if racesForReal {
@@ -70,15 +70,15 @@ func (w *Workload) inquire(
 		Actual: mistake.Actual,
 	}
 	excessAfter := func(deliveries int, until units.Time) int64 {
-		d.playback.start(v, d.blank(), d.history[:deliveries])
-		answer, readErr := d.playback.readAt(ctx, until)
+		scratch.playback.start(v, scratch.blank(), scratch.history[:deliveries])
+		answer, readErr := scratch.playback.readAt(ctx, until)
 		err = cmp.Or(err, readErr)
-		return answer.Of(mistake.Mini) - oracle.Truth(d.history[:deliveries])[mistake.Mini]
+		return answer.Of(mistake.Mini) - oracle.Truth(scratch.history[:deliveries])[mistake.Mini]
 	}
 	wrongAfter := func(deliveries int) bool {
-		return deliveries > 0 && excessAfter(deliveries, d.history[deliveries-1].At+1) != 0
+		return deliveries > 0 && excessAfter(deliveries, scratch.history[deliveries-1].At+1) != 0
 	}
-	simulatedExcess := excessAfter(len(d.history), units.Forever)
+	simulatedExcess := excessAfter(len(scratch.history), units.Forever)
 	if simulatedExcess != mistake.Actual-mistake.Expected {
 		if len(w.scenario.Faults) > 0 { // which no simulation can repeat
 			example.Cause = result.Missed
@@ -86,9 +86,9 @@ func (w *Workload) inquire(
 				example.Cause = result.Retried
 			}
 		} else if racesForReal {
-			stored, readErr := d.account.Rollup(ctx)
+			stored, readErr := scratch.account.Rollup(ctx)
 			if v.roller == nil && stored.Cut != xp.NoRollup().Cut { // so each write stores a sum that it has read
-				w.blameRealRace(&example, d.history, player, mistake.Expected+simulatedExcess-mistake.Actual)
+				w.blameRealRace(&example, scratch.history, player, mistake.Expected+simulatedExcess-mistake.Actual)
 			}
 			err = cmp.Or(err, readErr)
 		}
@@ -96,16 +96,17 @@ func (w *Workload) inquire(
 	}
 
 	// Look back from the end, because some designs recover from their earlier mistakes.
-	right, wrong := len(d.history)-1, len(d.history)
+	right := len(scratch.history) - 1
+	wrong := len(scratch.history)
 	for step := 2; wrongAfter(right); step *= 2 {
 		right, wrong = max(right-step, 0), right
 	}
 	wrong = right + 1 + sort.Search(wrong-right-1, func(i int) bool { return wrongAfter(right + 1 + i) })
 
-	culprit := d.history[wrong-1]
+	culprit := scratch.history[wrong-1]
 	excess := excessAfter(wrong, culprit.At+1)
-	stored, readErr := d.account.Rollup(ctx)
-	rivals := traffic.Between(d.history[:wrong], culprit.At, units.Forever)
+	stored, readErr := scratch.account.Rollup(ctx)
+	rivals := traffic.Between(scratch.history[:wrong], culprit.At, units.Forever)
 	overwritten := slices.IndexFunc(rivals, func(r traffic.Delivery) bool { return r.Mini == mistake.Mini })
 	switch _, keepsLevels := v.design.(xp.Migrator); {
 	case culprit.Repeat && excess == culprit.Amount:

@@ -25,13 +25,13 @@ func (w *Workload) WindowTimes() (times []units.Time) {
 
 // PlayOneByOne plays a player's whole history into an account, or into memory if that is nil, and reads it.
 func (w *Workload) PlayOneByOne(ctx context.Context, variant, player int, account xp.Account) (xp.Totals, error) {
-	d := newDesk(0)
-	if err := d.fetch(w.source, player, units.Forever); err != nil {
+	scratch := newWorkerScratch(0)
+	if err := scratch.fetch(w.source, player, units.Forever); err != nil {
 		return nil, err
 	}
 	if account == nil {
-		account = d.blank()
+		account = scratch.blank()
 	}
-	d.playback.start(w.variants[variant], account, d.history)
-	return d.playback.readAt(ctx, units.Forever)
+	scratch.playback.start(w.variants[variant], account, scratch.history)
+	return scratch.playback.readAt(ctx, units.Forever)
 }

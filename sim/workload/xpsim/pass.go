@@ -34,11 +34,11 @@ func (w *Workload) write(ctx context.Context, p *pass) error {
 	p.rows = make([]workload.Rows, len(p.to.variants))
 	size := min(max(p.players/batchesWanted+1, fewestInBatch), mostInBatch)
 	return inParallel(ctx, workload.Workers(), (p.players+size-1)/size,
-		func(ctx context.Context, d *desk, task int) (err error) {
+		func(ctx context.Context, scratch *workerScratch, task int) (err error) {
 			batch := p.to.Database.(xp.Database).NewBatch(ctx)
-			recorder := &xp.Recorder{Account: &d.account, Clock: d.playback.clock}
+			recorder := &xp.Recorder{Account: &scratch.account, Clock: scratch.playback.clock}
 			for i := task * size; i < min((task+1)*size, p.players) && err == nil; i++ {
-				err = cmp.Or(w.writePlayer(ctx, p, d, recorder, batch, p.player(i)), ctx.Err())
+				err = cmp.Or(w.writePlayer(ctx, p, scratch, recorder, batch, p.player(i)), ctx.Err())
 				p.done(i)
 			}
 			if closeErr := batch.Close(); !errors.Is(closeErr, err) {
@@ -51,19 +51,19 @@ func (w *Workload) write(ctx context.Context, p *pass) error {
 // writePlayer plays a history from its start on the memory store, and adds to the batch what is written after the
 // point that the real store has reached.
 func (w *Workload) writePlayer(
-	ctx context.Context, p *pass, d *desk, recorder *xp.Recorder, batch xp.Batch, player int,
+	ctx context.Context, p *pass, scratch *workerScratch, recorder *xp.Recorder, batch xp.Batch, player int,
 ) error {
-	to, held, err := p.fetch(d, w.source, player)
+	to, held, err := p.fetch(scratch, w.source, player)
 	if err != nil {
 		return err
 	}
 	from := min(max(w.position(player), p.after), to)
 
 	name := w.source.Name(player)
-	play := d.playback
+	play := scratch.playback
 	ledgerDone := false
 	for slot, v := range p.to.variants {
-		play.start(v, d.blank(), d.history)
+		play.start(v, scratch.blank(), scratch.history)
 		if err := play.advance(ctx, from); err != nil {
 			return err
 		}
@@ -77,11 +77,11 @@ func (w *Workload) writePlayer(
 				return err
 			}
 		}
-		p.countRows(slot, &d.account)
+		p.countRows(slot, &scratch.account)
 		ledgerDone = ledgerDone || v.requests.KeepsLedger()
 	}
 
-	written := traffic.Between(d.history, from, to)
+	written := traffic.Between(scratch.history, from, to)
 	entries := workload.Distinct(written)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -14,7 +14,7 @@ import (
 
 // Replay implements workload.Workload. It shows each player's level on each mini.
 func (w *Workload) Replay(ctx context.Context, until units.Time) (*workload.Replayed, error) {
-	v, scratch := w.variants[0], newDesk(0)
+	v, scratch := w.variants[0], newWorkerScratch(0)
 	curve := v.settings.Curve
 	if v.changeAt < until {
 		curve = w.change.curve
@@ -53,7 +53,7 @@ func (w *Workload) Replay(ctx context.Context, until units.Time) (*workload.Repl
 
 // replay makes one player's deliveries, runs their jobs, and reads their totals just before until.
 func (v *variant) replay(
-	ctx context.Context, scratch *desk, player string, history []traffic.Delivery, until units.Time,
+	ctx context.Context, scratch *workerScratch, player string, history []traffic.Delivery, until units.Time,
 ) (xp.Totals, error) {
 	var account xp.Account = scratch.blank()
 	if v.backend != nil {

@@ -12,9 +12,9 @@ import (
 
 // Report adds all that has been counted and audited to r, whose variants and ages are in place. It follows Simulate.
 func (w *Workload) Report(ctx context.Context, r *result.Result) error {
-	r.Traffic = w.census.Arrivals.Summary(w.WeeksAt(w.End))
+	r.Traffic = w.simulated.Arrivals.Summary(w.WeeksAt(w.End))
 	if w.change != nil {
-		moves := w.census.Levels
+		moves := w.simulated.Levels
 		r.CurveChange = &result.CurveChange{
 			At: w.change.at, PlayersPromoted: moves.Promoted, PlayersDemoted: moves.Demoted,
 			Compensated: w.change.compensate, CompensatingGrants: moves.Grants, CompensatingXP: moves.GrantedXP,
@@ -22,7 +22,7 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 	}
 	var firstErr error
 	for i, v := range w.variants {
-		out, counts := &r.Variants[i], &w.census.Variants[i]
+		out, counts := &r.Variants[i], &w.simulated.Variants[i]
 		if v.roller != nil && v.backend != nil && v.backend.Service != nil && !v.backend.Service.Info.Simulation {
 			r.Notes = append(r.Notes, v.Name+": the service keeps its own clock, so every grant arrived late, "+
 				"no rollup covers it and its rows a read are unknown. Start it with --simulation.")
@@ -54,14 +54,15 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) error {
 		}
 		out.Audit = found.Audit(basis)
 		out.Audit.XPAudit = new(result.XPAudit(found.Counters))
-		if firstErr = cmp.Or(firstErr, ctx.Err()); firstErr == nil {
+		firstErr = cmp.Or(firstErr, ctx.Err())
+		if firstErr == nil {
 			out.Audit.Examples, firstErr = w.examples(ctx, v, found.Suspects)
 		}
 	}
 	return firstErr
 }
 
-func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantCensus) {
+func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantStats) {
 	for i, age := range counts.Ages {
 		workload.ReportCosts(out, i, workload.Costs{Usage: age.Read, Count: age.Reads},
 			workload.Costs{Usage: age.Costs.Write, Count: age.Costs.Writes})
@@ -74,7 +75,7 @@ func (w *Workload) reportCosts(out *result.Variant, v *variant, counts *variantC
 			Period: v.settings.Period, Grace: v.settings.Grace, Visits: spent.JobVisits,
 			RowsRead: spent.Job.RowsRead + spent.JobVisits, RowsWritten: spent.Job.RowsWritten + spent.JobVisits,
 			RoundTrips:     spent.Job.RoundTrips + spent.JobVisits,
-			LaterThanGrace: w.census.Arrivals.LaterThan(v.settings.Grace),
+			LaterThanGrace: w.simulated.Arrivals.LaterThan(v.settings.Grace),
 		}
 		jobRows = out.Job.RowsRead + out.Job.RowsWritten
 	}

@@ -76,13 +76,15 @@ func (w *Workload) Resume(_ context.Context, text json.RawMessage) error {
 
 // playOut returns the final answer of a player who is still held. The rest of their history is played in memory, and
 // whatever the store has wrong at the point where they stopped is carried over.
-func playOut(ctx context.Context, d *desk, v *variant, stoppedAt units.Time, stored xp.Totals) (xp.Totals, error) {
-	d.playback.start(v, d.blank(), d.history)
-	expected, err := d.playback.readAt(ctx, stoppedAt)
+func playOut(
+	ctx context.Context, scratch *workerScratch, v *variant, stoppedAt units.Time, stored xp.Totals,
+) (xp.Totals, error) {
+	scratch.playback.start(v, scratch.blank(), scratch.history)
+	expected, err := scratch.playback.readAt(ctx, stoppedAt)
 	if err != nil {
 		return nil, err
 	}
-	final, err := d.playback.readAt(ctx, units.Forever)
+	final, err := scratch.playback.readAt(ctx, units.Forever)
 	var answer xp.Tally
 	for _, total := range append(stored, final...) {
 		answer.Add(total.Mini, total.XP)

@@ -18,29 +18,30 @@ func (w *Workload) send(
 ) (map[int]units.Time, error) {
 	var mu sync.Mutex
 	heldAt := map[int]units.Time{}
-	return heldAt, inParallel(ctx, workload.Callers(true), s.players, func(ctx context.Context, d *desk, i int) error {
-		defer advance(1)
-		player := s.player(i)
-		to, held, err := s.fetch(d, w.source, player)
-		if err != nil {
-			return err
-		}
-		name := w.source.Name(player)
-		deliveries := traffic.Between(d.history, w.position(player), to)
-		for moment := range workload.Moments(deliveries) {
-			if err := workload.Send(moment, v.races, func(d traffic.Delivery) error {
-				return v.write(ctx, name, xp.Grant(d.Event), d.At, d.At)
-			}); err != nil {
-				return fmt.Errorf("delivering a grant to %s: %w", name, err)
+	return heldAt, inParallel(ctx, workload.Callers(true), s.players,
+		func(ctx context.Context, scratch *workerScratch, i int) error {
+			defer advance(1)
+			player := s.player(i)
+			to, held, err := s.fetch(scratch, w.source, player)
+			if err != nil {
+				return err
 			}
-			v.Entries.Add(workload.Distinct(moment))
-		}
-		if held { // the jobs that are due by then must not be left for a timed operation
-			_, err = v.backend.Service.Totals(ctx, name, new(to-1))
-			mu.Lock()
-			defer mu.Unlock()
-			heldAt[player] = to
-		}
-		return err
-	})
+			name := w.source.Name(player)
+			deliveries := traffic.Between(scratch.history, w.position(player), to)
+			for moment := range workload.Moments(deliveries) {
+				if err := workload.Send(moment, v.races, func(d traffic.Delivery) error {
+					return v.write(ctx, name, xp.Grant(d.Event), d.At, d.At)
+				}); err != nil {
+					return fmt.Errorf("delivering a grant to %s: %w", name, err)
+				}
+				v.Entries.Add(workload.Distinct(moment))
+			}
+			if held { // the jobs that are due by then must not be left for a timed operation
+				_, err = v.backend.Service.Totals(ctx, name, new(to-1))
+				mu.Lock()
+				defer mu.Unlock()
+				heldAt[player] = to
+			}
+			return err
+		})
 }

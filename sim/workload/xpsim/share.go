@@ -9,13 +9,13 @@ import (
 
 // workerCounts is what one worker has counted and audited.
 type workerCounts struct {
-	Census      *census
+	Simulated   *simStats
 	StoreAudits []findings
 }
 
 // Send encodes all that has been counted and audited.
 func (w *Workload) Send(to *gob.Encoder) error {
-	return workload.SendCounts(to, w.stored, workerCounts{w.census, w.storeAudits})
+	return workload.SendCounts(to, w.stored, workerCounts{w.simulated, w.storeAudits})
 }
 
 // Gather adds what was sent of a share to a workload of all the players, which has played nothing.
@@ -24,11 +24,11 @@ func (w *Workload) Gather(from *gob.Decoder, share traffic.Share) error {
 	if err != nil {
 		return err
 	}
-	if w.census == nil {
-		w.census = w.newCensus()
+	if w.simulated == nil {
+		w.simulated = w.newSimStats()
 		w.storeAudits = make([]findings, len(w.stored))
 	}
-	w.census.merge(sent.Census, share.First)
+	w.simulated.merge(sent.Simulated, share.First)
 	for i := range sent.StoreAudits {
 		w.storeAudits[i].Merge(&sent.StoreAudits[i], share.First)
 	}

@@ -24,8 +24,8 @@ type Workload struct {
 	variants   []*variant
 	stored     []*variant // those that are not on the memory store
 
-	census   *census
-	backends []*attachment
+	simulated *simStats
+	backends  []*attachment
 	loader
 	storeAudits []findings // one for each stored variant, once that audit has begun
 }

@@ -14,40 +14,40 @@ import (
 	"grind/units"
 )
 
-// census is what playing every player on the memory store finds. It holds only sums, so the number of workers
+// simStats is what playing every player on the memory store finds. It holds only sums, so the number of workers
 // makes no difference to it. Its fields, and theirs, are exported so that gob sends them.
-type census struct {
+type simStats struct {
 	Arrivals *workload.Arrivals
 	Levels   levelMoves // by the oracle
-	Variants []variantCensus
+	Variants []variantStats
 }
 
-type variantCensus struct {
-	Ages   []ageCensus
+type variantStats struct {
+	Ages   []ageStats
 	Costs  costs // of the whole run
 	Audit  findings
 	Levels levelMoves
 }
 
-type ageCensus struct {
+type ageStats struct {
 	Reads int64
 	Read  meter.Usage
 	Costs costs // from the start to this age
 }
 
-func (w *Workload) newCensus() *census {
+func (w *Workload) newSimStats() *simStats {
 	var graces []units.Duration
 	for _, v := range w.variants {
 		graces = append(graces, v.settings.Grace)
 	}
-	c := &census{Arrivals: workload.NewArrivals(graces...), Variants: make([]variantCensus, len(w.variants))}
+	c := &simStats{Arrivals: workload.NewArrivals(graces...), Variants: make([]variantStats, len(w.variants))}
 	for i := range c.Variants {
-		c.Variants[i].Ages = make([]ageCensus, len(w.AgeEnds))
+		c.Variants[i].Ages = make([]ageStats, len(w.AgeEnds))
 	}
 	return c
 }
 
-func (c *census) merge(other *census, firstPlayer int) {
+func (c *simStats) merge(other *simStats, firstPlayer int) {
 	c.Arrivals.Merge(other.Arrivals)
 	c.Levels.add(other.Levels)
 	for i := range c.Variants {
@@ -65,34 +65,35 @@ func (c *census) merge(other *census, firstPlayer int) {
 
 // Simulate plays every player through every variant on the memory store, counting rows and auditing answers.
 func (w *Workload) Simulate(ctx context.Context, advance progress.Advance) error {
-	parts := make([]*census, workload.Workers())
+	parts := make([]*simStats, workload.Workers())
 	for i := range parts {
-		parts[i] = w.newCensus()
+		parts[i] = w.newSimStats()
 	}
-	err := inParallel(ctx, len(parts), w.Players(), func(ctx context.Context, d *desk, player int) error {
-		defer advance(1)
-		return w.survey(ctx, d, player, parts[d.index])
-	})
-	w.census = w.newCensus()
+	err := inParallel(ctx, len(parts), w.Players(),
+		func(ctx context.Context, scratch *workerScratch, player int) error {
+			defer advance(1)
+			return w.simulatePlayer(ctx, scratch, player, parts[scratch.index])
+		})
+	w.simulated = w.newSimStats()
 	for _, part := range parts {
-		w.census.merge(part, 0)
+		w.simulated.merge(part, 0)
 	}
 	return err
 }
 
-func (w *Workload) survey(ctx context.Context, d *desk, player int, c *census) error {
-	if err := d.fetch(w.source, player, units.Forever); err != nil {
+func (w *Workload) simulatePlayer(ctx context.Context, scratch *workerScratch, player int, c *simStats) error {
+	if err := scratch.fetch(w.source, player, units.Forever); err != nil {
 		return err
 	}
-	c.Arrivals.Add(d.history)
-	truth := oracle.Truth(d.history)
+	c.Arrivals.Add(scratch.history)
+	truth := oracle.Truth(scratch.history)
 	if w.change != nil {
-		c.Levels.add(w.change.trueMoves(d.history))
+		c.Levels.add(w.change.trueMoves(scratch.history))
 	}
 	for i, v := range w.variants {
-		counts, p := &c.Variants[i], d.playback
-		p.startMetered(v, d.blank(), d.history)
-		if err := w.probe(ctx, d, player, counts.Ages); err != nil {
+		counts, p := &c.Variants[i], scratch.playback
+		p.startMetered(v, scratch.blank(), scratch.history)
+		if err := w.countReads(ctx, scratch, player, counts.Ages); err != nil {
 			return err
 		}
 		answer, err := p.readAt(ctx, units.Forever)
@@ -102,7 +103,7 @@ func (w *Workload) survey(ctx context.Context, d *desk, player int, c *census) e
 		counts.Costs.add(&p.costs)
 		check(&counts.Audit, player, truth, answer)
 		if w.change != nil {
-			moves, err := w.change.seenMoves(ctx, d, v)
+			moves, err := w.change.seenMoves(ctx, scratch, v)
 			if err != nil {
 				return err
 			}
@@ -117,22 +118,22 @@ func (w *Workload) phase(player int) float64 {
 	return float64(xxh3.HashString(w.source.Name(player))>>11) / (1 << 53)
 }
 
-// probe counts what reads cost through the whole cycle before each age, because just after the job would flatter a
+// countReads counts what reads cost through the whole cycle before each age, because just after the job would flatter a
 // rollup. A player is not read before their first delivery.
-func (w *Workload) probe(ctx context.Context, d *desk, player int, ages []ageCensus) error {
+func (w *Workload) countReads(ctx context.Context, scratch *workerScratch, player int, ages []ageStats) error {
 	type stop struct {
 		at     units.Time
 		age    int
 		isRead bool
 	}
-	p, phase := d.playback, w.phase(player)
+	p, phase := scratch.playback, w.phase(player)
 	reads := min(max(40_000/w.population, 2), 96) // few players are read more often, to cover the cycle as well
 	stops := make([]stop, 0, 32)
 	for age, end := range w.AgeEnds {
 		cycle := min(p.variant.cycle(), end.Sub(w.Start))
 		for i := range reads {
 			at := end.Add(units.Duration((float64(i)+phase)/float64(reads)*float64(cycle)) - cycle + 1)
-			if len(d.history) > 0 && d.history[0].At < at {
+			if len(scratch.history) > 0 && scratch.history[0].At < at {
 				stops = append(stops, stop{at: at, age: age, isRead: true})
 			}
 		}
