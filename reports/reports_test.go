@@ -63,8 +63,11 @@ func TestEveryFormatShowsTheSameResult(t *testing.T) {
 	for i, row := range reports.MainTable(&stored).Rows {
 		v := stored.Variants[i]
 		want := []float64{
-			*v.Read.RowsPerRead, v.Cost.Total, v.Read.Latency.P50, v.Read.Latency.P99, float64(v.Audit.PlayersWrong),
-			float64(v.Audit.XPLost), 0,
+			*v.Read.RowsPerRead, v.Cost.Total, v.Read.Latency.P50, v.Read.Latency.P99,
+			float64(v.AllAnswers().WrongAnswers), float64(v.Audit.PlayersWrong), float64(v.Audit.XPLost), 0,
+		}
+		if !slices.Contains(reports.MainTable(&stored).Header, "wrong answers") { // since none was read
+			want = slices.Delete(want, 4, 5)
 		}
 		for j, cell := range row[1:] {
 			if shown, _ := strconv.ParseFloat(strings.ReplaceAll(cell, ",", ""), 64); shown < 0.995*want[j] ||
