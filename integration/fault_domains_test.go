@@ -50,9 +50,6 @@ func TestFaultsTellSoundOwnDesignsFromUnsafeOnes(t *testing.T) {
 				if (v.Audit.PlayersWrong == 0) != (v.Name == sound) {
 					t.Errorf("after %s, %s has %+v", c.faults[0].Do, v.Name, v.Audit)
 				}
-				// DEBUG
-				t.Log(c.faults[0].Do, v.Name, v.Audit.PlayersWrong, v.Audit.Examples, v.UnderFaults.Redeliveries,
-					v.AllAnswers())
 			}
 		}
 	})

@@ -10,8 +10,8 @@ import (
 	"grind/units"
 )
 
-// mostAltered bounds the parts of an answer that are tried in pairs. With more, some pair would fit by chance.
-const mostAltered = 12
+// mostAltered bounds the batches whose every combination is tried. With more, one would often fit by chance.
+const mostAltered = 8
 
 // tryFaults looks for a cause in what the injected faults did to the player's writes and visits.
 func (q *inquiry) tryFaults(v *variant) {
@@ -29,7 +29,7 @@ func (q *inquiry) tryFaults(v *variant) {
 	// An attempt that had no answer may have landed, or not.
 	var unanswered [][]int
 	for i, e := range q.events {
-		if len(e.Arrivals) > acknowledged[e.ID] {
+		for range len(e.Arrivals) - acknowledged[e.ID] {
 			unanswered = append(unanswered, []int{i})
 		}
 	}
@@ -69,30 +69,25 @@ func (q *inquiry) disturbedBatches(v *variant) [][]int {
 }
 
 // tryAltering notes a cause if the answer comes of counting some batches of events once more, or once less, than usual.
-// It tries all the batches, each alone, and each pair.
+// Of too many batches to combine, it tries all together and each alone.
 func (q *inquiry) tryAltering(cause result.Cause, detail string, batches [][]int, usual func(i int) int, by int) {
-	try := func(altered []int) {
-		if q.has(cause) {
-			return
-		}
-		q.tryCounting(cause, detail, func(i int) int {
-			if slices.Contains(altered, i) {
-				return usual(i) + by
+	try := func(isAltered func(batch int) bool) {
+		change := make([]int, len(q.events))
+		for n, batch := range batches {
+			for i := 0; i < len(batch) && isAltered(n); i++ {
+				change[batch[i]] += by
 			}
-			return usual(i)
-		})
-	}
-	if len(batches) == 0 {
-		return
-	}
-	try(slices.Concat(batches...))
-	if len(batches) > mostAltered {
-		return
-	}
-	for i, batch := range batches {
-		try(batch)
-		for _, other := range batches[:i] {
-			try(slices.Concat(batch, other))
 		}
+		q.tryCounting(cause, detail, func(i int) int { return usual(i) + change[i] })
+	}
+	if len(batches) <= mostAltered {
+		for chosen := 1; chosen < 1<<len(batches) && !q.has(cause) && chosen*len(q.events) <= mostSteps; chosen++ {
+			try(func(batch int) bool { return chosen>>batch&1 == 1 })
+		}
+		return
+	}
+	try(func(int) bool { return true })
+	for alone := 0; alone < len(batches) && !q.has(cause) && alone*len(q.events) <= mostSteps; alone++ {
+		try(func(batch int) bool { return batch == alone })
 	}
 }

@@ -22,7 +22,7 @@ func (w *Workload) bind(v *variant) {
 		var usage meter.Usage
 		now := w.readTime(v, about)
 		fold, err := w.read(ctx, v, about.Player, now, &usage, false)
-		if err == nil && v.played != nil && w.isInLastCycle(v, about.At) {
+		if err == nil && v.played != nil && w.isInLastCycle(v, now) {
 			v.count(&v.reads[w.age], usage)
 		}
 		return answer{fold, now}, err
@@ -87,7 +87,7 @@ func (w *Workload) readTime(v *variant, about *traffic.Addressed) units.Time {
 // isInLastCycle picks the reads that are counted under faults: those of the last day, or of the last period if that is
 // longer, so that a rollup is seen all through it.
 func (w *Workload) isInLastCycle(v *variant, at units.Time) bool {
-	return at < w.End && at >= w.End.Add(-max(units.Day, v.period))
+	return at >= w.End.Add(-max(units.Day, v.period))
 }
 
 func (v *variant) count(costs *workload.Costs, usage meter.Usage) {
