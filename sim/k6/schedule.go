@@ -71,9 +71,9 @@ func (p Pace) schedule(plan *Plan) error {
 			"play more players or weeks, or lower measure.rate or measure.duration",
 			humanize.Comma(plan.Deliveries+int64(math.Ceil(-left))), humanize.Comma(plan.Deliveries))
 	}
-	// The last stage has room for up to a second's more deliveries, and always for one, so that rounding loses none.
+	// k6 stops at the end of the last stage, even if it is behind, so that has one to two seconds to spare.
 	rate := p.deliveriesPerSecond()
-	plan.Stages = append(plan.Stages, Stage{Milliseconds: 1000 * int64((left+1)/rate+1), From: rate, To: rate})
+	plan.Stages = append(plan.Stages, Stage{Milliseconds: 1000 * int64((left+1)/rate+2), From: rate, To: rate})
 
 	var milliseconds int64
 	var peak float64

@@ -48,8 +48,8 @@ func TestTheStagesFollowTheRampAndTheSpikes(t *testing.T) {
 				t.Fatalf("%+v: %.1f deliveries are due after %s, want %.1f", pace, got, at, want)
 			}
 		}
-		if spare := dueBy(plan.Stages, 1000*plan.Seconds) - 1e6; spare < 0.99 ||
-			spare > pace.deliveriesPerSecond()+1.01 {
+		if spare := dueBy(plan.Stages, 1000*plan.Seconds) - 1e6; spare < pace.deliveriesPerSecond()+0.99 ||
+			spare > 2*pace.deliveriesPerSecond()+1.01 {
 			t.Fatalf("%+v: the stages have room for %.1f deliveries more than there are", pace, spare)
 		}
 	}

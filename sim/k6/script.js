@@ -95,7 +95,7 @@ function send(request, service, outcome) {
 export default function (service) {
   const line = deliveries[execution.scenario.iterationInTest];
   if (line === undefined) {
-    return; // the last second has room to spare
+    return; // the last stage has room to spare
   }
   const { write, reads = [] } = JSON.parse(line);
   if (write.every((request) => send(request, service, 'acknowledged'))) {
