@@ -129,10 +129,13 @@ func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 		"decomposed accents, once": strings.Replace(clean, "Zoë", "Zoe\u0308", 1),
 		"dressed numbers":          replace(clean, ",3,", ",3.0,", "-1300", "\u22121.3E+03"),
 		"delivered_at left empty":  strings.Replace(clean, "Z,2026-01-05T14:00:00Z", "Z,", 1),
-		"JSON Lines": `{"event_id":"e1","player":"Zo\u00eb","mini":"Gnoll Brute","amount":3,"occurred_at":"2026-01-05T14:00:00Z","delivered_at":null}
-
-{"_id":{"$oid":"1"},"eventId":"e2","Player":"Bo","mini":"S.A.F.E. Pilot","amount":{"$numberLong":"-1300"},"occurred_at":{"$date":"2026-01-15T23:59:00Z"},"delivered_at":{"$date":{"$numberLong":"1768521780000"}}}
-{"delivered_at":"2026-01-16T09:30:00Z","event_id":"e1","player":"Zoë","mini":"Gnoll Brute","amount":"3","occurred_at":"2026-01-05T14:00:00Z"}`,
+		"JSON Lines": `{"event_id":"e1","player":"Zo\u00eb","mini":"Gnoll Brute","amount":3,` +
+			`"occurred_at":"2026-01-05T14:00:00Z","delivered_at":null}` + "\n\n" +
+			`{"_id":{"$oid":"1"},"eventId":"e2","Player":"Bo","mini":"S.A.F.E. Pilot",` +
+			`"amount":{"$numberLong":"-1300"},"occurred_at":{"$date":"2026-01-15T23:59:00Z"},` +
+			`"delivered_at":{"$date":{"$numberLong":"1768521780000"}}}` + "\n" +
+			`{"delivered_at":"2026-01-16T09:30:00Z","event_id":"e1","player":"Zoë","mini":"Gnoll Brute",` +
+			`"amount":"3","occurred_at":"2026-01-05T14:00:00Z"}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := tidy(t, text, Options{}); got != clean {

@@ -14,7 +14,8 @@ func TestSeveralFilesAreReadAsOne(t *testing.T) {
 		header,
 		"Amount;Mini;Player;Event ID;Occurred At;Delivered At\n-1300;S.A.F.E. "+
 			"Pilot;Bo;e2;15/01/2026 23:59;16/01/2026 00:03",
-		`{"event_id":"e1","player":"Zoë","mini":"Gnoll Brute","amount":3,"occurred_at":"2026-01-05T14:00:00Z","delivered_at":"2026-01-16T09:30:00Z"}`)
+		`{"event_id":"e1","player":"Zoë","mini":"Gnoll Brute","amount":3,`+
+			`"occurred_at":"2026-01-05T14:00:00Z","delivered_at":"2026-01-16T09:30:00Z"}`)
 	if err != nil {
 		t.Fatal(err)
 	}

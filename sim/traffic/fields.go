@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -118,8 +119,6 @@ func isRange[N int64 | float64](bounds []N) bool {
 // whyInvalid returns "" for a field that can be used.
 func (f FieldSpec) whyInvalid(fromFile bool) string {
 	kinds := 0
-	choices := f.OneOf.Each()
-	sizes := slices.Concat(f.Text, f.Bytes)
 	for _, set := range []bool{
 		f.OneOf != nil, f.Int != nil, f.Float != nil, f.Text != nil, f.Bytes != nil, f.Type != "",
 	} {
@@ -136,6 +135,15 @@ func (f FieldSpec) whyInvalid(fromFile bool) string {
 			input.Suggest(f.Type, slices.Sorted(maps.Keys(typeNames()))))
 	case f.Type != "" && !fromFile:
 		return "has only a type, which is for an event file: name one with events, or say how to make its values"
+	}
+	return cmp.Or(f.whyValuesInvalid(), f.whyChoiceInvalid())
+}
+
+// whyValuesInvalid checks what the field's values may be.
+func (f FieldSpec) whyValuesInvalid() string {
+	choices := f.OneOf.Each()
+	sizes := slices.Concat(f.Text, f.Bytes)
+	switch {
 	case f.OneOf != nil && (len(choices) == 0 || slices.ContainsFunc(choices, func(n *custom.Node) bool {
 		return n.Shape != custom.Scalar || n.Value.Kind == custom.Null || strings.Contains(n.Value.Text, "\x00")
 	})):
@@ -145,7 +153,14 @@ func (f FieldSpec) whyInvalid(fromFile bool) string {
 	case (f.Text != nil || f.Bytes != nil) &&
 		(len(sizes) == 0 || len(sizes) > 2 || !slices.IsSorted(sizes) || slices.Max(sizes) > maxPayload):
 		return "must have a size in bytes, or the least and the most, up to 1 MiB"
-	case f.Weights != nil && (len(f.Weights) != len(choices) || f.Zipf != 0 || !areWeights(f.Weights)):
+	}
+	return ""
+}
+
+// whyChoiceInvalid checks the keys that say how a value is chosen and spelled.
+func (f FieldSpec) whyChoiceInvalid() string {
+	switch {
+	case f.Weights != nil && (len(f.Weights) != len(f.OneOf.Each()) || f.Zipf != 0 || !areWeights(f.Weights)):
 		return "weights must be one number for each of one_of, none below 0, and cannot go with zipf"
 	case f.Zipf != 0 &&
 		(!(f.Zipf > 0 && f.Zipf <= 10) || f.OneOf == nil && (f.Int == nil || f.Int[1]-f.Int[0] >= maxZipfRange)):

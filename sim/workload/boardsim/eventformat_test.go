@@ -79,7 +79,7 @@ func TestAFileOfScoresThatWouldBeMisreadIsRefused(t *testing.T) {
 		header + "\ns1,Bo,t,9.5" + at:                             "is not a whole number",
 		header + "\ns1,Bo,,9" + at:                                "column 3 (track): the value is missing",
 		header + "\ns1,Bo,t,9" + at + "\ns1,Al,t,9" + at:          `id "s1" has two different contents`,
-		header + ",dificulty\ns1,Bo,t,9" + at + ",hard":           `did you mean "difficulty"`,
+		header + ",difficult\ns1,Bo,t,9" + at + ",hard":           `did you mean "difficulty"`,
 		header + ",event_id\ns1,Bo,t,9" + at + ",e1":              "id is also column 1",
 		header + ",modifiers\ns1,Bo,t,9" + at + `,"['a,b', 'c']"`: "write it as a JSON array",
 	} {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-"strconv"
+	"strconv"
 	"strings"
 
 	"grind/input"
@@ -69,7 +69,8 @@ func completeLine(values []string, usualImageBytes int64) error {
 		values[imageBytesValue] = cmp.Or(values[imageBytesValue], strconv.FormatInt(usualImageBytes, 10))
 	}
 	values[imageBytesValue] = cmp.Or(values[imageBytesValue], "0")
-	changesCounters := slices.ContainsFunc(values[batteryValue:areaStepsValue+1], func(n string) bool { return n != "0" })
+	counters := values[batteryValue : areaStepsValue+1]
+	changesCounters := slices.ContainsFunc(counters, func(n string) bool { return n != "0" })
 	switch {
 	case !slices.Contains(kinds, kind):
 		return fmt.Errorf("%.60q is not a kind of event: %s", kind, input.Suggest(kind, kinds))

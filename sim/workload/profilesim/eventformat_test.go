@@ -53,18 +53,19 @@ Zoë,encounter,Vera,0,2026-01-05T16:00:00Z
 
 func TestALineThatCannotBePlayedAsWrittenIsRefused(t *testing.T) {
 	for line, want := range map[string]string{
-		"encouter,Vera,,,":      `did you mean "encounter"`,
-		",Vera,,,":              "is not a kind of event",
-		"encounter,,,,":         "an encounter needs a name",
-		"image,Spring,5,,":      "an image cannot change a counter",
-		"change,,,2,":           "area_steps needs a name",
-		"change,,,,100":         "its kind is change and not image",
-		"image,Spring,,,9e9":    "is not from 0 to 1048576",
-		"change,,2000000000,,":  "is not from -1000000000 to 1000000000",
+		"encouter,Vera,,,":     `did you mean "encounter"`,
+		",Vera,,,":             "is not a kind of event",
+		"encounter,,,,":        "an encounter needs a name",
+		"image,Spring,5,,":     "an image cannot change a counter",
+		"change,,,2,":          "area_steps needs a name",
+		"change,,,,100":        "its kind is change and not image",
+		"image,Spring,,,9e9":   "is not from 0 to 1048576",
+		"change,,2000000000,,": "is not from -1000000000 to 1000000000",
 	} {
 		_, err := importText(t,
 			"player,kind,name,battery,area_steps,image_bytes,occurred_at\nBo,"+line+",2026-01-05T14:00:00Z\n")
-		if !input.IsBad(err) || !strings.Contains(err.Error(), "actions.csv:2: ") || !strings.Contains(err.Error(), want) {
+		if !input.IsBad(err) || !strings.Contains(err.Error(), "actions.csv:2: ") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", line, err)
 		}
 	}

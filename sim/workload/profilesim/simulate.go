@@ -18,8 +18,6 @@ import (
 	"grind/units"
 )
 
-
-
 // simStats is what playing every player through a design on the memory store finds. Workers send its exported fields.
 type simStats struct {
 	mu    sync.Mutex

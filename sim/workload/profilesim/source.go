@@ -2,7 +2,7 @@ package profilesim
 
 import (
 	"slices"
-"strings"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
