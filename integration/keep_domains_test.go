@@ -107,7 +107,7 @@ func wantDamageFound(t *testing.T, cluster *docker.Cluster, s *scenarios.Scenari
 }
 
 func TestLeaderboardsAreKeptAndReused(t *testing.T) {
-	onSharedAtOnce(t, func(t *testing.T, name store.Address) {
+	onLastStore(t, func(t *testing.T, name store.Address) {
 		cluster := sharedCluster(t, name)
 		scenario := func() *scenarios.Scenario {
 			return small(t, "leaderboards", 150, 1, scenarios.Overrides{

@@ -7,9 +7,8 @@ import (
 )
 
 // cqlToken is a comment, a string, a quoted name, a variable, a parameter, a word, some space, or any one character.
-var cqlToken = regexp.MustCompile(
-	`(?s)--[^\n]*|//[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|\$\$.*?\$\$|"(?:[^"]|"")*"|\$\{\w+}|:[A-Za-z_]\w*(?:\.\w+)?|\w+|\s+|.`,
-)
+var cqlToken = regexp.MustCompile(`(?s)--[^\n]*|//[^\n]*|/\*.*?\*/|` +
+	`'(?:[^']|'')*'|\$\$.*?\$\$|"(?:[^"]|"")*"|\$\{\w+}|:[A-Za-z_]\w*(?:\.\w+)?|\w+|\s+|.`)
 
 func isComment(token string) bool {
 	return strings.HasPrefix(token, "--") || strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")

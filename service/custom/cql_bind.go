@@ -8,8 +8,10 @@ import (
 
 // serverClock is each way in which CQL asks for the server's time as a timestamp, a date, a number or a timeuuid.
 // It begins a token.
-var serverClock = regexp.MustCompile(`(?i)^(?:(to_?timestamp|dateof|to_?date|to_?unix_?timestamp|unixtimestampof)\s*\(\s*` +
-	`(?:now|current_?timeuuid|current_?timestamp)\s*\(\s*\)\s*\)|(current_?timestamp|current_?date|current_?timeuuid|now)\s*\(\s*\))`)
+var serverClock = regexp.MustCompile(`(?i)^(?:` +
+	`(to_?timestamp|dateof|to_?date|to_?unix_?timestamp|unixtimestampof)\s*\(\s*` +
+	`(?:now|current_?timeuuid|current_?timestamp)\s*\(\s*\)\s*\)|` +
+	`(current_?timestamp|current_?date|current_?timeuuid|now)\s*\(\s*\))`)
 
 // clockType returns the type that one of those functions gives.
 func clockType(function string) string {
@@ -86,6 +88,14 @@ func (b *cqlBinder) bind(token string) (string, error) {
 	case len(token) > 1 && (token[0] == ':' || strings.HasPrefix(token, "${")):
 		_, err := b.param(b.statement, strings.TrimPrefix(token, ":"))
 		return "?", err
+	default:
+		b.trackBrackets(token)
+	}
+	return token, nil
+}
+
+func (b *cqlBinder) trackBrackets(token string) {
+	switch innermost := len(b.open) - 1; {
 	case token == "{" || token == "(" || token == "[":
 		b.open = append(b.open, bracket{isBrace: token == "{"})
 	case innermost >= 0 && (token == "}" || token == ")" || token == "]"):
@@ -93,7 +103,6 @@ func (b *cqlBinder) bind(token string) (string, error) {
 	case innermost >= 0 && token == ",":
 		b.open[innermost].hasColon = false
 	}
-	return token, nil
 }
 
 // back returns the nth token before this one, from 1.

@@ -110,7 +110,7 @@ func (e *Expect) Key(row []Value) (key string, err error) {
 	for i := range e.By {
 		if field := &e.By[i]; row[i].Kind != field.Kind {
 			if row[i], err = row[i].asField(*field); err != nil || row[i].Kind == Absent {
-				return "", columnFault(field.Name, err)
+				return "", columnError(field.Name, err)
 			}
 		}
 		if i == 0 {
@@ -122,7 +122,7 @@ func (e *Expect) Key(row []Value) (key string, err error) {
 	return key, nil
 }
 
-func columnFault(name string, err error) error {
+func columnError(name string, err error) error {
 	if err == nil {
 		return fmt.Errorf("a row has no %s, which expect needs: select it, name it under columns, "+
 			"or mark the step as a lookup", name)
@@ -143,12 +143,12 @@ func (f *Fold) Add(row []Value) (err error) {
 		if converted, err := value.asField(f.Of); err == nil && value.Kind != Absent {
 			value = converted
 		} else if value.Kind != Float || f.Of.Kind != Int { // which is wrong, but for the audit to say so
-			return columnFault(f.Of.Name, err)
+			return columnError(f.Of.Name, err)
 		}
 	}
 	if f.Op == Latest {
 		if at, err = at.As(Time); err != nil {
-			return columnFault("occurred_at", err)
+			return columnError("occurred_at", err)
 		}
 	}
 	key, err := f.Key(row)
@@ -204,8 +204,10 @@ func (e *Expect) Describe(key string) string {
 	text := map[Op]string{
 		Sum: "sum of " + e.Of.Name, Count: "count", Max: "highest " + e.Of.Name, Latest: "latest " + e.Of.Name,
 	}[e.Op]
+	joiner := " for "
 	for i, value := range strings.Split(key, "\x00")[:len(e.By)] {
-		text += map[bool]string{true: " for ", false: " and "}[i == 0] + e.By[i].Name + " " + value
+		text += joiner + e.By[i].Name + " " + value
+		joiner = " and "
 	}
 	if e.Within > 0 {
 		text += " in the last " + e.Within.String()

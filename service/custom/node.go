@@ -169,7 +169,7 @@ func (n *Node) Where() string {
 	return fmt.Sprint(n.File, ":", n.Line)
 }
 
-// Errorf words a fault that the user can fix there.
+// Errorf words a mistake that the user can fix there.
 func (n *Node) Errorf(format string, args ...any) error {
 	return input.Errorf("%s: %w", n.Where(), fmt.Errorf(format, args...))
 }

@@ -39,18 +39,21 @@ type execution struct {
 	witness *Witness // or nil
 }
 
+// turnsOver reports whether the step's each gives a parameter a new value at every turn.
+func (s *Step) turnsOver(p *Param) bool {
+	return s.each.Name != "" && s.each.source == p.source && s.each.index == p.index
+}
+
 // argument returns false for a result that has no value, and no else to stand in for it.
 func (e *execution) argument(step *Step, p *Param) (Value, bool) {
-	turning := step.each.Name != "" && step.each.source == p.source
+	turning := step.turnsOver(p)
 	switch p.source {
 	case fromPlayer:
 		return Value{Kind: Player, Text: e.Player}, true
-	case fromPlayerUUID, fromPlayerNumber:
-		// a player can be either
-		v, _ := Value{
-			Kind: Player, Text: e.Player,
-		}.As(map[source]Kind{fromPlayerUUID: UUID, fromPlayerNumber: Int}[p.source])
-		return v, true
+	case fromPlayerUUID:
+		return e.playerAs(UUID), true
+	case fromPlayerNumber:
+		return e.playerAs(Int), true
 	case fromNow:
 		return TimeOf(e.Now), true
 	case fromTimeUUID:
@@ -58,10 +61,7 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 	case fromCut:
 		return TimeOf(e.Now.Add(-e.Grace)), true
 	case fromBucket:
-		if turning {
-			return BucketOf(p.bucket, units.Time(e.turn.Int)), true
-		}
-		return BucketOf(p.bucket, e.moment()), true
+		return BucketOf(p.bucket, e.moment(turning)), true
 	case fromEventID:
 		return Value{Kind: EventID, Text: string(e.Event.ID[:]), Int: int64(e.Event.Time)}, true
 	case fromOccurredAt:
@@ -76,18 +76,29 @@ func (e *execution) argument(step *Step, p *Param) (Value, bool) {
 	case fromText:
 		return e.text(step, p)
 	case fromField:
-		if turning && step.each.index == p.index {
+		if turning {
 			return e.turn, true
 		}
 		return e.Event.Values[p.index], true
 	case fromResult:
-		row := 0
-		if turning && step.each.index == p.index {
-			row = int(e.turn.Int)
-		}
-		if rows := e.results[p.index]; row < len(rows) && rows[row][p.column].Kind > Null {
-			return rows[row][p.column], true
-		}
+		return e.result(p, turning)
+	}
+	return p.value, p.value.Kind != Absent
+}
+
+func (e *execution) playerAs(kind Kind) Value {
+	converted, _ := Value{Kind: Player, Text: e.Player}.As(kind) // a player can be a UUID or a number
+	return converted
+}
+
+// result returns a column of an earlier step's first row, or of the row whose turn it is.
+func (e *execution) result(p *Param, isTurning bool) (Value, bool) {
+	row := 0
+	if isTurning {
+		row = int(e.turn.Int)
+	}
+	if rows := e.results[p.index]; row < len(rows) && rows[row][p.column].Kind > Null {
+		return rows[row][p.column], true
 	}
 	return p.value, p.value.Kind != Absent
 }
@@ -122,8 +133,11 @@ func inJSONString(_, arg string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-// moment is that whose buckets a call names: when a write's event happened, or else now.
-func (e *execution) moment() units.Time {
+// moment is the time whose buckets a call names: that of the turn, or when a write's event happened, or else now.
+func (e *execution) moment(isTurning bool) units.Time {
+	if isTurning {
+		return units.Time(e.turn.Int)
+	}
 	if e.Event != nil {
 		return e.Event.Time
 	}
@@ -240,10 +254,10 @@ func (d *Design) Prepare(ctx context.Context, engine Engine, calls []Call) (err 
 		for i := range calls {
 			samples = append(samples, d.Args(step, &calls[i]))
 		}
-		var fault error
-		step.statement, fault = engine.Prepare(ctx, step, samples)
-		if fault != nil {
-			err = errors.Join(err, d.Hide(fault))
+		var refusal error
+		step.statement, refusal = engine.Prepare(ctx, step, samples)
+		if refusal != nil {
+			err = errors.Join(err, d.Hide(refusal))
 		}
 		d.Expect.Float32 = d.Expect.Float32 || step.Float32
 	}

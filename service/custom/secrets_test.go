@@ -33,11 +33,16 @@ func TestWhatIsShownOfAHeader(t *testing.T) {
 func TestWhatIsSavedOfAStep(t *testing.T) {
 	const unchanged = ""
 	for step, want := range map[string]string{
-		`{"get":"/a?api_key=s3cr3t\u0026p={player}"}`:              `{"get":"/a?api_key=${GRIND_SECRET_API_KEY}\u0026p={player}"}`,
-		`{"get":"/a?p=1;access%5Ftoken=s3cr3t"}`:                   `{"get":"/a?p=1;access%5Ftoken=${GRIND_SECRET_ACCESS_TOKEN}"}`,
-		`{"post":"/","json":{"user":{"Password":"s3cr3t"}}}`:       `{"post":"/","json":{"user":{"Password":"${GRIND_SECRET_PASSWORD}"}}}`,
-		`{"post":"/","json":{"pin":1234,"auth":[{"v":"s3cr3t"}]}}`: `{"post":"/","json":{"pin":"${GRIND_SECRET_PIN}","auth":[{"v":"${GRIND_SECRET_AUTH}"}]}}`,
-		`{"post":"/","json":{"hook":"https://a:s3cr3t@b/"}}`:       `{"post":"/","json":{"hook":"https://a:${GRIND_SECRET_PASSWORD}@b/"}}`,
+		`{"get":"/a?api_key=s3cr3t\u0026p={player}"}`: "" +
+			`{"get":"/a?api_key=${GRIND_SECRET_API_KEY}\u0026p={player}"}`,
+		`{"get":"/a?p=1;access%5Ftoken=s3cr3t"}`: "" +
+			`{"get":"/a?p=1;access%5Ftoken=${GRIND_SECRET_ACCESS_TOKEN}"}`,
+		`{"post":"/","json":{"user":{"Password":"s3cr3t"}}}`: "" +
+			`{"post":"/","json":{"user":{"Password":"${GRIND_SECRET_PASSWORD}"}}}`,
+		`{"post":"/","json":{"pin":1234,"auth":[{"v":"s3cr3t"}]}}`: "" +
+			`{"post":"/","json":{"pin":"${GRIND_SECRET_PIN}","auth":[{"v":"${GRIND_SECRET_AUTH}"}]}}`,
+		`{"post":"/","json":{"hook":"https://a:s3cr3t@b/"}}`: "" +
+			`{"post":"/","json":{"hook":"https://a:${GRIND_SECRET_PASSWORD}@b/"}}`,
 		`{"post":"/?token=${T}","json":{"sessionId":":event_id"}}`: unchanged,
 		`{"get":"/?monkey=1","columns":{"tokens":"Tokens"}}`:       unchanged,
 		`{"find":"a","sort":{"key":-1},"projection":{"token":1}}`:  unchanged,

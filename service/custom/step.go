@@ -163,6 +163,21 @@ func (s *scope) compileControl(n *Node) (err error) {
 			}
 		}
 	}
+	if err := s.compileLimits(n); err != nil {
+		return err
+	}
+	if err := s.compileRows(n); err != nil {
+		return err
+	}
+	if each := n.Get("each"); each != nil {
+		step.each, err = s.compileEach(each)
+	}
+	return err
+}
+
+// compileLimits reads the keys that end a step's turns.
+func (s *scope) compileLimits(n *Node) error {
+	step := s.step
 	for key, into := range map[string]*int{"last": &step.last, "until": &step.until} {
 		if limit := n.Get(key); limit != nil {
 			*into = int(limit.Value.Int)
@@ -171,6 +186,12 @@ func (s *scope) compileControl(n *Node) (err error) {
 			}
 		}
 	}
+	return nil
+}
+
+// compileRows checks the keys that say where a step's rows are and what they stand for.
+func (s *scope) compileRows(n *Node) error {
+	step := s.step
 	for key, shape := range map[string]Shape{"else": Map, "columns": Map, "rows": Scalar, "lookup": Scalar} {
 		if value := n.Get(key); value != nil && (value.Shape != shape || key == "lookup" && value.Value.Kind != Bool) {
 			return value.Errorf("%s must be %s", key, map[string]string{
@@ -188,10 +209,7 @@ func (s *scope) compileControl(n *Node) (err error) {
 			step.Rows = append(step.Rows, strings.NewReplacer("~1", "/", "~0", "~").Replace(part))
 		}
 	}
-	if each := n.Get("each"); each != nil {
-		step.each, err = s.compileEach(each)
-	}
-	return err
+	return nil
 }
 
 func (s *scope) compileEach(each *Node) (Param, error) {

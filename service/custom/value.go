@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"time"
 
@@ -168,10 +169,13 @@ func (v Value) AppendJSON(b []byte) []byte {
 func (v Value) UUID() (id uuid.UUID) {
 	if v.Kind != Player {
 		copy(id[:], v.Text)
-	} else if id, _ = uuid.Parse(v.Text); id == uuid.Nil {
-		id = xxh3.HashString128(v.Text).Bytes()
-		id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+		return id
 	}
+	if parsed, _ := uuid.Parse(v.Text); parsed != uuid.Nil {
+		return parsed
+	}
+	id = xxh3.HashString128(v.Text).Bytes()
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
 	return id
 }
 
@@ -252,7 +256,7 @@ func (v Value) As(kind Kind) (Value, error) {
 		}
 	case Bytes:
 		to.Text = v.Text
-		can = isText || v.Kind == UUID || v.Kind == Player || v.Kind == EventID
+		can = slices.Contains([]Kind{Text, UUID, Player, EventID}, v.Kind)
 	case UUID:
 		id := v.UUID()
 		can = v.Kind == Player || v.Kind == EventID

@@ -40,7 +40,7 @@ func TestFaultsOfConnectionsTouchOnlyTheRepliesOfAService(t *testing.T) {
 			proxies := NewProxies(func(address string) (string, error) { return address, nil })
 			defer proxies.Close()
 			host := web.NewHost(u)
-			defer host.Close()
+			defer func() { must(t, host.Close()) }()
 			host.DialThrough(proxies)
 			call := func(patience time.Duration) error {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)

@@ -82,7 +82,7 @@ func (w *Workload) checkSteps(
 func (w *Workload) reportCheck(
 	ctx context.Context, v *variant, traffic result.Traffic, out *result.Variant,
 ) (err error) {
-	if v.Backend.Web != nil || ctx.Err() != nil { // a service says nothing of its database
+	if v.Store.IsService() { // a service says nothing of its database
 		return nil
 	}
 	if w.gathered() {

@@ -75,7 +75,7 @@ func (w *Workload) noteExpiry(r *result.Result, v *variant) {
 	case caveat != "":
 		note("%s", caveat)
 	case r.Workers != nil && r.Workers.Count > 1:
-		note("workers do not keep in step while they load, so documents that have expired are hidden and not removed. " +
-			"Sizes and the documents examined include them.")
+		note("workers do not keep in step while they load, so documents that have expired are hidden and not " +
+			"removed. Sizes and the documents examined include them.")
 	}
 }

@@ -45,7 +45,7 @@ func (q *inquiry) tally(times func(i int) int) *oracle.Tally {
 	return tally
 }
 
-func (q *inquiry) isActual(tally *oracle.Tally) bool { return tally.Gives(q.Actual, q.OwnMistake.Rows) }
+func (q *inquiry) isActual(tally *oracle.Tally) bool { return tally.Gives(q.Actual, q.Rows) }
 
 func (q *inquiry) has(cause result.Cause) bool { return q.matches[cause].Cause != "" }
 
@@ -113,7 +113,7 @@ func (q *inquiry) investigate(v *variant, page int) {
 	q.tryExpiry(v.lifetimes)
 	q.tryEnds()
 	q.tryOneLost()
-	if q.truth.Op == custom.Sum && q.tally(func(int) int { return 1 }).GivesIn32Bits(q.Actual, q.OwnMistake.Rows) {
+	if q.truth.Op == custom.Sum && q.tally(func(int) int { return 1 }).GivesIn32Bits(q.Actual, q.Rows) {
 		q.matches[result.Rounding] = result.Example{Cause: result.Rounding}
 	}
 }
@@ -123,7 +123,7 @@ func (q *inquiry) tryReply(page int) {
 	if q.Evidence.IsEmpty {
 		q.matches[result.EmptyAnswer] = result.Example{Cause: result.EmptyAnswer, Detail: q.Evidence.Reply}
 	}
-	if q.Evidence.LacksCount && q.OwnMistake.Rows == 1 {
+	if q.Evidence.LacksCount && q.Rows == 1 {
 		q.matches[result.NoCount] = result.Example{Cause: result.NoCount, Detail: q.Evidence.Reply}
 	}
 	if page > 0 && q.Evidence.Rows == page && q.couldBeCutOff() {

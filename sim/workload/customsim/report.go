@@ -38,7 +38,10 @@ func (w *Workload) Report(ctx context.Context, r *result.Result) (err error) {
 			out.Audit = a.Audit(result.Measured)
 			out.Audit.Examples = examples
 			out.Audit.OwnAudit = w.ownAudit(v)
-			err = cmp.Or(err, failure, w.reportCheck(ctx, v, r.Traffic, out))
+			err = cmp.Or(err, failure)
+			if ctx.Err() == nil { // a run that was stopped asks its store nothing more
+				err = cmp.Or(err, w.reportCheck(ctx, v, r.Traffic, out))
+			}
 		}
 	}
 	return err
