@@ -82,7 +82,7 @@ func TestAFaultInADesignNamesItsLineWithoutAServer(t *testing.T) {
 		{"gems]", "gems], weights: [1]", ":8: traffic.fields.currency: weights must be"},
 		{"one_of:", "oneof:", `:8: traffic.fields.currency: unknown key "oneof"`},
 		{"{currency: {one", "{day: {int: [1, 2]}, currency: {one", ":8: traffic.fields.day: needs a name"},
-		{"store: mongo", "store: embedded", ":25: variants.1.store: must be a server"},
+		{"store: mongo", "store: embedded", ":25: variants.1.store: this store cannot hold"},
 		{"variants:", "variants:\n  - design: ledger", "a run plays one domain"},
 		{"read: [" + find, "read: &a [*a", "an alias that holds itself"},
 	} {
