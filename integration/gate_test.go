@@ -184,7 +184,7 @@ func TestChangesOnCassandra(t *testing.T) {
 
 			{
 				Name: "renamed-and-reversed", Before: cqlLedger,
-				After: replaced(cqlLedger, " tx ", " entries ", "id))",
+				After: replaced(cqlLedger, " tx ", " moves ", "id))",
 					"id)) WITH CLUSTERING ORDER BY (at DESC, id ASC)"),
 			},
 			{Name: "another-consistency", Before: cqlLedger, After: cqlLedger + ", consistency: ONE"},
