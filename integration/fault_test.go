@@ -50,6 +50,7 @@ func playFaults(t *testing.T, s *scenarios.Scenario, options sim.Options) *resul
 	r, err := sim.Run(t.Context(), s, options)
 	must(t, err)
 	for _, v := range r.Variants {
+		checkAnswers(t, &v)
 		if v.Loaded.Entries != r.Traffic.Entries || v.Audit.PlayersChecked != r.Traffic.Players ||
 			len(r.Faults) != len(s.Faults) {
 			t.Errorf("%s: %+v of %d entries, and %d faults", v.Name, v.Loaded, r.Traffic.Entries, len(r.Faults))

@@ -43,6 +43,7 @@ func runFile(t *testing.T, path string, players units.Count, replacements ...str
 	r, err := sim.Run(t.Context(), s, sim.Options{})
 	must(t, err)
 	for _, v := range r.Variants {
+		checkAnswers(t, &v)
 		if v.Loaded.Entries != r.Traffic.Entries || v.Audit.PlayersChecked != int64(players) || v.Read.Count == 0 ||
 			v.Read.Errors+v.Write.Errors > 0 || *v.Read.RowsPerRead == 0 {
 			t.Errorf("%s: %+v, %+v, %+v", v.Name, v.Loaded, v.Audit, v.Read)

@@ -53,6 +53,7 @@ func run(t *testing.T, s *scenarios.Scenario, options sim.Options) *result.Resul
 		t.Errorf("thresholds: %+v", r.Thresholds)
 	}
 	for _, v := range r.Variants {
+		checkAnswers(t, &v)
 		if v.Read.Errors+v.Write.Errors > 0 || v.Read.Count == 0 || v.Audit.Basis != result.Measured {
 			t.Errorf("%s: %d reads; errors: %q, %q; the audit is %s", v.Name, v.Read.Count, v.Read.FirstError,
 				v.Write.FirstError, v.Audit.Basis)
