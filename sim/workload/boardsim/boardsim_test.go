@@ -23,29 +23,29 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// faulty is a store that a batch fills wrongly.
-type faulty struct {
+// spoiledStore is a store that a batch fills wrongly.
+type spoiledStore struct {
 	leaderboard.Database
 	leaderboard.Batch
 	spoil func(table leaderboard.Table, row *leaderboard.Row, deleted bool) (keep bool)
 	loses string // this player's submissions
 }
 
-func (f faulty) Close() error { return f.Batch.Close() }
+func (f spoiledStore) Close() error { return f.Batch.Close() }
 
-func (f faulty) NewBoardBatch(ctx context.Context) leaderboard.Batch {
+func (f spoiledStore) NewBoardBatch(ctx context.Context) leaderboard.Batch {
 	f.Batch = f.Database.NewBoardBatch(ctx)
 	return f
 }
 
-func (f faulty) AddRow(variant int, table leaderboard.Table, row leaderboard.Row, deleted bool) error {
+func (f spoiledStore) AddRow(variant int, table leaderboard.Table, row leaderboard.Row, deleted bool) error {
 	if f.spoil != nil && !f.spoil(table, &row, deleted) {
 		return nil
 	}
 	return f.Batch.AddRow(variant, table, row, deleted)
 }
 
-func (f faulty) AddSubmission(s leaderboard.Submission) error {
+func (f spoiledStore) AddSubmission(s leaderboard.Submission) error {
 	if s.Player == f.loses {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (f faulty) AddSubmission(s leaderboard.Submission) error {
 
 func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 	const victim = "p00000007"
-	for cause, fault := range map[result.Cause]faulty{
+	for cause, spoiled := range map[result.Cause]spoiledStore{
 		"":              {},
 		result.WrongLog: {loses: victim},
 		result.MissingBest: {spoil: func(table leaderboard.Table, row *leaderboard.Row, _ bool) bool {
@@ -76,8 +76,8 @@ func TestTheAuditCatchesAStoreThatIsWrong(t *testing.T) {
 		ignore := func(int64) {}
 		group, err := embedded.CreateGroup(t.TempDir(), []store.Variant{w.StoreSpec(0)})
 		must(t, err)
-		fault.Database = group
-		w.Attach(workload.Backend{Database: fault, Stored: []int{0}})
+		spoiled.Database = group
+		w.Attach(workload.Backend{Database: spoiled, Stored: []int{0}})
 		must(t, w.Simulate(t.Context(), ignore))
 		for age := range w.Ages() {
 			must(t, w.Backfill(t.Context(), age, 10, progress.Unshown))

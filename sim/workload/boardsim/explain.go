@@ -15,7 +15,9 @@ func (w *Workload) explain(v *variant, e *result.Example) error {
 	if e.Cause != result.Ghost {
 		return nil
 	}
-	player, known := sort.Find(w.source.Players(), func(i int) int { return strings.Compare(e.Player, w.source.Name(i)) })
+	player, known := sort.Find(w.source.Players(), func(i int) int {
+		return strings.Compare(e.Player, w.source.Name(i))
+	})
 	if !known {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"grind/reports/result"
-	"grind/service/leaderboard"
 	"grind/service/store"
 	"grind/sim/workload"
 )
@@ -21,7 +20,7 @@ func (w *Workload) Report(_ context.Context, r *result.Result) error {
 		for age := range v.ages {
 			w.reportAge(out, v, age)
 			if boards := out.Ages[age].Leaderboards; boards != nil {
-				boards.RowPerPlayer = !leaderboard.Has(v.kind.Tables[0].Layout().Order, leaderboard.IDField)
+				boards.RowPerPlayer = !v.onlyAppends
 			}
 		}
 
@@ -50,9 +49,11 @@ func (w *Workload) reportAge(out *result.Variant, v *variant, age int) {
 		workload.ReportTotalCost(out, float64(w.Scenario.Measure.ReadsPerWrite), writes, 0)
 	}
 	figures := &result.Leaderboards{
-		Top: stats.Reads[readTop].AsQuery(), Rank: stats.Reads[readRank].AsQuery(),
-		Around: stats.Reads[readAround].AsQuery(),
-		Plays:  log.Plays.AsQuery(), Submission: log.Submission.AsQuery(),
+		Top:                  stats.Reads[readTop].AsQuery(),
+		Rank:                 stats.Reads[readRank].AsQuery(),
+		Around:               stats.Reads[readAround].AsQuery(),
+		Plays:                log.Plays.AsQuery(),
+		Submission:           log.Submission.AsQuery(),
 		TombstonesPerRead:    result.Ratio(reads.Tombstones, reads.Count),
 		HottestShare:         result.Ratio(stats.Hottest[ordinaryDays], stats.Operations[ordinaryDays]),
 		HottestShareAtLaunch: result.Ratio(stats.Hottest[launchDay], stats.Operations[launchDay]),
