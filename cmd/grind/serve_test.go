@@ -169,10 +169,14 @@ func TestStockK6PlaysAnExportAndTheAuditChecksWhatItWrote(t *testing.T) {
 	wrong, _ := startService(t, "--simulation", "--store", "memory", "--design", "append")
 
 	const awkward = "</script>`${fail()}`\"'\\/.$"
-	for scenario, players := range map[string]string{"xp-rollups": "3", "leaderboards": "40", "profiles": "15"} {
+	for scenario, players := range map[string]string{"xp-rollups": "1", "leaderboards": "40", "profiles": "15"} {
 		dir, out := t.TempDir(), t.TempDir()
-		traffic := []string{scenario, "--players", players, "--weeks", "2", "--prefix", awkward, "--store", right}
+		traffic := []string{scenario, "--players", players, "--weeks", "1", "--prefix", awkward, "--store", right}
 		exits(0, "grind", append([]string{"export", "k6", "--rate", "400", "--out", dir}, traffic...)...)
+		if plan, _ := os.ReadFile(filepath.Join(dir, "plan.json")); gjson.GetBytes(plan,
+			"deliveries").Int() >= gjson.GetBytes(plan, "users").Int() {
+			t.Fatalf("%s needs a user for each delivery, or k6 drops some on a busy machine: %s", scenario, plan)
+		}
 		exits(99, "grind", append([]string{"audit", "--out", t.TempDir()}, traffic...)...) // nothing is there yet
 		k6(0, dir)
 		exits(0, "grind", append([]string{"audit", "--out", out}, traffic...)...)
