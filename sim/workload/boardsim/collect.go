@@ -46,7 +46,7 @@ func (w *Workload) collect(ctx context.Context, advance progress.Advance) (err e
 	if err != nil {
 		return err
 	}
-	if w.plays.onDisk != nil {
+	if w.limitsGarbage() {
 		w.restoreHeap = limitGarbage()
 	}
 	if err := w.distribute(ctx, advance); err != nil {

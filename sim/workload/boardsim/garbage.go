@@ -7,6 +7,10 @@ import (
 	"sync"
 )
 
+// limitsGarbage reports whether the run is large enough to fill the embedded store's caches, and so for garbage to
+// take hundreds of megabytes.
+func (w *Workload) limitsGarbage() bool { return w.source.Size() > 200_000 }
+
 // garbageAllowed is how far the heap of a large run may grow past what is live.
 func garbageAllowed(liveBytes int64) int64 { return max(96<<20, liveBytes/8) }
 

@@ -119,7 +119,10 @@ func (w *Workload) memoryFor(largestPart, batches int64) int64 {
 	histories := historyBytes * min(deliveries, goroutines*busiestPlayerTimes*deliveries/max(players, 1))
 	live := nameBytes*players + boardBytes*int64(len(w.boards)) + batches + max(parts, histories)
 	if plays := playBytes * deliveries; plays <= w.mostInMemory {
-		return 2 * (live + plays)
+		live += plays
+	}
+	if !w.limitsGarbage() {
+		return 2 * live
 	}
 	return live + garbageAllowed(live)
 }
