@@ -17,9 +17,10 @@ func (r *run) untimed(ctx context.Context) context.Context {
 func (r *run) noteRetries() {
 	for i := 0; i < len(r.backends) && len(r.stored) > 0; i++ {
 		b := r.backends[i]
-		for _, v := range r.variantsOn(b) {
+		for slot, v := range r.variantsOn(b) {
 			addRetries(v, r.retries.Of(v.Name))
-			if service := b.handle().Service; service != nil { // whose client knows nothing of variants
+			addRetries(v, r.retries.Of(b.variants[slot].Namespace)) // by which a store knows it
+			if service := b.handle().Service; service != nil {      // whose client knows nothing of variants
 				addRetries(v, r.retries.Of(service.Address()))
 			}
 		}

@@ -7,6 +7,8 @@ import (
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 	"golang.org/x/sync/errgroup"
+
+	"grind/service/redelivery"
 )
 
 const (
@@ -39,9 +41,17 @@ func (s *Server) newSender(ctx context.Context) *sender {
 func (b *sender) send(k *keyspace, kind gocql.BatchType, rows []gocql.BatchEntry) {
 	for part := range slices.Chunk(rows, rowsInMutation) {
 		b.sending.Go(func() error {
-			mutation := k.session.Batch(kind).Consistency(gocql.All).DefaultTimestamp(b.stamps)
-			mutation.Entries = part
-			if err := mutation.ExecContext(b.ctx); err != nil {
+			attempt := func(ctx context.Context) error {
+				mutation := k.session.Batch(kind).Consistency(gocql.All).DefaultTimestamp(b.stamps)
+				mutation.Entries = part
+				err := mutation.ExecContext(ctx)
+				// A write that timed out may have landed, which matters only to a counter.
+				if err != nil && kind != gocql.CounterBatch && b.server.IsTimeout(err) {
+					return &redelivery.Transient{Err: err}
+				}
+				return err
+			}
+			if err := redelivery.Do(b.ctx, k.Namespace, attempt); err != nil {
 				return fmt.Errorf("loading the keyspace %s: %w", k.Namespace, err)
 			}
 			return nil
