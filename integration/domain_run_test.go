@@ -83,8 +83,11 @@ func TestProfilesOnAReplicaSetWithMemcached(t *testing.T) {
 			v.Name == "hasty" && p.OwnWrites.Missed == 0 {
 			t.Errorf("%s: %+v", v.Name, p.OwnWrites)
 		}
-		// one read in three follows a write
-		if cached != (p.CacheHitShare != nil) || cached && (*p.CacheHitShare < 0.4 || *p.CacheHitShare > 0.85) {
+		fewestHits := 0.4           // one read in three follows a write
+		if v.Read.Latency.P99 > 5 { // the rounds that a backlog adds to a turn find the cache cold
+			fewestHits = 0.2
+		}
+		if cached != (p.CacheHitShare != nil) || cached && (*p.CacheHitShare < fewestHits || *p.CacheHitShare > 0.85) {
 			t.Errorf("%s: the share of hits is %v", v.Name, *cmp.Or(p.CacheHitShare, new(-1.0)))
 		}
 		if building != (p.IndexBuild != nil) || building && *p.IndexBuild.OverlapShare == 0 {

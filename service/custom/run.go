@@ -27,6 +27,8 @@ type Call struct {
 	// Event is what a write delivers.
 	Event           *Event
 	Repeat, Loading bool
+	// BeforeRequest, if it is set, may end the call between two of its requests.
+	BeforeRequest func() error
 }
 
 // execution is a call on its way through some steps.
@@ -217,6 +219,9 @@ func (e *execution) run(ctx context.Context, i int, step *Step, usage *meter.Usa
 	}
 	for e.turn = range e.turns(step) {
 		if args, complete := e.arguments(step, step.Params); complete {
+			if err := e.beforeRequest(); err != nil {
+				return err
+			}
 			usage.RoundTrips++
 			request := &Request{Args: args, Now: e.Now, Repeat: e.Repeat, Loading: e.Loading, Usage: usage}
 			if step.answers {
@@ -286,4 +291,11 @@ func (d *Design) Show(steps []*Step, call *Call) (requests []string) {
 func (d *Design) Inspect(ctx context.Context, step *Step, call *Call) (Facts, error) {
 	facts, err := step.statement.Inspect(ctx, d.Args(step, call))
 	return facts, d.Hide(err)
+}
+
+func (c *Call) beforeRequest() error {
+	if c.BeforeRequest == nil {
+		return nil
+	}
+	return c.BeforeRequest()
 }

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -150,12 +151,12 @@ func (j *dailyJob) write(_ context.Context, d *traffic.Addressed, clock func() u
 	return nil
 }
 
-func (j *dailyJob) visit(ctx context.Context, player int, now units.Time) error {
+func (j *dailyJob) visit(ctx context.Context, player int, now units.Time, before workload.Gate) error {
 	j.mu.Lock()
 	j.overlaps += j.visiting[player]
 	j.visiting[player]++
 	j.mu.Unlock()
-	err := store.Pause(ctx, 100*time.Millisecond)
+	err := cmp.Or(before(), store.Pause(ctx, 100*time.Millisecond), before(), before(), before())
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.visiting[player]--

@@ -3,8 +3,8 @@ package fault
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	visitsAtOnce  = 8
-	shortestVisit = time.Millisecond
+	visitsAtOnce = 8
 	// The second copy of a visit starts at one of a few lags after the first, to come upon work at any stage.
 	copyLags, copyLagStep = 4, 1500 * time.Microsecond
 )
@@ -38,8 +37,7 @@ type scheduler struct {
 	landed       int
 	// visiting has the players whom a run is still busy with.
 	visiting sync.Map
-	// visitLength is about how long a whole visit takes, in nanoseconds.
-	visitLength       atomic.Int64
+	// crashes counts the visits that were to crash, and failures those that did not finish.
 	crashes, failures atomic.Int64
 }
 
@@ -116,13 +114,20 @@ func (s *scheduler) takeFreePlayers(now units.Time) (free []int) {
 	return free
 }
 
-// visitAll is one run. One that crashes does so half-way, with requests in flight.
+// visitAll is one run. One that crashes does so half-way: the visits in flight stop between two requests, and the rest
+// never begin.
 func (s *scheduler) visitAll(ctx context.Context, players []int, run plannedRun) {
-	crashable, crash := context.WithCancel(ctx)
-	defer crash()
 	var visits errgroup.Group
 	visits.SetLimit(visitsAtOnce)
+	begunByCrash := (len(players) + 1) / 2
 	for i, player := range players {
+		before := workload.Open
+		switch {
+		case run.crashes && i >= begunByCrash:
+			before = crashAfter(0)
+		case run.crashes && i >= begunByCrash-visitsAtOnce:
+			before = crashAfter(s.nextCrashPoint())
+		}
 		visits.Go(func() error {
 			defer s.visiting.Delete(player)
 			var second sync.WaitGroup
@@ -130,40 +135,39 @@ func (s *scheduler) visitAll(ctx context.Context, players []int, run plannedRun)
 			if run.isDoubled {
 				second.Go(func() {
 					time.Sleep(copyLagStep * time.Duration(i%copyLags))
-					s.visit(ctx, player, run.at)
+					s.visit(ctx, player, run.at, workload.Open)
 				})
 			}
-			s.visit(crashable, player, run.at)
+			s.visit(ctx, player, run.at, before)
 			return nil
 		})
-		if run.crashes && i == (len(players)-1)/2 {
-			_ = store.Pause(ctx, s.nextCrashDelay()) // an interrupt only brings the crash forward
-			crash()
-		}
 	}
 	_ = visits.Wait() // none fails
 }
 
-// nextCrashDelay is a different part of a visit's length each time, so that crashes come between any two of its steps.
-func (s *scheduler) nextCrashDelay() time.Duration {
-	_, part := math.Modf(float64(s.crashes.Add(1)) * math.Phi)
-	return time.Duration(part * float64(max(time.Duration(s.visitLength.Load()), shortestVisit)))
+// nextCrashPoint is after how many requests a visit crashes. It goes by a count and not by time, so that crashes come
+// between any two steps however fast the machine is. Most jobs have few steps, so the early points come most often.
+func (s *scheduler) nextCrashPoint() int {
+	points := [...]int{1, 2, 3, 4, 5, 3, 2, 6, 4, 7, 3, 8, 5, 12}
+	return points[s.crashes.Add(1)%int64(len(points))]
 }
 
-func (s *scheduler) visit(ctx context.Context, player int, now units.Time) {
-	err := ctx.Err()
-	if err == nil {
-		limited, cancel := context.WithTimeout(ctx, attemptTimeout)
-		defer cancel()
-		began := time.Now()
-		err = s.target.RecordedVisit(limited, player, now)
-		length := time.Since(began)
-		if err != nil { // it had further to go
-			length = min(2*length, attemptTimeout)
+var errCrashed = errors.New("the job has crashed")
+
+func crashAfter(requests int) workload.Gate {
+	return func() error {
+		if requests == 0 {
+			return errCrashed
 		}
-		s.visitLength.Store(int64(length))
+		requests--
+		return nil
 	}
-	if err != nil {
+}
+
+func (s *scheduler) visit(ctx context.Context, player int, now units.Time, before workload.Gate) {
+	limited, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	if ctx.Err() != nil || s.target.RecordedVisit(limited, player, now, before) != nil {
 		s.failures.Add(1)
 		s.work.Add(player, now)
 	}
@@ -177,7 +181,7 @@ func (s *scheduler) finish(ctx context.Context) error {
 		players := s.work.Take(s.lastRun)
 		err := workload.OneByOne(ctx, visitsAtOnce, len(players), func(ctx context.Context, _, i int) error {
 			return s.stage.persist(ctx, func(ctx context.Context) error {
-				err := s.target.RecordedVisit(ctx, players[i], s.lastRun)
+				err := s.target.RecordedVisit(ctx, players[i], s.lastRun, workload.Open)
 				if err != nil {
 					s.failures.Add(1)
 				}

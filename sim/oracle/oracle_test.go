@@ -59,7 +59,7 @@ func TestTheOracleAndTheServiceShareNoCode(t *testing.T) {
 	// Of the other domains it may name the data that it judges, and nothing that does anything.
 	data := []string{
 		"leaderboard.Entry", "leaderboard.Submission", "leaderboard.LastPlays", "profile.Profile", "profile.List",
-		"profile.Item",
+		"profile.Item", "profile.Change",
 	}
 	files, _ := filepath.Glob("*.go")
 	for _, file := range files {

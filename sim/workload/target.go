@@ -42,8 +42,14 @@ type Job struct {
 	// Due returns the time of the run that has work to do because of a delivery made at now.
 	Due func(d *traffic.Addressed, now units.Time) units.Time
 	// Visit does one player's part of the run at now.
-	Visit func(ctx context.Context, player int, now units.Time) error
+	Visit func(ctx context.Context, player int, now units.Time, before Gate) error
 }
+
+// Gate is called before each request of a visit. An error ends the visit there, as a crash would.
+type Gate func() error
+
+// Open is the Gate that lets every request through.
+func Open() error { return nil }
 
 // Deliver writes a delivery with the clock stopped at its time of arrival.
 func (t *Target) Deliver(ctx context.Context, d *traffic.Addressed) error {
@@ -65,6 +71,6 @@ func (t *Target) RecordedRead(ctx context.Context, about *traffic.Addressed, n i
 }
 
 // RecordedVisit is the job's Visit, for a visit that may overlap such a read.
-func (t *Target) RecordedVisit(ctx context.Context, player int, now units.Time) error {
-	return t.Log.Visit(player, func() error { return t.Job.Visit(ctx, player, now) })
+func (t *Target) RecordedVisit(ctx context.Context, player int, now units.Time, before Gate) error {
+	return t.Log.Visit(player, func() error { return t.Job.Visit(ctx, player, now, before) })
 }

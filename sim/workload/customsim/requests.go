@@ -89,10 +89,8 @@ func (w *Workload) read(
 	return v.sendRead(ctx, call, usage)
 }
 
-func (w *Workload) runJob(ctx context.Context, v *variant, player int, due units.Time, loading bool) error {
+func (v *variant) runJob(ctx context.Context, call *custom.Call) error {
 	var usage meter.Usage
-	call := w.call(v, player, due)
-	call.Loading = loading
 	if err := v.sendJob(ctx, call, &usage); err != nil {
 		return err
 	}

@@ -38,9 +38,11 @@ func (w *Workload) bind(v *variant) {
 		Period: v.period,
 		// The job visits a player at the first start of a period at which the delivery is behind the cut.
 		Due: func(d *traffic.Addressed, now units.Time) units.Time { return v.dueAt(d.Time, now) },
-		Visit: func(ctx context.Context, player int, now units.Time) error {
+		Visit: func(ctx context.Context, player int, now units.Time, before workload.Gate) error {
 			v.advanceClock(now)
-			err := w.runJob(ctx, v, player, now, false)
+			call := w.call(v, player, now)
+			call.BeforeRequest = before
+			err := v.runJob(ctx, call)
 			v.played.noteVisit(player, now, err == nil)
 			return err
 		},

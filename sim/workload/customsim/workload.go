@@ -144,7 +144,9 @@ func (w *Workload) play(
 		}
 		from = due
 		if due < to {
-			if err := w.runJob(ctx, v, player, due, loading); err != nil {
+			call := w.call(v, player, due)
+			call.Loading = loading
+			if err := v.runJob(ctx, call); err != nil {
 				return err
 			}
 		}

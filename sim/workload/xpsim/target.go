@@ -38,10 +38,10 @@ func (w *Workload) bind(v *variant) {
 		Due: func(d *traffic.Addressed, now units.Time) units.Time {
 			return v.roller.RollDue(xp.Grant(d.Event), now)
 		},
-		Visit: func(ctx context.Context, player int, now units.Time) error {
-			database := cmp.Or(v.Backend.ForJobs, v.Backend.Database)
-			return v.roller.Roll(ctx,
-				database.(xp.Database).Account(v.Slot, w.source.Name(player), func() units.Time { return now }),
+		Visit: func(ctx context.Context, player int, now units.Time, before workload.Gate) error {
+			database := cmp.Or(v.Backend.ForJobs, v.Backend.Database).(xp.Database)
+			account := database.Account(v.Slot, w.source.Name(player), func() units.Time { return now })
+			return v.roller.Roll(ctx, xp.Gated{Account: account, Before: func(xp.Request) error { return before() }},
 				now)
 		},
 	}
