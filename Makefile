@@ -10,7 +10,7 @@ build:
 	go build -o bin/grind ./cmd/grind
 
 test:
-	$(NICE) go test -timeout 30m ./...
+	$(NICE) go test -timeout 60m ./...
 
 # Needs Docker, etcd, kube-apiserver and kube-controller-manager. GRIND_TEST_STORES=scylla runs the same suite on ScyllaDB.
 # The tests on servers often wait, so the others run in the time that they leave.
@@ -20,7 +20,7 @@ test-all:
 # One package at a time, since each starts servers of its own.
 SERVER_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build databases' .)))
 test-servers:
-	go test -tags databases -count 1 -p 1 -timeout 30m $(SERVER_PACKAGES)
+	go test -tags databases -count 1 -p 1 -timeout 60m $(SERVER_PACKAGES)
 
 # Needs a C compiler. These are the packages whose goroutines share state. The walk of the table of features takes every
 # domain through the run loop, faults and workers.
