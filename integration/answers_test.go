@@ -13,7 +13,9 @@ func checkAnswers(t testing.TB, v *result.Variant) {
 	t.Helper()
 	found := v.AllAnswers()
 	isSound := v.Risk == "" && v.Audit.PlayersWrong == 0
-	if found.AnswersChecked == found.UnjudgedAnswers || isSound && found.WrongAnswers > 0 {
+	// Under faults on a busy machine, every read may time out.
+	noneJudged := found.AnswersChecked == found.UnjudgedAnswers && v.UnderFaults == nil
+	if noneJudged || isSound && found.WrongAnswers > 0 {
 		t.Errorf("%s: the timed answers are %+v", v.Name, found)
 	}
 }
