@@ -127,7 +127,12 @@ func TestFaultyDesignsAreWarnedOfAndCaught(t *testing.T) {
 			},
 		},
 		{result.MissedBucket, nil},
-		{"", []string{`no bound`, `has ALLOW FILTERING, so it looks through every player's rows`}},
+		{
+			"", []string{
+				`no bound`, `of all writes go to one partition`,
+				`has ALLOW FILTERING, so it looks through every player's rows`,
+			},
+		},
 		{result.Redelivery, []string{`not safe to repeat`}},
 		{result.Collision, []string{`distinct events share a row`, `has no index to use`}},
 		{"", []string{`largest document of wallets .* passes MongoDB's 16 MiB after about`}},
