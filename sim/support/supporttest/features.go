@@ -93,10 +93,6 @@ func (c *cells) plan(t *testing.T) error {
 // inject plays the traffic in about a second, with one short fault of each kind.
 func (c *cells) inject(kinds ...config.FaultKind) func(*testing.T) error {
 	return func(t *testing.T) error {
-		if c.address.IsContainer() {
-			c.hittingNodes.Lock()
-			defer c.hittingNodes.Unlock()
-		}
 		r, err := c.run(t, func(s *scenarios.Scenario, _ *sim.Options) {
 			s.Measure.Rate = 800
 			for _, kind := range kinds {

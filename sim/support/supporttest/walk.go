@@ -47,11 +47,11 @@ type Column struct {
 
 // Walk tries every cell of a column. Its domains are played side by side.
 func Walk(t *testing.T, column Column) {
-	var oneAtATime sync.Mutex
+	var nodes sync.RWMutex
 	for _, domain := range domains.All() {
 		t.Run(string(domain.Name), func(t *testing.T) {
 			t.Parallel()
-			c := &cells{Column: column, domain: domain, address: column.Reach(t, domain), hittingNodes: &oneAtATime}
+			c := &cells{Column: column, domain: domain, address: column.Reach(t, domain), nodes: &nodes}
 			for _, feature := range support.Features() {
 				reason := support.Refusal(feature, domain, column.Heading)
 				if reason == "" && column.Only != nil && !column.Only(feature) {
@@ -68,8 +68,8 @@ type cells struct {
 	Column
 	domain  workload.Domain
 	address store.Address
-	// hittingNodes is held by whichever domain is stopping the column's containers.
-	hittingNodes *sync.Mutex
+	// nodes is shared by the cells under way, but one that hits a node must be alone.
+	nodes *sync.RWMutex
 	// plain is the result of a run with no other feature, which several cells look at.
 	plain *result.Result
 }
@@ -79,6 +79,12 @@ func (c *cells) try(t *testing.T, feature config.Feature, reason string) {
 	if !known {
 		t.Fatal("the walk does not know how to use this feature")
 	}
+	hold := c.nodes.RLocker()
+	if reason == "" && (feature == config.NodeFaults || feature == config.Elections) {
+		hold = c.nodes
+	}
+	hold.Lock()
+	defer hold.Unlock()
 	err := use(t)
 	switch {
 	case reason == "" && err != nil:
