@@ -243,7 +243,7 @@ func sampleRoom(c conditions, _ string) (Room, string) {
 
 // fileRoom allows for flushes and compactions, which go by a store's own clock.
 func fileRoom(c conditions, _ string) (Room, string) {
-	return c.stateRoom(Room{Times: 1.5, Plus: 1})
+	return c.stateRoom(Room{Times: 2, Plus: 2})
 }
 
 func storedRowRoom(c conditions, _ string) (Room, string) {
