@@ -10,6 +10,7 @@ import (
 	"grind/service/api"
 	"grind/service/store"
 	"grind/sim/domains"
+	"grind/sim/support"
 )
 
 // configure gives the service a design for each domain. It returns the default domain's variant, which has the store
@@ -30,6 +31,9 @@ func (o Options) configure(service *api.Config) (main scenarios.Variant, _ error
 				return main, err
 			}
 			v = main
+		}
+		if reason := support.DesignRefusal(domain, v.Design, main.Store); reason != "" {
+			return main, input.Errorf("--design: %s", reason)
 		}
 		domain.Served.Configure(service, v)
 	}

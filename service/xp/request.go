@@ -2,7 +2,7 @@ package xp
 
 import "slices"
 
-// Request names a method of Account.
+// Request names a method of Account, or that of Crediter.
 type Request string
 
 // The values of Request.
@@ -18,6 +18,7 @@ const (
 	RequestSwapLevel     Request = "SwapLevel"
 	RequestIncrement     Request = "Increment"
 	RequestCounters      Request = "Counters"
+	RequestCredit        Request = "Credit"
 )
 
 // Requests lists the requests that a design may make, in the order in which it first makes them.
@@ -30,4 +31,6 @@ func (r Requests) All() []Request {
 
 // KeepsLedger reports whether the design has a ledger. It must then append every delivery unchanged, since a load
 // writes one ledger for all.
-func (r Requests) KeepsLedger() bool { return slices.Contains(r.Write, RequestAppendGrant) }
+func (r Requests) KeepsLedger() bool {
+	return slices.Contains(r.Write, RequestAppendGrant) || slices.Contains(r.Write, RequestCredit)
+}

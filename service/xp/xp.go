@@ -1,5 +1,6 @@
 // Package xp is the experience-point domain: players earn XP for their minis, and a curve turns XP into levels.
-// It holds eight competing designs. Each is written once, over Account, and runs unchanged on every store.
+// It holds competing designs. Each is written once, over Account, and runs unchanged on every store that has what it
+// needs.
 package xp
 
 import (

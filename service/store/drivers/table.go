@@ -9,6 +9,8 @@ import (
 	"grind/service/store/memcached"
 	"grind/service/store/memory"
 	"grind/service/store/mongo"
+	"grind/service/store/postgres"
+	"grind/service/store/valkey"
 	"grind/service/store/web"
 )
 
@@ -20,6 +22,9 @@ func All() []store.Driver {
 		cql.Cassandra(),
 		cql.Scylla(),
 		mongo.Driver(),
+		postgres.Driver(),
+		valkey.Valkey(),
+		valkey.Redis(),
 		web.Driver(),
 	}
 }

@@ -18,7 +18,8 @@ var (
 func Driver() store.Driver {
 	return store.Driver{
 		Name: store.Embedded, Title: "the embedded store",
-		Domains: []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
+		Domains:   []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
+		Abilities: []store.Ability{leaderboard.SortedRows},
 		Create: func(dir string, variants []store.Variant) (store.Database, error) {
 			group, err := CreateGroup(dir, variants)
 			if err != nil {

@@ -13,6 +13,9 @@ func Driver() store.Driver {
 	return store.Driver{
 		Name: store.Memory, Title: "the memory store",
 		Domains: []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
-		Costs:   store.Costs{LogCopies: 2},
+		Abilities: []store.Ability{
+			leaderboard.SortedRows, leaderboard.CountingIndex, leaderboard.SortedSets, xp.Transactions,
+		},
+		Costs: store.Costs{LogCopies: 2},
 	}
 }

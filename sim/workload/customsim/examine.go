@@ -2,6 +2,7 @@ package customsim
 
 import (
 	"context"
+	"fmt"
 
 	"grind/reports/result"
 	"grind/service/custom"
@@ -16,14 +17,16 @@ import (
 const examinedChanges = 25
 
 // ExamineWrites is like Examine. Each write is a recent delivery under a new id, and its statements that change data
-// are not sent.
+// are either not sent or rolled back.
 func (w *Workload) ExamineWrites(ctx context.Context, stored int) (store.ReadCost, int64, error) {
 	v := w.variants[stored]
+	made := 0
 	return w.examineSteps(ctx, v, v.design.Write, func(about *traffic.Addressed) *custom.Call {
 		call := w.writeCall(v, about.Player, &about.Delivery)
 		call.Now = w.timedReadAt(v, about.Player)
 		call.Repeat = false
-		scramble(call.Event, "examined")
+		made++
+		scramble(call.Event, fmt.Sprint("examined", made))
 		return call
 	})
 }

@@ -35,7 +35,9 @@ func Domain() workload.Domain {
 
 func designs() (all []workload.Design) {
 	for _, k := range xp.Kinds() {
-		all = append(all, workload.Design{Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness})
+		all = append(all, workload.Design{
+			Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness, Needs: k.Needs,
+		})
 	}
 	return all
 }
