@@ -32,8 +32,6 @@ test-race:
 test-faults:
 	go test -tags databases -count 1 -timeout 2h -v -run SurviveFaults ./integration -schedules 50
 	go test -tags databases -count 1 -timeout 2h -v -run SurviveFaults ./integration -schedules 50 -leaderboards
-	go test -tags databases -count 1 -timeout 2h -v -run SurviveFaults ./service/store/postgres -schedules 50
-	go test -tags databases -count 1 -timeout 2h -v -run SurvivesFaults ./service/store/valkey -schedules 50
 
 lint: $(LINTER)
 	go vet -tags databases ./...
@@ -52,10 +50,9 @@ FUZZ_TIME = 30s
 fuzz:
 	for target in $$(go test -list Fuzz ./fuzz | grep ^Fuzz); do go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 5x ./fuzz || exit; done
 
-# Needs Linux, two cores, Docker, cargo, and k6, wrk, pgbench and valkey-benchmark on the PATH.
+# Needs Linux, two cores, Docker, cargo, and k6 and wrk on the PATH.
 bench: bin/vegeta bin/latte
 	PATH="$(CURDIR)/bin:$$PATH" go test -tags databases -run '^$$' -bench Peers -benchtime 1x -timeout 1h ./integration
-	go test -tags databases -v -run '^$$' -bench Peers -benchtime 1x ./service/store/postgres
 	go test -run '^$$' -bench Pacer -benchtime 1x ./sim/load
 
 bin/vegeta:
@@ -69,8 +66,6 @@ bench-go:
 
 bench-servers:
 	go test -tags databases -run '^$$' -bench 'Backfill|ClientCPU|Plan' -benchtime 1x -timeout 2h ./integration
-	go test -tags databases -v -run '^$$' -bench Backfill -benchtime 1x ./service/store/postgres
-	go test -tags databases -run '^$$' -bench Backfill -benchtime 1x ./service/store/valkey
 
 # Needs Docker.
 bench-shapes: build
@@ -84,8 +79,6 @@ bench-million: build
 	bench/million.sh bin/grind embedded leaderboards
 	bench/million.sh bin/grind embedded profiles
 	bench/million.sh bin/grind embedded docs/examples/one-board.yaml
-	bench/million.sh bin/grind valkey leaderboards --designs sorted-set --weeks 1 # needs Docker
-	bench/million.sh bin/grind postgres xp-designs --designs transaction --weeks 1
 
 # Needs Linux, two cores and Docker. The first two count false alarms of the default gate, and the last the latency gates' errors.
 bench-gate:

@@ -3,9 +3,6 @@
 #   docker compose -f docker/compose.yaml up -d cassandra    # cql://127.0.0.1:9042
 #   docker compose -f docker/compose.yaml up -d scylla       # cql://127.0.0.1:9043
 #   docker compose -f docker/compose.yaml up -d mongo        # mongodb://127.0.0.1:27017
-#   docker compose -f docker/compose.yaml up -d postgres     # postgres://postgres@127.0.0.1:5432
-#   docker compose -f docker/compose.yaml up -d valkey       # redis://127.0.0.1:6379
-#   docker compose -f docker/compose.yaml up -d redis        # redis://127.0.0.1:6380
 #   docker compose -f docker/compose.yaml --profile '*' down -v
 name: grind
 
@@ -26,15 +23,6 @@ services:
     ports: ["127.0.0.1:9043:9042"]
     command: [--smp, "1", --memory, 2G, --developer-mode, "1"]
 
-  postgres:
-    profiles: [postgres]
-    image: ${GRIND_POSTGRES_IMAGE:-postgres:18}
-    ports: ["127.0.0.1:5432:5432"]
-    command: [postgres, -c, shared_buffers=1GB, -c, max_connections=400]
-    shm_size: 1gb # a parallel vacuum can outgrow Docker's 64 MB
-    environment:
-      POSTGRES_HOST_AUTH_METHOD: trust
-
   mongo:
     profiles: [mongo]
     image: ${GRIND_MONGO_IMAGE:-mongo:8.0}
@@ -42,15 +30,3 @@ services:
     command: [mongod, --bind_ip_all]
     environment:
       GLIBC_TUNABLES: glibc.pthread.rseq=1 # or MongoDB 8 will not run on Linux 6.19 and later
-
-  valkey:
-    profiles: [valkey]
-    image: ${GRIND_VALKEY_IMAGE:-valkey/valkey:9}
-    ports: ["127.0.0.1:6379:6379"]
-    command: [valkey-server, --protected-mode, "no", --save, "", --appendonly, "yes"]
-
-  redis:
-    profiles: [redis]
-    image: ${GRIND_REDIS_IMAGE:-redis:8}
-    ports: ["127.0.0.1:6380:6379"]
-    command: [redis-server, --protected-mode, "no", --save, "", --appendonly, "yes"]

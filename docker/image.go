@@ -21,8 +21,6 @@ type Spec struct {
 	Nodes int
 	// TwoDatacenters puts each of two nodes in one of its own.
 	TwoDatacenters bool
-	// Persistence is the option of that name, for a store that takes it.
-	Persistence string
 	// Customize changes each container before it is made, as a test of logins or TLS must.
 	Customize []testcontainers.ContainerCustomizer
 	// Login completes the URL by which the server is asked whether it is ready, for one that is customized.

@@ -89,7 +89,6 @@ func (c *Cluster) nextNodeRequest(engineMemory int64, link netip.Prefix) testcon
 		},
 	}
 	node := store.Node{ClusterSize: c.spec.Nodes, MemoryMiB: c.spec.nodeMemoryMiB(engineMemory)}
-	node.Persistence = c.spec.Persistence
 	if i > 0 {
 		node.Seed = c.nodes[0].advertised.Addr().String()
 	}

@@ -23,9 +23,6 @@ func TestLeaderboardConformance(t *testing.T) {
 			store.Holding(leaderboard.Schema(every)))
 		storetest.RunTables(t, s.Boards(0))
 		for _, kind := range leaderboard.Kinds() { // whose tables differ, and whose logs agree
-			if kind.Needs != leaderboard.SortedRows {
-				continue
-			}
 			t.Run(kind.Name, func(t *testing.T) {
 				service := leaderboard.NewService(kind.Design, s.Boards(1))
 				if kind.Name != "append" {

@@ -154,7 +154,7 @@ func TestBackfillAndTimedWritesLeaveTheSameRowsAsOnTheEmbeddedStore(t *testing.T
 		w, err := xpsim.New(s, traffic.NewGenerator(s.Traffic, s.Seed))
 		must(t, err)
 
-		designs := len(s.Variants) / 2
+		designs := len(xp.Kinds())
 		var variants, own []store.Variant
 		var inside, outside []int
 		for i := range designs {

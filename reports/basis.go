@@ -20,9 +20,9 @@ func Basis(r *result.Result) []string {
 		played += fmt.Sprintf(" Played by %s, whose samples are pooled.", plural(r.Workers.Count, "worker"))
 	}
 	if hasFaults(r) {
-		return append([]string{played, faultBasis(&r.Variants[0])}, durabilityBasis(r)...)
+		return []string{played, faultBasis(&r.Variants[0])}
 	}
-	return append(prose(played, domainOf(r).costNote(r), timingBasis(r)).Lines, durabilityBasis(r)...)
+	return prose(played, domainOf(r).costNote(r), timingBasis(r)).Lines
 }
 
 func faultBasis(v *result.Variant) string {

@@ -91,7 +91,6 @@ func planSummary(p *plan.Plan) Table {
 	row("servers", func(_ plan.Design, m plan.Month) string { return withRange(m.Servers, whole) })
 	row("sized by", func(_ plan.Design, m plan.Month) string { return m.SizedBy })
 	row("disk", func(_ plan.Design, m plan.Month) string { return withRange(m.Disk, inBytes) })
-	row("memory", func(_ plan.Design, m plan.Month) string { return optionalRange(m.Memory, inBytes) })
 	row("cost that month", func(_ plan.Design, m plan.Month) string { return withRange(m.Cost, whole) })
 	row("cost of all months", func(d plan.Design, _ plan.Month) string { return withRange(d.Total, whole) })
 	row("the smallest cluster runs out of", func(d plan.Design, _ plan.Month) string {
@@ -108,18 +107,10 @@ func planSummary(p *plan.Plan) Table {
 		}
 		return when(first)
 	})
-	for _, servers := range shardedSizes(p) {
-		row(fmt.Sprintf("%d servers become %d, sharded, in", p.Inputs.Replication, servers),
-			func(d plan.Design, _ plan.Month) string {
-				if d.ShardedServers != servers {
-					return unknown
-				}
-				return orUnknown(d.Sharded, when)
-			})
-	}
-	row("one primary is no longer enough in", func(d plan.Design, _ plan.Month) string {
-		return orUnknown(d.OutgrowsPrimary, when)
-	})
+	row(fmt.Sprintf("%d servers become %d, sharded, in", p.Inputs.Replication, plan.ShardedServers(2, p.Inputs)),
+		func(d plan.Design, _ plan.Month) string {
+			return orUnknown(d.Sharded, when)
+		})
 	row("largest partition, rows", func(_ plan.Design, m plan.Month) string {
 		return orUnknown(m.PartitionRows, whole)
 	})
@@ -128,16 +119,6 @@ func planSummary(p *plan.Plan) Table {
 		return withRange(m.Drain, lasting)
 	})
 	return t
-}
-
-// shardedSizes lists how many servers two shards are, on each kind of store in the plan.
-func shardedSizes(p *plan.Plan) (sizes []int64) {
-	for _, d := range p.Designs {
-		if !slices.Contains(sizes, d.ShardedServers) {
-			sizes = append(sizes, d.ShardedServers)
-		}
-	}
-	return sizes
 }
 
 func orUnknown[Figure plan.When | plan.Range | float64](x *Figure, show func(Figure) string) string {

@@ -47,11 +47,8 @@ func (leaderboardDomain) finding(r *result.Result) string {
 	if sound := ranked.where(isSound); len(sound) > 0 {
 		best := slices.MinFunc(sound, byRank)
 		dearest := slices.MaxFunc(ranked, byRank)
-		rows := figure(best.Leaderboards.Rank.RowsPerRead) + " rows"
-		if rows == "1 rows" {
-			rows = "1 row"
-		}
-		text := fmt.Sprintf("%s is right for every player and finds a rank in %s", best.Name, rows)
+		text := fmt.Sprintf("%s is right for every player and finds a rank in %s rows", best.Name,
+			figure(best.Leaderboards.Rank.RowsPerRead))
 		if dearest.Leaderboards.Rank.RowsPerRead > 1.1*best.Leaderboards.Rank.RowsPerRead {
 			text += fmt.Sprintf(", against %s for %s", figure(dearest.Leaderboards.Rank.RowsPerRead), dearest.Name)
 		}

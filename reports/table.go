@@ -154,33 +154,22 @@ func timingTable(all variants) Table {
 
 // storeTable is what the stores say of a sample of reads, and of their files.
 func storeTable(all variants) Table {
-	columns := []column{
-		{"rows read", func(v *result.Variant) string { return optional(v.Read.ServerRowsPerRead) }},
-		{"files", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},
-		{"tombstones", func(v *result.Variant) string { return optional(v.Read.TombstonesPerRead) }},
-		{"keys", func(v *result.Variant) string { return optional(v.Read.KeysExaminedPerRead) }},
-		{"documents", func(v *result.Variant) string { return optional(v.Read.DocumentsExaminedPerRead) }},
-		examinedColumn("blocks", func(e *result.Examined) *float64 { return e.BlocksPerRead }),
-		examinedColumn("WAL bytes per write", func(e *result.Examined) *float64 { return e.WALBytesPerWrite }),
-		examinedColumn("dead rows per write", func(e *result.Examined) *float64 { return e.DeadRowsPerWrite }),
+	return tabulate(all.where(func(v *result.Variant) bool { return v.Storage != nil }),
+		column{"rows read", func(v *result.Variant) string { return optional(v.Read.ServerRowsPerRead) }},
+		column{"files", func(v *result.Variant) string { return optional(v.Read.FilesPerRead) }},
+		column{"tombstones", func(v *result.Variant) string { return optional(v.Read.TombstonesPerRead) }},
+		column{"keys", func(v *result.Variant) string { return optional(v.Read.KeysExaminedPerRead) }},
+		column{"documents", func(v *result.Variant) string { return optional(v.Read.DocumentsExaminedPerRead) }},
 		columnOf("on disk", func(v *result.Variant) *int64 { return v.Storage.DiskBytes }, sizeAt),
-		columnOf("of it indexes", func(v *result.Variant) *int64 { return v.Storage.IndexBytes }, sizeAt),
-		{"bytes per row", func(v *result.Variant) string { return optional(v.Storage.BytesPerRow) }},
-		{"largest partition", func(v *result.Variant) string {
+		column{"bytes per row", func(v *result.Variant) string { return optional(v.Storage.BytesPerRow) }},
+		column{"largest partition", func(v *result.Variant) string {
 			if v.Storage.LargestPartitionRows == 0 {
 				return unknown
 			}
 			return plural(v.Storage.LargestPartitionRows, "row")
 		}},
 		columnOf("in one file", func(v *result.Variant) *int64 { return v.Storage.LargestPartitionBytes }, sizeAt),
-	}
-	sized := all.where(func(v *result.Variant) bool { return v.Storage != nil })
-	return tabulate(sized, append(columns, memoryColumns(sized)...)...)
-}
-
-func examinedColumn(heading string, figure func(*result.Examined) *float64) column {
-	return columnOf(heading, func(v *result.Variant) *result.Examined { return v.Examined },
-		func(e *result.Examined) string { return optional(figure(e)) })
+	)
 }
 
 func sizeAt(bytes *int64) string { return size(*bytes) }

@@ -60,10 +60,6 @@ func resolveDesign(v *Variant, domain workload.Domain, invalid workload.Invalid)
 		}
 		return
 	}
-	if reason := support.DesignRefusal(domain, v.Design, v.Store); reason != "" {
-		invalid("design", reason)
-		return
-	}
 	if domain.ResolveVariant != nil {
 		domain.ResolveVariant(v, invalid)
 	}

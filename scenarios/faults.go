@@ -63,7 +63,7 @@ func obstacleToAnyFault(s *Scenario) string {
 	first := s.Variants[0]
 	elsewhere := func(v Variant) bool {
 		return v.Store != first.Store || v.Containers() != first.Containers() || v.Image != first.Image ||
-			v.Version != first.Version || v.Persistence != first.Persistence
+			v.Version != first.Version
 	}
 	switch {
 	case len(s.Faults) > maxScheduled:

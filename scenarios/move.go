@@ -73,16 +73,7 @@ func movedOptions(options store.Options, was store.Address, now ...store.Address
 	if drivers.Of(was).Container != nil && !was.IsURL() && !strings.EqualFold(string(was), string(now[0])) {
 		options.Image, options.Version = "", ""
 	}
-	if !slices.ContainsFunc(now, startsClusters) {
-		options.Nodes, options.Datacenters = 0, 0
-	}
 	return drivers.OptionsFor(options, now...)
-}
-
-// startsClusters reports whether grind can start several nodes of a store.
-func startsClusters(address store.Address) bool {
-	recipe := drivers.Of(address).Container
-	return address.IsContainer() && recipe != nil && !recipe.SingleNode
 }
 
 func indexesOf(variants []Variant) (indexes []int) {

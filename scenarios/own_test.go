@@ -104,7 +104,7 @@ func TestAStoreFlagKeepsTheDesignsThatAreWrittenForIt(t *testing.T) {
 
 func everyScenario() map[string][]byte {
 	texts := map[string][]byte{}
-	for _, name := range append(scenarios.BuiltinNames(), scenarios.StarterNames()...) {
+	for _, name := range append(scenarios.BuiltinNames(), "xp", "cql", "mongo", "http") {
 		texts[name], _ = scenarios.StarterText(name)
 	}
 	examples, _ := filepath.Glob("../docs/examples/*.yaml")

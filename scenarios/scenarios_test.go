@@ -42,8 +42,7 @@ func TestEveryBuiltinRequiresTheExactDesignsToBeExact(t *testing.T) {
 			config.XPDomain: {"ledger", "rollup-safe"}, config.Leaderboards: {"by-track", "best-safe"},
 			config.Profiles: {""},
 		}[s.Domain] {
-			const ofAll = "audit.players_wrong == 0"
-			if !slices.Contains(s.Thresholds, design+": "+ofAll) && !slices.Contains(s.Thresholds, ofAll) ||
+			if !slices.Contains(s.Thresholds, strings.TrimPrefix(design+": audit.players_wrong == 0", ": ")) ||
 				s.Name != name {
 				t.Errorf("%s does not hold %s to account", name, design)
 			}
@@ -60,7 +59,6 @@ func TestTheScenarioInAResultIsAScenarioFile(t *testing.T) {
 	}
 	for _, text := range texts {
 		want := mustLoad(t, text, scenarios.Overrides{})
-		want.Chosen = "" // a note about what was left open, of which the stored scenario has nothing
 		stored, _ := json.Marshal(want)
 		if diff := cmp.Diff(want, mustLoad(t, string(stored), scenarios.Overrides{})); diff != "" {
 			t.Error(diff)

@@ -46,7 +46,7 @@ func resolveStores(s *Scenario, domain workload.Domain, invalid workload.Invalid
 	}
 	for i := range s.Variants {
 		own := s.Variants[i].Keys()
-		if v := &s.Variants[i]; startsClusters(v.Store) && domain.Nodes > 0 {
+		if v := &s.Variants[i]; v.Store.IsContainer() && domain.Nodes > 0 {
 			v.Nodes = cmp.Or(v.Nodes, s.Options.Nodes, domain.Nodes)
 		}
 		resolveOptions(&s.Variants[i], s.Options, func(key, reason string) {

@@ -10,7 +10,6 @@ import (
 	"grind/service/api"
 	"grind/service/store"
 	"grind/sim/domains"
-	"grind/sim/support"
 )
 
 // configure gives the service a design for each domain. It returns the default domain's variant, which has the store
@@ -31,9 +30,6 @@ func (o Options) configure(service *api.Config) (main scenarios.Variant, _ error
 				return main, err
 			}
 			v = main
-		}
-		if reason := support.DesignRefusal(domain, v.Design, main.Store); reason != "" {
-			return main, input.Errorf("--design: %s", reason)
 		}
 		domain.Served.Configure(service, v)
 	}

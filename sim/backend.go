@@ -53,15 +53,13 @@ func containerSpec(v scenarios.Variant) docker.Spec {
 		spec.Image = docker.Image(v.Store, v.Options)
 		spec.Nodes = v.Containers()
 		spec.TwoDatacenters = v.Datacenters == 2
-		spec.Persistence = v.Persistence
 	}
 	return spec
 }
 
 func canShare(a, b scenarios.Variant) bool {
 	one, other := containerSpec(a), containerSpec(b)
-	return one.Store == other.Store && one.Image == other.Image && one.Nodes == other.Nodes &&
-		one.Persistence == other.Persistence
+	return one.Store == other.Store && one.Image == other.Image && one.Nodes == other.Nodes
 }
 
 // planBackends sorts the stored variants by their stores. It opens nothing.
@@ -173,7 +171,7 @@ func (b *backend) release() error {
 }
 
 func describeDatabase(d store.Description) *result.Database {
-	described := &result.Database{Version: d.Version, Settings: d.Settings, Schema: d.Schema, Durability: d.Durability}
+	described := &result.Database{Version: d.Version, Settings: d.Settings, Schema: d.Schema}
 	for _, query := range d.Queries {
 		described.Queries = append(described.Queries, result.Query(query))
 	}

@@ -33,20 +33,15 @@ func (r *run) examine(ctx context.Context, age int) error {
 		read.KeysExaminedPerRead = per(cost.Keys, reads)
 		read.DocumentsExaminedPerRead = per(cost.Documents, reads)
 		if store.Address(v.Store).IsServer() {
-			v.Ages[age].Examined = &result.Examined{
-				PerRead: read.RowsExamined(), BlocksPerRead: per(cost.Blocks, reads),
-			}
+			v.Ages[age].Examined = &result.Examined{PerRead: read.RowsExamined()}
 		}
 
 		if changes, ok := r.workload.(changeExaminer); ok {
-			err = examineChanges(ctx, changes, i, v.Ages[age].Examined)
-		} else {
-			err = r.rehearseWrites(ctx, i, age)
-		}
-		if err != nil && ctx.Err() == nil {
-			// The design works, as its load has shown, so a server that will not explain it does not end the run.
-			r.result.Notes = append(r.result.Notes,
-				fmt.Sprintf("%s: its writes and job could not be examined: %v", v.Name, err))
+			if err := examineChanges(ctx, changes, i, v.Ages[age].Examined); err != nil && ctx.Err() == nil {
+				// The design works, as its load has shown, so a server that will not explain it does not end the run.
+				r.result.Notes = append(r.result.Notes,
+					fmt.Sprintf("%s: its writes and job could not be examined: %v", v.Name, err))
+			}
 		}
 	}
 	return ctx.Err()
@@ -58,7 +53,6 @@ func examineChanges(ctx context.Context, changes changeExaminer, stored int, int
 		return err
 	}
 	into.PerWrite = rowsExamined(cost, writes)
-	noteWriteCost(into, cost, writes)
 	cost, visits, err := changes.ExamineJob(ctx, stored)
 	if err != nil {
 		return err
@@ -88,10 +82,9 @@ func (r *run) noteStorage(ctx context.Context, b *backend, age int, byVariant []
 	for slot, f := range footprints {
 		rows := byVariant[b.stored[slot]]
 		r.variantsOn(b)[slot].Ages[age].Storage = &result.Storage{
-			Rows: rows.All, DiskBytes: f.DiskBytes, IndexBytes: f.IndexBytes, BytesPerRow: per(f.DiskBytes, rows.All),
+			Rows: rows.All, DiskBytes: f.DiskBytes, BytesPerRow: per(f.DiskBytes, rows.All),
 			LargestPartitionRows: rows.LargestPartition, LargestPartitionBytes: f.LargestPartitionBytes,
 			ShareOfRAM: per(f.LocalBytes, r.result.Hardware.MemoryBytes), Flushed: f.Flushed,
-			MemoryBytes: f.MemoryBytes, MemoryPerPlayer: per(f.MemoryBytes, int64(r.allTraffic.Players())),
 		}
 	}
 	return err

@@ -122,7 +122,6 @@ func addServerFlags(set *pflag.FlagSet, o *store.Options) {
 	set.StringVar(&o.Compression, "compression", "", drivers.OptionHelp("compression"))
 	set.StringVar(&o.ReadConcern, "read-concern", "", drivers.OptionHelp("read_concern"))
 	set.StringVar(&o.WriteConcern, "write-concern", "", drivers.OptionHelp("write_concern"))
-	set.StringVar(&o.Persistence, "persistence", "", drivers.OptionHelp("persistence"))
 }
 
 func addFileFlags(set *pflag.FlagSet, dateOrder, scratch *string) {

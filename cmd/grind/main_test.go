@@ -81,9 +81,6 @@ func TestTheWorkedExampleAndTheWinAtAMinuteToMidnight(t *testing.T) {
 	}
 	for _, kind := range xp.Kinds() {
 		for _, store := range []string{"memory", "embedded"} {
-			if store == "embedded" && kind.Needs != "" {
-				continue
-			}
 			want := map[string]xp.Progress{
 				"Gnoll Brute":     {Total: 9, Level: 3, XP: 5, ToNext: 1},
 				"Gryphon Rider":   {Total: 6, Level: 3, XP: 2, ToNext: 4},

@@ -8,8 +8,6 @@ set -euo pipefail
 state=$(mktemp -d)
 export DOCKER_HOST=unix://$state/docker.sock
 export GRIND_CASSANDRA_IMAGE=grind-stand-in/cassandra GRIND_MONGO_IMAGE=grind-stand-in/mongo
-export GRIND_VALKEY_IMAGE=grind-stand-in/valkey GRIND_REDIS_IMAGE=grind-stand-in/redis
-export GRIND_POSTGRES_IMAGE=grind-stand-in/postgres
 export GRIND_MEMCACHED_IMAGE=grind-stand-in/memcached GRIND_GO_IMAGE=grind-stand-in/golang
 
 dockerd --host "$DOCKER_HOST" --data-root "$state/data" --exec-root "$state/exec" --pidfile "$state/pid" \

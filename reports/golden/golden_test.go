@@ -53,9 +53,6 @@ var intended = []struct {
 
 func TestEveryBuiltInGivesItsGoldenResults(t *testing.T) {
 	for _, name := range scenarios.BuiltinNames() {
-		if comparesStores(t, name) {
-			continue
-		}
 		for _, store := range []string{"memory", "embedded"} {
 			paths, err := filepath.Glob(filepath.Join("testdata", "*", name+"."+store+".*.json.gz"))
 			must(t, err)
@@ -70,13 +67,6 @@ func TestEveryBuiltInGivesItsGoldenResults(t *testing.T) {
 			}
 		}
 	}
-}
-
-// comparesStores reports whether a built-in has its variants on different stores, so that no one store can run it.
-func comparesStores(t *testing.T, name string) bool {
-	s, err := scenarios.Load(name, scenarios.Overrides{})
-	must(t, err)
-	return slices.ContainsFunc(s.Variants, func(v scenarios.Variant) bool { return v.Store != s.Variants[0].Store })
 }
 
 func checkAgainst(t *testing.T, path, store string) {

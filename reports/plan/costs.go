@@ -113,10 +113,6 @@ func (c *costs) scaleRows(activity, crowd float64) {
 	c.note("rows a read", rows(&c.Age), "", counted, fmt.Sprintf("at %.3g weeks", c.Weeks))
 	c.note("their growth", ran.slope, "a week", counted, "between the last two ages")
 	c.rows = scale(ran)
-	if c.mostRows > 0 {
-		c.rows = line{at: max(c.mostRows, ran.at)}
-		c.note("rows a read, at most", c.rows.at, "", result.Assumed, "with every board and list of plays full")
-	}
 	if c.sizing.HasPartitions {
 		largest, _ := fitTrend(c.Variant, ofOldest, func(a *result.Age) float64 {
 			return float64(cmp.Or(a.Storage, &result.Storage{}).LargestPartitionRows)
@@ -154,7 +150,7 @@ func (c *costs) scaleRows(activity, crowd float64) {
 		c.timedWork = l.at
 	}
 	bulk := func(a *result.Age) float64 { return known(a.Read.BytesPerRead) / bytesPerRow }
-	if l, _ := fitTrend(c.Variant, readers, bulk); l.slope/l.at > 1.5*rowGrowth && c.mostRows == 0 {
+	if l, _ := fitTrend(c.Variant, readers, bulk); l.slope/l.at > 1.5*rowGrowth {
 		c.work = scale(l)
 		c.timedWork = bulk(&c.Age)
 		c.note("growth of its bytes", bytesPerRow*l.slope, "a week", counted,
@@ -222,11 +218,11 @@ func (c *costs) scaleDisk(r *result.Result, activity float64) {
 	players := float64(r.Traffic.Players)
 	var ages int
 	c.disk, ages = fitTrend(c.Variant, c.played.ofEveryone, func(a *result.Age) float64 {
-		return storedBytes(a) / players
+		return known(cmp.Or(a.Storage, &result.Storage{}).DiskBytes) / players
 	})
 	c.diskSpread = Range{0.9, 1, 1.1}
 	if ages > 0 {
-		c.note(c.medium(), c.disk.at, "bytes a player", result.Measured,
+		c.note("disk", c.disk.at, "bytes a player", result.Measured,
 			fmt.Sprintf("one copy, after %.3g weeks of play", c.disk.weeks))
 		c.note("its growth", c.disk.slope, "bytes a player a week", result.Measured, "between the last two ages")
 	} else {
@@ -234,7 +230,7 @@ func (c *costs) scaleDisk(r *result.Result, activity float64) {
 		weeks := c.played.ofEveryone(c.Weeks)
 		c.disk = line{written, weeks, written / weeks}
 		c.diskSpread = Range{0.5, 1, 3}
-		c.note(c.medium(), written, "bytes a player", result.Assumed,
+		c.note("disk", written, "bytes a player", result.Assumed,
 			"the values written, since the server could not be flushed and sized")
 	}
 	if c.disk.slope > 0 {

@@ -2,10 +2,8 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"grind/reports/result"
-	"grind/service/leaderboard"
 )
 
 // scaling is how a domain's figures go with more players and older accounts. The zero value suits a domain whose
@@ -17,8 +15,6 @@ type scaling struct {
 	sharesRows bool
 	// rowPerPlayer is set if no partition has more rows than there are players.
 	rowPerPlayer bool
-	// mostRows, unless it is 0, is what a read comes to with any number of players, at any age.
-	mostRows float64
 	// weeksToFullDocument is the age at which the run's largest document is full, or 0 if it never is.
 	weeksToFullDocument float64
 	// mostCrowd is how many times the run's players can be planned for, or 0 for any number. Beyond it the variant is
@@ -30,10 +26,6 @@ type scaling struct {
 // scalingOf looks a variant up in the table of domains, by the part of a result that it has.
 func scalingOf(r *result.Result, v *result.Variant) scaling {
 	switch {
-	case v.Leaderboards != nil && hasSortedSets(v.Design):
-		const reads = 5 // the top, a rank, the neighbours, the last plays and one submission
-		rows := leaderboard.Top + 1 + (2*leaderboard.Reach + 1) + leaderboard.LastPlays + 1
-		return scaling{countsRecentReads: true, mostRows: float64(rows) / reads}
 	case v.Leaderboards != nil:
 		return scaling{
 			countsRecentReads: true, sharesRows: true, rowPerPlayer: v.Leaderboards.RowPerPlayer, mostCrowd: 2,
@@ -46,13 +38,6 @@ func scalingOf(r *result.Result, v *result.Variant) scaling {
 		return scalingOfOwnDesign(v.Check, r.Traffic.Players)
 	}
 	return scaling{}
-}
-
-// hasSortedSets reports whether a design finds a place on a board without reading those above it.
-func hasSortedSets(design string) bool {
-	return slices.ContainsFunc(leaderboard.Kinds(), func(kind leaderboard.Kind) bool {
-		return kind.Name == design && kind.Needs == leaderboard.SortedSets
-	})
 }
 
 func scalingOfOwnDesign(check *result.Check, players int64) scaling {

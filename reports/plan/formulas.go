@@ -20,7 +20,7 @@ func Formulas() [][2]string {
 		{"weeks since", "the plan's weeks, less those that the run's players had played. " +
 			"Players who joined late or left have played fewer than the run's."},
 		{"rows a read", "(the run's + their growth × weeks since) × activity. On leaderboards, " +
-			"also × the plan's players ÷ the run's, but on sorted sets that of full boards."},
+			"also × the plan's players ÷ the run's."},
 		{"largest partition", "likewise, from the run's largest"},
 		{"CPU a read", "the run's × (rows a read + its round trips × k) ÷ the same in the run. k is assumed: " +
 			byStore(func(s *store.Sizing) float64 { return s.RowsPerRoundTrip }) + "."},
@@ -63,12 +63,7 @@ func byStore(constant func(*store.Sizing) float64) string {
 func serverFormulas() (formulas [][2]string) {
 	for _, d := range drivers.Where(store.Driver.CanBeSized) {
 		formula := "the most of: replication; cores at the peak ÷ usable cores; disk ÷ (node disk × (1 − headroom))"
-		if d.Sizing.InMemory != nil {
-			formula = inMemoryFormula(d.Sizing.InMemory)
-		} else if sharding := d.Sizing.Sharding; sharding != nil && sharding.ByApplication {
-			formula = "primaries as above, for one copy, each with replication servers. " +
-				"With more than one, the game must divide its players among them."
-		} else if sharding != nil {
+		if sharding := d.Sizing.Sharding; sharding != nil {
 			formula = fmt.Sprintf("shards as above, for one copy. One shard is replication servers. "+
 				"More are that many each, with %d config servers and %d routers.",
 				sharding.ConfigServers, sharding.Routers)
@@ -76,4 +71,12 @@ func serverFormulas() (formulas [][2]string) {
 		formulas = append(formulas, [2]string{"servers, " + d.ProtocolTitle, formula})
 	}
 	return slices.Compact(formulas)
+}
+
+// ShardedServers is how many servers so many shards need, in the most demanding of the stores that have shards.
+func ShardedServers(shards int64, in Inputs) (servers int64) {
+	for _, d := range drivers.Where(hasShards) {
+		servers = max(servers, d.Sizing.Sharding.Servers(shards, int64(in.Replication)))
+	}
+	return servers
 }

@@ -24,12 +24,12 @@ type model struct {
 type need struct {
 	rows, data, disk, cores, partition float64
 	// How many nodes' worth of each it takes, or in a store with shards how many shards'.
-	byCPU, byDisk, byMemory float64
-	units                   float64 // nodes or shards
-	servers                 float64
-	job, drain              float64 // seconds
-	holds                   float64
-	document                float64 // the largest, as a share of 16 MiB
+	byCPU, byDisk float64
+	units         float64 // nodes or shards
+	servers       float64
+	job, drain    float64 // seconds
+	holds         float64
+	document      float64 // the largest, as a share of 16 MiB
 }
 
 // smallest is how many nodes, or shards, any cluster has.
@@ -63,8 +63,7 @@ func (m *model) at(weeks float64, pick func(Range) float64) (n need) {
 	usable := m.in.NodeCores * min(free, m.busy)
 	n.byCPU = n.cores / usable
 	n.byDisk = n.disk / copies * m.writers(m.in) / (float64(m.in.NodeDisk) * free)
-	n.byMemory = m.memoryFor(n.data) / float64(m.in.NodeMemory)
-	n.units = math.Ceil(max(n.byCPU, n.byDisk, n.byMemory, m.smallest()))
+	n.units = math.Ceil(max(n.byCPU, n.byDisk, m.smallest()))
 	n.servers = n.units
 	if sharding := m.sizing.Sharding; sharding != nil {
 		n.servers = float64(sharding.Servers(int64(n.units), int64(m.in.Replication)))
@@ -107,15 +106,10 @@ func (m *model) month(number float64) Month {
 	}
 	cpu := of(func(n need) float64 { return n.byCPU }).Mid
 	disk := of(func(n need) float64 { return n.byDisk }).Mid
-	if memory := of(func(n need) float64 { return n.byMemory }).Mid; memory > max(cpu, disk, m.smallest()) {
-		month.SizedBy = Memory
-	} else if cpu > max(disk, m.smallest()) {
+	if cpu > max(disk, m.smallest()) {
 		month.SizedBy = CPU
 	} else if disk > m.smallest() {
 		month.SizedBy = Disk
-	}
-	if m.sizing.InMemory != nil {
-		month.Memory = new(of(func(n need) float64 { return m.memoryFor(n.data) * float64(m.in.Replication) }))
 	}
 	if m.partition.at > 0 {
 		month.PartitionRows = new(of(func(n need) float64 { return n.partition }).Mid)
@@ -151,9 +145,6 @@ func (m *model) limits() []Limit {
 	limits := []Limit{
 		{CPU, m.firstMonth(func(n need) float64 { return n.byCPU / m.smallest() })},
 		{Disk, m.firstMonth(func(n need) float64 { return n.byDisk / m.smallest() })},
-	}
-	if m.sizing.InMemory != nil {
-		limits = append(limits, Limit{Memory, m.firstMonth(func(n need) float64 { return n.byMemory })})
 	}
 	if m.partition.at > 0 {
 		limits = append(limits, Limit{

@@ -59,12 +59,8 @@ type Design struct {
 	// Limits is when the smallest cluster runs out of each thing, the soonest first.
 	Limits []Limit `json:"limits"`
 	// Sharded is when one replica set is no longer enough. It is nil for a store without shards.
-	Sharded *When `json:"sharded,omitempty"`
-	// OutgrowsPrimary takes its place for a store that leaves sharding to the game.
-	OutgrowsPrimary *When `json:"outgrows_primary,omitempty"`
-	OutgrowsMemory  When  `json:"outgrows_memory"`
-	// ShardedServers is how many servers it then has.
-	ShardedServers int64 `json:"-"`
+	Sharded        *When `json:"sharded,omitempty"`
+	OutgrowsMemory When  `json:"outgrows_memory"`
 }
 
 // Month is what a design needs at the end of a month.
@@ -72,10 +68,8 @@ type Month struct {
 	Month       float64 `json:"month"`
 	RowsPerRead float64 `json:"rows_per_read"`
 	// Data is one copy. Disk is every copy, with room to compact.
-	Data Range `json:"data_bytes"`
-	Disk Range `json:"disk_bytes"`
-	// Memory is every copy too, in a store that keeps all its data there.
-	Memory  *Range `json:"memory_bytes,omitempty"`
+	Data    Range  `json:"data_bytes"`
+	Disk    Range  `json:"disk_bytes"`
 	Cores   Range  `json:"cores_at_peak"`
 	Servers Range  `json:"servers"`
 	Cost    Range  `json:"cost"`
@@ -183,7 +177,6 @@ func prepare(r *result.Result, in Inputs) (_ *Plan, models []*model, _ error) {
 			continue
 		}
 		activity := in.Entries / playing
-		in := inputsFor(v, in)
 		models = append(models, &model{
 			costsOf(r, v, in, played, activity, settings.Measure.ReadsPerWrite), in, reads, writes, activity,
 		})
@@ -238,11 +231,8 @@ func (m *model) design() Design {
 	slices.SortStableFunc(d.Limits, func(a, b Limit) int {
 		return *cmp.Or(a.When.Likely, never) - *cmp.Or(b.When.Likely, never)
 	})
-	if sharding := m.sizing.Sharding; sharding != nil && sharding.ByApplication {
-		d.OutgrowsPrimary = new(m.firstMonth(func(n need) float64 { return n.units }))
-	} else if sharding != nil {
+	if m.sizing.Sharding != nil {
 		d.Sharded = new(m.firstMonth(func(n need) float64 { return n.units }))
-		d.ShardedServers = m.sizing.Sharding.Servers(2, int64(m.in.Replication))
 	}
 	return d
 }

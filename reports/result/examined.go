@@ -1,20 +1,12 @@
 package result
 
 // Examined is how many rows a store says that it looked through, on average over a sample. On MongoDB that is the
-// larger of index keys and documents. A figure is null if the store did not say. The rows of writes and jobs are
-// examined only in a user's own design, since a built-in's go by keys that nobody can drop, and are counted exactly.
+// larger of index keys and documents. A figure is null if the store did not say. Writes and jobs are examined
+// only in a user's own design, since a built-in's go by keys that nobody can drop, and are counted exactly.
 type Examined struct {
 	PerRead     *float64 `json:"rows_per_read"`
 	PerWrite    *float64 `json:"rows_per_write"`
 	PerJobVisit *float64 `json:"rows_per_job_visit"`
-
-	// Blocks counts those that were touched, in memory or on disk.
-	BlocksPerRead  *float64 `json:"blocks_per_read,omitempty"`
-	BlocksPerWrite *float64 `json:"blocks_per_write,omitempty"`
-	// WALBytesPerWrite leaves out the images of whole pages that follow a checkpoint.
-	WALBytesPerWrite *float64 `json:"wal_bytes_per_write,omitempty"`
-	// DeadRowsPerWrite counts the rows that it leaves for vacuum.
-	DeadRowsPerWrite *float64 `json:"dead_rows_per_write,omitempty"`
 }
 
 // ExaminedCost is a Cost that counts the rows examined in place of those that came back.

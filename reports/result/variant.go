@@ -34,8 +34,6 @@ type Database struct {
 	Settings map[string]string `json:"settings"`
 	Schema   string            `json:"schema,omitempty"` // as it was made on a server
 	Queries  []Query           `json:"queries,omitempty"`
-	// Durability says when a server acknowledges a write, and what can still lose it.
-	Durability string `json:"durability,omitempty"`
 }
 
 // Query is what a design sends to a server for one purpose: "write", "read" or "job".
@@ -87,18 +85,14 @@ type Write struct {
 
 // Storage is the data that a timing ran against.
 type Storage struct {
-	Rows                 int64    `json:"rows,omitzero"`         // which are not known of a user's own design
-	DiskBytes            *int64   `json:"disk_bytes"`            // of one copy
-	IndexBytes           *int64   `json:"index_bytes,omitempty"` // among those
+	Rows                 int64    `json:"rows,omitzero"` // which are not known of a user's own design
+	DiskBytes            *int64   `json:"disk_bytes"`    // of one copy
 	BytesPerRow          *float64 `json:"bytes_per_row" since:"0.2.0"`
 	LargestPartitionRows int64    `json:"largest_partition_rows,omitzero"` // profiles have no partitions
 	// LargestPartitionBytes is the server's estimate of the most that one file holds of a partition.
 	LargestPartitionBytes *int64   `json:"largest_partition_bytes" since:"0.2.0"`
 	ShareOfRAM            *float64 `json:"share_of_ram"`
 	Flushed               bool     `json:"flushed"`
-	// These two are for a store that keeps all its data in memory.
-	MemoryBytes     *int64   `json:"memory_bytes,omitempty"`
-	MemoryPerPlayer *float64 `json:"memory_bytes_per_player,omitempty"`
 }
 
 // Job is a design's periodic job over the whole run. Its rows include the list that tells it whom to visit.

@@ -32,13 +32,9 @@ func Words(statement string) (words []string) {
 }
 
 // SplitCQL cuts the text of a file, or of a scenario from some line on, into statements without comments.
-func SplitCQL(text, file string, line int) []*Node {
-	return splitStatements(cqlToken.FindAllString(text, -1), file, line)
-}
-
-func splitStatements(tokens []string, file string, line int) (statements []*Node) {
+func SplitCQL(text, file string, line int) (statements []*Node) {
 	var open *Node
-	for _, token := range tokens {
+	for _, token := range cqlToken.FindAllString(text, -1) {
 		switch {
 		case token == ";":
 			open = nil

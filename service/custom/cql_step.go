@@ -8,25 +8,16 @@ import (
 // colonHint is for a statement that YAML has taken for a key and a value.
 const colonHint = "a statement with a colon and a space in it needs quotes, or a line of its own after `- |`"
 
-// statementIn returns the text of a step that is a statement, or that has one as its query.
-func (s *scope) statementIn(rest *Node) (*Node, error) {
+func (s *scope) compileCQL(rest *Node) (err error) {
 	n := s.step.Node
 	if len(rest.Keys) > 0 && strings.Contains(rest.Keys[0], " ") {
-		return nil, n.Errorf(colonHint)
+		return n.Errorf(colonHint)
 	}
 	statement := cmp.Or(rest.Get("query"), n)
 	if err := onlyKeys(rest, "query"); err != nil {
-		return nil, err
-	} else if !statement.IsText() {
-		return nil, statement.Errorf("the step needs a query")
-	}
-	return statement, nil
-}
-
-func (s *scope) compileCQL(rest *Node) error {
-	statement, err := s.statementIn(rest)
-	if err != nil {
 		return err
+	} else if !statement.IsText() {
+		return statement.Errorf("the step needs a query")
 	}
 	verbs := []string{"SELECT", "INSERT", "UPDATE", "DELETE", "BEGIN"}
 	if s.purpose == Read {

@@ -178,8 +178,6 @@ type Facts struct {
 // TableWrite is how a statement writes to one table or collection.
 type TableWrite struct {
 	Table string
-	// Unit is what a store without partitions calls that which a key picks. The default is "document".
-	Unit string
 	// Partition and Key are the arguments that pick the rows that lie together, and then one row among them.
 	// A store without partitions has only Key.
 	Partition, Key []int

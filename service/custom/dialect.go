@@ -10,11 +10,9 @@ type Language string
 
 // The values of Language.
 const (
-	CQL      Language = "cql"
-	MongoDB  Language = "mongodb"
-	SQL      Language = "sql"
-	HTTP     Language = "http"
-	KeyValue Language = "valkey"
+	CQL     Language = "cql"
+	MongoDB Language = "mongodb"
+	HTTP    Language = "http"
 )
 
 // dialect is how the steps of one language are read.
@@ -29,8 +27,6 @@ type dialect struct {
 
 	// takesText says that a step may be a plain statement, with no keys.
 	takesText bool
-	// takesList says that a step may be a list, with no keys.
-	takesList bool
 	// nestsRows says that answers are documents, in which the key "rows" can point to the rows.
 	nestsRows bool
 	// hasOwnClock says that the store cannot be told the traffic's time, unless a step sends it.
@@ -43,15 +39,7 @@ func dialects() map[Language]dialect {
 			compileStep: (*scope).compileCQL, compileSchema: (*Design).compileCQLSchema,
 			fileExtension: ".cql", split: SplitCQL, takesText: true,
 		},
-		SQL: {
-			compileStep: (*scope).compileSQL, compileSchema: (*Design).compileSQLSchema,
-			fileExtension: ".sql", split: SplitSQL, takesText: true,
-		},
 		MongoDB: {compileStep: (*scope).compileCommand, compileSchema: (*Design).compileCommandSchema, nestsRows: true},
-		KeyValue: {
-			compileStep: (*scope).compileKeyCommand, compileSchema: (*Design).refuseKeySchema,
-			takesText: true, takesList: true, // a text is refused there, with an example
-		},
 		HTTP: {
 			compileStep: (*scope).compileRequest, compileSchema: (*Design).refuseSchema,
 			nestsRows: true, hasOwnClock: true,

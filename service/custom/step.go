@@ -20,16 +20,12 @@ type Step struct {
 
 	// CQL has a marker for each of Params.
 	CQL string
-	// SQL has $1 for the first of Params, and so on.
-	SQL string
 	// Float32 is set by an Engine that finds the folded value in a column of 32 bits.
 	Float32 bool
 	// Verb is a MongoDB command's name or an HTTP method, and Body the command or the JSON.
 	Verb       string
 	Body, Path *Template
 	Headers    map[string]Parts
-	// KeyCommand is a step for a store of keys. Verb is then the command's name, unless it is a script.
-	KeyCommand *KeyCommand
 
 	names      []string // of the Columns, as the design knows them
 	groups     int      // of them, from the first
@@ -123,7 +119,7 @@ func (s *scope) compile(n *Node) error {
 	for _, name := range s.Expect.Columns() {
 		step.want(name)
 	}
-	if n.Shape == List && !s.dialect.takesList || n.Shape == Scalar && (!s.dialect.takesText || !n.IsText()) {
+	if n.Shape == List || n.Shape == Scalar && (!s.dialect.takesText || !n.IsText()) {
 		return n.Errorf("a step for %s must be keys with values; docs/own-designs.md has examples", s.Language)
 	}
 	if err := s.compileControl(n); err != nil {

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
-
-	"grind/service/store"
 )
 
 // Score is what a board needs of a submission.
@@ -33,7 +31,6 @@ type Kind struct {
 	Tables []Table
 	// Stretches is how many parts such a partition has, of which a rank reads one.
 	Stretches int
-	Needs     store.Ability
 	Design    Design
 }
 
@@ -48,31 +45,17 @@ func Kinds() []Kind {
 		Name: "by-track", Write: "append to the track's partition", Read: "scan it, and filter",
 		Weakness: "a hot partition, without bound",
 		Exact:    true, Tables: []Table{ByTrack}, Stretches: 1, Design: byTrack{listBests},
-		Needs: SortedRows,
 	}, {
 		Name: "append", Write: "append to the board's partition", Read: "scan it",
 		Weakness: "a replay puts the player on the board twice",
 		Tables:   []Table{Scores}, Stretches: 1, Design: appendAll{listOf(Scores)},
-		Needs: SortedRows,
 	}, {
 		Name: "replace", Write: "read the best, delete it, insert the new", Read: "scan the board",
 		Weakness: "tombstones; racing submissions leave ghosts",
 		Tables:   []Table{Boards, Bests}, Stretches: 1, Design: replace{listOf(Boards)},
-		Needs: SortedRows,
 	}, {
 		Name: "best-safe", Write: "claim, replace, recount, check again", Read: "counts, then one band of scores",
 		Weakness: "none: exact under races and redelivery",
 		Exact:    true, Tables: []Table{Tiers, Claims, Counts}, Stretches: bandsInTier, Design: bestSafe{},
-		Needs: SortedRows,
-	}, {
-		Name: "indexed", Write: "an upsert that keeps the best", Read: "an index, counting the rows above",
-		Weakness: "exact, but a low rank counts nearly the whole board",
-		Exact:    true, Tables: []Table{Ranked}, Stretches: 1, Design: rankedByStore{},
-		Needs: CountingIndex,
-	}, {
-		Name: "sorted-set", Write: "add to the board's sorted set, if higher", Read: "a range or a rank of the set",
-		Weakness: "exact, but all in memory, and only as durable as its persistence",
-		Exact:    true, Tables: []Table{Ranked}, Stretches: 1, Design: rankedByStore{},
-		Needs: SortedSets,
 	}}
 }

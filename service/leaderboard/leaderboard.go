@@ -1,6 +1,5 @@
 // Package leaderboard is the domain of a rhythm game: players submit scores, and each board ranks their bests.
-// It holds competing designs. Each is written once, over Tables or a Ranking, and runs unchanged on every store that
-// has what it needs.
+// It holds four competing designs. Each is written once, over Tables, and runs unchanged on every store.
 package leaderboard
 
 import (
@@ -129,7 +128,6 @@ type Batch interface {
 	// AddSubmission puts it in the log of every variant.
 	AddSubmission(s Submission) error
 	// AddRow puts or deletes a row. The delete of a row that was never stored still leaves a tombstone.
-	// A row of Ranked is its player's new best on the board, and is never deleted.
 	AddRow(variant int, table Table, row Row, deleted bool) error
 	Close() error
 }

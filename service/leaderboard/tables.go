@@ -60,9 +60,6 @@ const (
 	TableCount
 )
 
-// Ranked is the table behind a Ranking. It comes after those of Tables, which TableCount counts.
-const Ranked = TableCount
-
 // Layout returns the table's columns. It builds them afresh on each call, so a store should keep the result.
 func (t Table) Layout() Layout {
 	track := Column{"track", TrackField}
@@ -71,7 +68,7 @@ func (t Table) Layout() Layout {
 	score := Column{"score", ScoreField}
 	player := Column{"player", PlayerField}
 	id := Column{"id", IDField}
-	return [...]Layout{
+	return [TableCount]Layout{
 		ByTrack: {
 			"by_track", "Every score on a track, however it was played", []Column{track},
 			[]Column{score, player, mode, id}, nil,
@@ -91,7 +88,6 @@ func (t Table) Layout() Layout {
 		},
 		Counts: {"counts", "How many players are in each band of a tier; under tier -1, how many are in each tier",
 			[]Column{track, mode, tier}, []Column{{"band", ScoreField}}, []Column{{"players", ValueField}}},
-		Ranked: {"ranked", "Each player's best on a board", []Column{track, mode}, []Column{score, player}, nil},
 	}[t]
 }
 

@@ -65,9 +65,7 @@ func (s Sizer) Of(row *Row) int { return s.fixed + s.players*len(row.Player) + s
 type Meter struct {
 	Tables Tables
 	Usage  *meter.Usage
-	// RanksByCounting has a read of a Ranking count the rows above its first as read, as a CountingIndex must.
-	RanksByCounting bool
-	sizers          [TableCount]Sizer
+	sizers [TableCount]Sizer
 }
 
 // NewMeter returns a meter that has yet to be given a Usage.

@@ -22,8 +22,6 @@ type Driver struct {
 
 	// Domains lists what the store can hold. Its Database implements the Database interface of each one's package.
 	Domains []Domain
-	// Abilities lists what the store has, of all that built-in designs may need.
-	Abilities []Ability
 	// Dialect is the language of a user's own steps, as the package custom names it.
 	Dialect string
 
@@ -140,8 +138,6 @@ type Sizing struct {
 	// Sharding is set for a store that grows by whole replica sets, each sized by its primary. Without it a store grows
 	// by single nodes, which share the work of every copy.
 	Sharding *Sharding
-	// InMemory is set for a store that keeps all its data there.
-	InMemory *InMemory
 	// HasPartitions says that a partition can grow too large.
 	HasPartitions bool
 	// Measured tells from the Settings of a Description how many nodes a server had, and how many copies it kept.
@@ -150,20 +146,8 @@ type Sizing struct {
 	Readers func(settings map[string]string, copies float64) float64
 }
 
-// InMemory is what limits a node that keeps all its data in memory.
-type InMemory struct {
-	// Factor is the memory that a byte of data needs.
-	Factor float64
-	// Cores is how many of a node's can run commands.
-	Cores float64
-}
-
 // Sharding is the servers that a cluster of several shards needs besides the shards themselves.
-type Sharding struct {
-	ConfigServers, Routers int64
-	// ByApplication says that the store has no shards of its own. Beyond one primary, the game must divide its players.
-	ByApplication bool
-}
+type Sharding struct{ ConfigServers, Routers int64 }
 
 // Servers is how many servers so many shards need, each with so many copies. One shard is a plain replica set.
 func (s Sharding) Servers(shards, copies int64) int64 {

@@ -12,9 +12,6 @@ const (
 	Cassandra = "cassandra"
 	Scylla    = "scylla"
 	Mongo     = "mongo"
-	Postgres  = "postgres"
-	Valkey    = "valkey"
-	Redis     = "redis"
 )
 
 // Memcached is started in a container too, but only in front of a store.

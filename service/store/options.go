@@ -14,8 +14,6 @@ type Options struct {
 	Version     string      `yaml:"version" json:"version,omitempty" shapes:"yes"`
 	Nodes       units.Count `yaml:"nodes" json:"nodes,omitempty" shapes:"yes"`
 	Datacenters units.Count `yaml:"datacenters" json:"datacenters,omitempty" shapes:"yes"`
-	// Persistence is a setting of the whole server, so variants that differ in it get containers of their own.
-	Persistence string `yaml:"persistence" json:"persistence,omitempty" shapes:"yes"`
 
 	// JobConsistency is for a cluster of two datacenters.
 	JobConsistency string      `yaml:"job_consistency" json:"job_consistency,omitempty"`

@@ -9,8 +9,6 @@ type Recipe struct {
 	Port  uint16
 	// Settings returns what one node is started with.
 	Settings func(Node) NodeSettings
-	// SingleNode says that grind starts no cluster of this store.
-	SingleNode bool
 	// Form joins several nodes into a cluster, once all have been started. It is tried until it succeeds. Without it,
 	// the nodes are started one at a time, and each joins by itself before the next.
 	Form func(ctx context.Context, u URL, containers Containers) error
@@ -27,8 +25,6 @@ type Node struct {
 	Seed string
 	// Datacenter is set in a cluster that has two, and IP is then where the other reaches this node.
 	Datacenter, IP string
-	// Persistence is the option of that name.
-	Persistence string
 }
 
 // NodeSettings is a container's environment and command. An empty command leaves the image's own.

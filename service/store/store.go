@@ -26,8 +26,6 @@ type Description struct {
 	Queries  []Query
 	// Freshness goes by the options in force, whether the variant, the URL or a default chose them.
 	Freshness Freshness
-	// Durability says in a sentence or two when a write is acknowledged, and what can still lose it.
-	Durability string
 }
 
 // Freshness says when the store promises that a read sees every write that was acknowledged before it began. It does
@@ -64,10 +62,6 @@ func ModuleVersion(path string) string {
 // Footprint is the room that one copy of a variant's rows takes. What cannot be known is nil.
 type Footprint struct {
 	DiskBytes, LargestPartitionBytes *int64
-	// MemoryBytes takes the place of DiskBytes in a store that keeps all its data in memory.
-	MemoryBytes *int64
-	// IndexBytes is the part of DiskBytes that indexes take.
-	IndexBytes *int64
 	// LocalBytes is every copy together, if they are on this machine.
 	LocalBytes *int64
 	// Flushed says that each slice of the load was written out before the next.
@@ -77,8 +71,6 @@ type Footprint struct {
 // ReadCost is what a store says that some reads cost it, all together. What it does not say is nil.
 type ReadCost struct {
 	Files, Rows, Tombstones, Keys, Documents *int64
-	// Blocks counts those that were touched, in memory or on disk. The other two are for writes.
-	Blocks, WALBytes, DeadRows *int64
 }
 
 const (

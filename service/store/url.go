@@ -41,7 +41,7 @@ func (u URL) FileParameters() (keys []string) {
 }
 
 var (
-	fileParameter = regexp.MustCompile(`(?i)^(tls_(ca|cert|key)|ssl(rootcert|cert|key)|(tls|ssl)\w+File)$`)
+	fileParameter = regexp.MustCompile(`(?i)^(tls_(ca|cert|key)|(tls|ssl)\w+File)$`)
 	// The credentials run to the last @, because people paste passwords without escaping them.
 	urlParts = regexp.MustCompile(`(?s)^([\w+]+)://(?:([^:]*?)(?::(.*))?@)?([^/?@]*)/?([^?@]*)\??([^@]*)$`)
 	hostPort = regexp.MustCompile(`^(\[[\da-fA-F:.]+]|[\w.-]+)(:\d{1,5})?$`)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"grind/input"
-	"grind/service/store"
 	"grind/units"
 )
 
@@ -48,7 +47,6 @@ type Kind struct {
 	// Settings holds the default for each duration that the design uses, and 0 for the others.
 	Settings Settings
 	New      func(Settings) Design
-	Needs    store.Ability
 }
 
 // Kinds returns the table of designs.
@@ -86,10 +84,6 @@ func Kinds() []Kind {
 	}, {
 		Name: "counter", Write: "increment", Read: "one row a mini", Weakness: "a redelivery counts twice",
 		New: func(Settings) Design { return counter{} },
-	}, {
-		Name: "transaction", Write: "a receipt and an increment, in one transaction", Read: "one row a mini",
-		Weakness: "exact, but both rows must be on one primary",
-		Exact:    true, Needs: Transactions, New: func(Settings) Design { return transaction{} },
 	}}
 }
 

@@ -2,7 +2,7 @@ package xp
 
 import "slices"
 
-// Request names a method of Account, or that of Crediter.
+// Request names a method of Account.
 type Request string
 
 // The values of Request.
@@ -18,7 +18,6 @@ const (
 	RequestSwapLevel     Request = "SwapLevel"
 	RequestIncrement     Request = "Increment"
 	RequestCounters      Request = "Counters"
-	RequestCredit        Request = "Credit"
 )
 
 // Requests lists the requests that a design may make, in the order in which it first makes them.
@@ -31,6 +30,4 @@ func (r Requests) All() []Request {
 
 // KeepsLedger reports whether the design has a ledger. It must then append every delivery unchanged, since a load
 // writes one ledger for all.
-func (r Requests) KeepsLedger() bool {
-	return slices.Contains(r.Write, RequestAppendGrant) || slices.Contains(r.Write, RequestCredit)
-}
+func (r Requests) KeepsLedger() bool { return slices.Contains(r.Write, RequestAppendGrant) }

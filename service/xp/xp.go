@@ -1,6 +1,5 @@
 // Package xp is the experience-point domain: players earn XP for their minis, and a curve turns XP into levels.
-// It holds competing designs. Each is written once, over Account, and runs unchanged on every store that has what it
-// needs.
+// It holds eight competing designs. Each is written once, over Account, and runs unchanged on every store.
 package xp
 
 import (

@@ -59,8 +59,6 @@ type Domain struct {
 // Design is a row of a domain's table of designs.
 type Design struct {
 	Name, Write, Read, Weakness string
-	// Needs is what a store must have to run it. Without it, any store that holds the domain can.
-	Needs store.Ability
 }
 
 // Invalid is told of each setting that is wrong, by its key.

@@ -48,9 +48,8 @@ func Scylla() store.Driver {
 func commonDriver() store.Driver {
 	return store.Driver{
 		Protocol: "cql", ProtocolTitle: "CQL",
-		Domains:   []store.Domain{xp.Domain, leaderboard.Domain, custom.Domain},
-		Abilities: []store.Ability{leaderboard.SortedRows},
-		Dialect:   string(custom.CQL),
+		Domains: []store.Domain{xp.Domain, leaderboard.Domain, custom.Domain},
+		Dialect: string(custom.CQL),
 		Connect: func(ctx context.Context, u store.URL, containers store.Containers) (store.Server, error) {
 			server, err := Connect(ctx, u, containers)
 			if err != nil {

@@ -109,10 +109,9 @@ func (s *Server) compression(name string) string {
 func (s *Server) Describe(variant int) store.Description {
 	k := s.keyspaces[variant]
 	return store.Description{
-		Version:    s.version,
-		Freshness:  freshness(k.Consistency, int(k.Replication), len(s.datacenters)),
-		Durability: durability(k.Consistency, int(k.Replication)),
-		Schema:     s.createKeyspace(k.variantSpec) + "\n\n" + strings.Join(s.createTables(k.variantSpec), "\n\n"),
+		Version:   s.version,
+		Freshness: freshness(k.Consistency, int(k.Replication), len(s.datacenters)),
+		Schema:    s.createKeyspace(k.variantSpec) + "\n\n" + strings.Join(s.createTables(k.variantSpec), "\n\n"),
 		Queries: append(k.Requests.Queries(func(request xp.Request) string {
 			return strings.Join(s.statements[request], ";\n") + ";"
 		}), boardQueries(k.Tables)...),

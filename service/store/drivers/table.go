@@ -9,8 +9,6 @@ import (
 	"grind/service/store/memcached"
 	"grind/service/store/memory"
 	"grind/service/store/mongo"
-	"grind/service/store/postgres"
-	"grind/service/store/valkey"
 	"grind/service/store/web"
 )
 
@@ -22,9 +20,6 @@ func All() []store.Driver {
 		cql.Cassandra(),
 		cql.Scylla(),
 		mongo.Driver(),
-		postgres.Driver(),
-		valkey.Valkey(),
-		valkey.Redis(),
 		web.Driver(),
 	}
 }

@@ -24,9 +24,6 @@ func TestTables(t *testing.T) { storetest.RunTables(t, open(t).Boards()) }
 
 func TestLeaderboards(t *testing.T) {
 	for _, kind := range leaderboard.Kinds() {
-		if kind.Needs != leaderboard.SortedRows {
-			continue
-		}
 		t.Run(kind.Name, func(t *testing.T) {
 			s := leaderboard.NewService(kind.Design, open(t).Boards())
 			if kind.Name != "append" {

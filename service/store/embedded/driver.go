@@ -18,8 +18,7 @@ var (
 func Driver() store.Driver {
 	return store.Driver{
 		Name: store.Embedded, Title: "the embedded store",
-		Domains:   []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
-		Abilities: []store.Ability{leaderboard.SortedRows},
+		Domains: []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
 		Create: func(dir string, variants []store.Variant) (store.Database, error) {
 			group, err := CreateGroup(dir, variants)
 			if err != nil {

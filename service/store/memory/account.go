@@ -63,17 +63,6 @@ func (a *Account) AppendGrant(_ context.Context, grant xp.Grant) error {
 	return nil
 }
 
-// Credit implements xp.Crediter.
-func (a *Account) Credit(ctx context.Context, grant xp.Grant) (isNew bool, err error) {
-	before := len(a.grants)
-	err = a.AppendGrant(ctx, grant)
-	isNew = len(a.grants) > before
-	if isNew {
-		a.counters.Add(grant.Mini, grant.Amount)
-	}
-	return isNew, err
-}
-
 // Grants implements xp.Account.
 func (a *Account) Grants(_ context.Context, from, to units.Time, page func([]xp.Grant)) error {
 	if first, end := a.firstFrom(from), a.firstFrom(to); first < end {

@@ -17,7 +17,7 @@ type Boards struct {
 	// Tombstones counts those that scans have met.
 	Tombstones int64
 
-	tables         [leaderboard.Ranked + 1]boardTable
+	tables         [leaderboard.TableCount]boardTable
 	players, modes nameTable
 	inOrder        []*Partition
 	operation      uint32
@@ -40,7 +40,6 @@ type boardPartitions struct {
 	table leaderboard.Table
 	board leaderboard.Board
 	byKey map[partitionKey]*Partition
-	bests map[nameNumber]int64 // by player, in the table Ranked
 }
 
 // partitionKey is the number of a player's name, or else a tier: no table is partitioned by both.
@@ -60,7 +59,7 @@ type Partition struct {
 // NewBoards returns empty tables.
 func NewBoards() *Boards {
 	b := &Boards{players: newNameTable(), modes: newNameTable()}
-	for table := range leaderboard.Ranked + 1 {
+	for table := range leaderboard.TableCount {
 		layout := table.Layout()
 		b.tables[table] = boardTable{
 			byMode:   leaderboard.Has(layout.Partition, leaderboard.ModeField),
@@ -156,7 +155,7 @@ func (b *Boards) openPartition(table leaderboard.Table, board leaderboard.Board,
 		if t.boards == nil {
 			t.boards = map[leaderboard.Board]*boardPartitions{}
 		}
-		owner = &boardPartitions{store: b, table: table, board: board, byKey: map[partitionKey]*Partition{}}
+		owner = &boardPartitions{b, table, board, map[partitionKey]*Partition{}}
 		t.boards[board] = owner
 	}
 	p := owner.byKey[key]

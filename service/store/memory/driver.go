@@ -13,9 +13,6 @@ func Driver() store.Driver {
 	return store.Driver{
 		Name: store.Memory, Title: "the memory store",
 		Domains: []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain},
-		Abilities: []store.Ability{
-			leaderboard.SortedRows, leaderboard.CountingIndex, leaderboard.SortedSets, xp.Transactions,
-		},
-		Costs: store.Costs{LogCopies: 2},
+		Costs:   store.Costs{LogCopies: 2},
 	}
 }

@@ -171,9 +171,8 @@ func (s *Server) Describe(variant int) store.Description {
 		_ = schema.note("", command) // the server has taken it, so it can be encoded
 	}
 	return store.Description{
-		Freshness:  freshness(v.ReadConcern, v.WriteConcern, s.nodes),
-		Durability: durability(v.WriteConcern, s.databases[variant].acknowledged.Journal),
-		Version:    s.version, Schema: strings.Join(schema.lines, "\n\n"),
+		Freshness: freshness(v.ReadConcern, v.WriteConcern, s.nodes),
+		Version:   s.version, Schema: strings.Join(schema.lines, "\n\n"),
 		Queries: slices.Concat(v.Requests.Queries(func(request xp.Request) string {
 			return strings.Join(example(request).lines, "\n")
 		}), boardQueries(v.Tables), profileQueries(v.Profiles)),

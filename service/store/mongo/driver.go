@@ -29,9 +29,8 @@ func Driver() store.Driver {
 	return store.Driver{
 		Name: store.Mongo, Title: "MongoDB", Protocol: "mongodb", ProtocolTitle: "MongoDB",
 		Schemes: []string{"mongodb", "mongodb+srv"}, ExampleURL: "mongodb://user:password@host:27017",
-		Domains:   []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain, custom.Domain},
-		Abilities: []store.Ability{leaderboard.SortedRows},
-		Dialect:   string(custom.MongoDB),
+		Domains: []store.Domain{xp.Domain, leaderboard.Domain, profile.Domain, custom.Domain},
+		Dialect: string(custom.MongoDB),
 		Connect: func(ctx context.Context, u store.URL, containers store.Containers) (store.Server, error) {
 			server, err := Connect(ctx, u, containers)
 			if err != nil {

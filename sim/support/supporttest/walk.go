@@ -105,7 +105,7 @@ func (c *cells) load(t *testing.T) (*scenarios.Scenario, error) {
 	if c.domain.Defines != nil {
 		name = writeOwnDesign(t, drivers.Of(c.address).Dialect)
 	} else if c.domain.Served != nil {
-		overrides.Designs = []string{c.design()}
+		overrides.Designs = []string{c.domain.Served.DefaultDesign}
 	}
 	s, err := scenarios.Load(name, overrides)
 	if err != nil {
@@ -120,15 +120,6 @@ func (c *cells) load(t *testing.T) (*scenarios.Scenario, error) {
 		s.Leaderboards.Modes = 2
 	}
 	return s, nil
-}
-
-// design is the one that the service runs by default, or else the first that the store can run.
-func (c *cells) design() string {
-	usual := c.domain.Served.DefaultDesign
-	if others := support.DesignsOn(c.domain, c.address); len(others) > 0 && !slices.Contains(others, usual) {
-		return others[0]
-	}
-	return usual
 }
 
 // writeOwnDesign returns the path of a scenario in a dialect. A store that has none is offered any.

@@ -35,9 +35,7 @@ func Domain() workload.Domain {
 
 func designs() (all []workload.Design) {
 	for _, k := range leaderboard.Kinds() {
-		all = append(all, workload.Design{
-			Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness, Needs: k.Needs,
-		})
+		all = append(all, workload.Design{Name: k.Name, Write: k.Write, Read: k.Read, Weakness: k.Weakness})
 	}
 	return all
 }

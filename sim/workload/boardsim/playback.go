@@ -39,7 +39,6 @@ func (w *Workload) newPlayback(of part) *playback {
 func (p *playback) countCosts() {
 	p.meter = leaderboard.NewMeter(p.rows)
 	p.meter.Usage = &p.writeCosts.Usage
-	p.meter.RanksByCounting = p.variant.kind.Needs == leaderboard.CountingIndex
 	p.tables = p.meter
 }
 

@@ -28,7 +28,7 @@ type shownBoard struct {
 
 // memoryStore keeps the boards, but not the log of submissions, which a replay does not show.
 type memoryStore struct {
-	*memory.Boards
+	leaderboard.Tables
 	leaderboard.Log
 }
 
@@ -40,7 +40,7 @@ func (w *Workload) Replay(ctx context.Context, until units.Time) (*workload.Repl
 	v := w.variants[0]
 	_, target := w.TargetOf(v.Name)
 	if target == nil {
-		rows := memoryStore{Boards: memory.NewBoards()}
+		rows := memoryStore{Tables: memory.NewBoards()}
 		target = &workload.FeedTarget{}
 		v.service = leaderboard.NewService(v.kind.Design, rows)
 		w.attachWrites(target, v, rows)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"grind/reports/result"
-	"grind/service/leaderboard"
 	"grind/service/store"
 	"grind/sim/workload"
 )
@@ -62,8 +61,6 @@ func (w *Workload) reportAge(out *result.Variant, v *variant, age int) {
 	out.Ages[age].Leaderboards = figures
 	if stats.Largest.Rows > 0 {
 		figures.LargestPartition = &stats.Largest
-	}
-	if stats.Largest.Rows > 0 && v.kind.Needs == leaderboard.SortedRows { // whose partitions the limits are about
 		figures.PlayersAtLimit = w.playersAtLimits(v, stats)
 	}
 }

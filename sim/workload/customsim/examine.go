@@ -2,7 +2,6 @@ package customsim
 
 import (
 	"context"
-	"fmt"
 
 	"grind/reports/result"
 	"grind/service/custom"
@@ -17,16 +16,14 @@ import (
 const examinedChanges = 25
 
 // ExamineWrites is like Examine. Each write is a recent delivery under a new id, and its statements that change data
-// are either not sent or rolled back.
+// are not sent.
 func (w *Workload) ExamineWrites(ctx context.Context, stored int) (store.ReadCost, int64, error) {
 	v := w.variants[stored]
-	made := 0
 	return w.examineSteps(ctx, v, v.design.Write, func(about *traffic.Addressed) *custom.Call {
 		call := w.writeCall(v, about.Player, &about.Delivery)
 		call.Now = w.timedReadAt(v, about.Player)
 		call.Repeat = false
-		made++
-		scramble(call.Event, fmt.Sprint("examined", made))
+		scramble(call.Event, "examined")
 		return call
 	})
 }

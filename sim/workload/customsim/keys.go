@@ -200,7 +200,7 @@ func (k *keyStats) addTo(checked *result.Check) {
 
 func (k *keyStats) unitName() string {
 	if k.Partition == nil {
-		return cmp.Or(k.Unit, "document")
+		return "document"
 	}
 	return "partition"
 }

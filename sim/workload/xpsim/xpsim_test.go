@@ -33,7 +33,7 @@ func must(t *testing.T, err error) {
 
 func ignoreProgress(int64) {}
 
-// harsh is eight designs under everything that can go wrong.
+// harsh is all eight designs under everything that can go wrong.
 func harsh(t *testing.T, players units.Count, designs ...string) *config.Scenario {
 	s, err := scenarios.Load("xp-designs", scenarios.Overrides{
 		Players: &players, Weeks: new(units.Count(4)), Designs: designs,
