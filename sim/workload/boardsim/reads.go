@@ -22,7 +22,7 @@ const (
 // attachReads has a variant's target read from its service.
 func (w *Workload) attachReads(t *workload.FeedTarget, v *variant) {
 	t.Read = func(ctx context.Context, about *traffic.Addressed, n int) (answers.Answer, error) {
-		return w.answerTo(ctx, v.service, about, n)
+		return w.read(ctx, v.service, about, n)
 	}
 }
 
@@ -44,13 +44,7 @@ func readBoard(
 	return from.Around(ctx, board, player, leaderboard.Reach)
 }
 
-// read is for a read that is made only to see what it costs.
-func (w *Workload) read(ctx context.Context, from leaderboard.Service, about *traffic.Addressed, n int) error {
-	_, err := w.answerTo(ctx, from, about, n)
-	return err
-}
-
-func (w *Workload) answerTo(
+func (w *Workload) read(
 	ctx context.Context, from leaderboard.Service, about *traffic.Addressed, n int,
 ) (answers.Answer, error) {
 	player := w.Source.Name(about.Player)

@@ -133,7 +133,8 @@ func (w *Workload) Examine(ctx context.Context, stored int) (cost store.ReadCost
 		func(rows leaderboard.Store) (err error) {
 			examined := leaderboard.NewService(w.stored[stored].kind.Design, rows)
 			reads, err = w.ReadSome(func(about *traffic.Addressed, n int) error {
-				return w.read(ctx, examined, about, n)
+				_, err := w.read(ctx, examined, about, n)
+				return err
 			})
 			return err
 		})

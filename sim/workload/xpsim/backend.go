@@ -50,15 +50,6 @@ func (v *variant) read(ctx context.Context, player string, playedTo units.Time) 
 		cmp.Or(v.backend.ForAudit, v.backend.Database).(xp.Database).Account(v.Slot, player, nil))
 }
 
-// write makes a delivery to such a player.
-func (v *variant) write(ctx context.Context, player string, grant xp.Grant, playedTo, now units.Time) error {
-	if service := v.backend.Service; service != nil {
-		return service.Grant(ctx, player, grant, now)
-	}
-	clock := func() units.Time { return now }
-	return v.designFor(playedTo).Write(ctx, v.account(player, clock), grant, clock)
-}
-
 // StoreSpec says what a stored variant asks of its store.
 func (w *Workload) StoreSpec(stored int) store.Variant {
 	return store.Holding(w.stored[stored].requests)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"grind/service/xp"
 	"grind/sim/progress"
 	"grind/sim/traffic"
 	"grind/sim/workload"
@@ -30,7 +29,8 @@ func (w *Workload) send(
 			deliveries := traffic.Between(scratch.history, w.position(player), to)
 			for moment := range workload.Moments(deliveries) {
 				if err := workload.Send(moment, v.races, func(d traffic.Delivery) error {
-					return v.write(ctx, name, xp.Grant(d.Event), d.At, d.At)
+					return v.Write(ctx, &traffic.Addressed{Delivery: d, Player: player},
+						func() units.Time { return d.At })
 				}); err != nil {
 					return fmt.Errorf("delivering a grant to %s: %w", name, err)
 				}
